@@ -1,0 +1,22 @@
+# One Makefile, made of a fragment for each folder. The build tree has the layout of an
+# installation (bin, lib, libexec, include), so its commands work in place.
+soname = libinst.so.1
+
+AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/libinst \
+  $(PAPI_CFLAGS) $(HDF5_CFLAGS) $(LIBDW_CFLAGS) $(JANSSON_CFLAGS) \
+  -DINST_SONAME='"$(soname)"' -DINST_SOURCE_DIR='"$(srcdir)"' -DINST_BINDIR='"$(bindir)"' \
+  -DINST_LIBDIR='"$(libdir)"' -DINST_LIBEXECDIR='"$(libexecdir)"' -DINST_INCLUDEDIR='"$(includedir)"'
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread -fPIC -fvisibility=hidden -ffunction-sections
+
+bin_PROGRAMS =
+noinst_LIBRARIES =
+noinst_DATA =
+CLEANFILES =
+EXTRA_DIST =
+
+include libinst/Makefile.am
+include wrappers/Makefile.am
+include tools/Makefile.am
+
+# The folders above are compiled in, so this must follow a change of prefix.
+libinst/support/locate.$(OBJEXT): Makefile

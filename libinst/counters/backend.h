@@ -1,0 +1,31 @@
+/* A way to count a set of events at once, on the calling thread. */
+#ifndef INST_COUNTERS_BACKEND_H
+#define INST_COUNTERS_BACKEND_H
+
+#include "counters/code.h"
+
+enum {
+    MAX_SET_EVENTS = 32,
+    MAX_OPEN_SETS = 1024, /* in a process */
+};
+
+struct counter_set {
+    size_t count;
+    int handles[MAX_SET_EVENTS];
+};
+
+struct backend {
+    const char *name;
+    /* On failure nothing stays open. */
+    bool (*open)(struct counter_set *set, const struct event_code *const *codes, size_t count);
+    bool (*start)(struct counter_set *set);
+    void (*stop)(struct counter_set *set);
+    bool (*read)(struct counter_set *set, long long *values);
+    void (*close)(struct counter_set *set);
+    /* After the thread's last set is closed. */
+    void (*forget_thread)(void);
+};
+
+extern const struct backend papi_backend, kernel_backend;
+
+#endif

@@ -1,0 +1,25 @@
+/* An event, resolved to what PAPI or the kernel takes. */
+#ifndef INST_COUNTERS_CODE_H
+#define INST_COUNTERS_CODE_H
+
+#include "support/base.h"
+
+#include <sys/types.h>
+
+struct kernel_code {
+    uint32_t type;
+    uint64_t config[3];
+    bool skips_user, counts_kernel;
+};
+
+struct event_code {
+    bool has_papi, has_kernel;
+    int32_t papi;
+    uint32_t descriptors; /* a preset can take several */
+    struct kernel_code kernel;
+    bool software, is_clock;
+    bool kernel_only; /* it never happens in user mode */
+    bool node_wide;
+};
+
+#endif

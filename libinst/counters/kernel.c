@@ -1,0 +1,148 @@
+#include "counters/kernel.h"
+
+#include "counters/backend.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
+#define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
+
+const struct generic_event generic_events[] = {
+    {"perf::CYCLES", "PAPI_TOT_CYC", "Cycles", HARDWARE(CPU_CYCLES)},
+    {"perf::INSTRUCTIONS", "PAPI_TOT_INS", "Instructions retired", HARDWARE(INSTRUCTIONS)},
+    {"perf::REF-CYCLES", "PAPI_REF_CYC", "Cycles at the nominal frequency",
+     HARDWARE(REF_CPU_CYCLES)},
+    {"perf::BRANCHES", "PAPI_BR_INS", "Branches", HARDWARE(BRANCH_INSTRUCTIONS)},
+    {"perf::BRANCH-MISSES", "PAPI_BR_MSP", "Mispredicted branches", HARDWARE(BRANCH_MISSES)},
+    {"perf::CACHE-REFERENCES", NULL, "Requests to an outer cache, usually the last",
+     HARDWARE(CACHE_REFERENCES)},
+    {"perf::CACHE-MISSES", NULL, "Misses in an outer cache, usually the last",
+     HARDWARE(CACHE_MISSES)},
+    {"perf::TASK-CLOCK", NULL, "Nanoseconds on a CPU", SOFTWARE(TASK_CLOCK)},
+    {"perf::CPU-CLOCK", NULL, "Nanoseconds on a CPU, by its own clock", SOFTWARE(CPU_CLOCK)},
+    {"perf::PAGE-FAULTS", NULL, "Page faults", SOFTWARE(PAGE_FAULTS)},
+    {"perf::MINOR-FAULTS", NULL, "Page faults served from memory", SOFTWARE(PAGE_FAULTS_MIN)},
+    {"perf::MAJOR-FAULTS", NULL, "Page faults that needed I/O", SOFTWARE(PAGE_FAULTS_MAJ)},
+    {"perf::CONTEXT-SWITCHES", NULL, "Context switches", SOFTWARE(CONTEXT_SWITCHES)},
+    {"perf::CPU-MIGRATIONS", NULL, "Moves to another CPU", SOFTWARE(CPU_MIGRATIONS)},
+};
+const size_t generic_event_count = COUNT_OF(generic_events);
+
+static const char *after(const char *name, const char *start)
+{
+    if (!start || strncasecmp(name, start, strlen(start)) != 0)
+        return NULL;
+    const char *rest = name + strlen(start);
+    return !*rest || (*rest == ':' && !rest[strspn(rest, ":uk=01")]) ? rest : NULL;
+}
+
+const struct generic_event *generic_event_find(const char *name, struct event_code *code)
+{
+    for (size_t i = 0; i < generic_event_count; i++) {
+        const struct generic_event *event = &generic_events[i];
+        const char *modifiers =
+            after(name, event->name) ? after(name, event->name) : after(name, event->preset);
+        if (!modifiers)
+            continue;
+        code->has_kernel = true;
+        code->software = event->type == PERF_TYPE_SOFTWARE;
+        code->is_clock = code->software && event->config <= PERF_COUNT_SW_TASK_CLOCK;
+        code->kernel_only = code->software && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                               event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+        code->kernel = (struct kernel_code){event->type,
+                                            {event->config},
+                                            strstr(modifiers, "u=0") != NULL,
+                                            code->kernel_only || strstr(modifiers, "k=1")};
+        return event;
+    }
+    return NULL;
+}
+
+void kernel_describe(const struct kernel_code *code, struct perf_event_attr *attributes)
+{
+    *attributes = (struct perf_event_attr){.size = sizeof *attributes,
+                                           .type = code->type,
+                                           .config = code->config[0],
+                                           .config1 = code->config[1],
+                                           .config2 = code->config[2],
+                                           .exclude_user = code->skips_user,
+                                           .exclude_kernel = !code->counts_kernel,
+                                           .exclude_hv = !code->counts_kernel};
+}
+
+int kernel_open(struct perf_event_attr *attributes, int32_t cpu, int leader)
+{
+    return (int)syscall(SYS_perf_event_open, attributes, cpu < 0 ? 0 : -1, cpu, leader,
+                        PERF_FLAG_FD_CLOEXEC);
+}
+
+static void set_close(struct counter_set *set)
+{
+    while (set->count)
+        close(set->handles[--set->count]);
+}
+
+static bool set_open(struct counter_set *set, const struct event_code *const *codes, size_t count)
+{
+    for (set->count = 0; set->count < count; set->count++) {
+        struct perf_event_attr attributes;
+        kernel_describe(&codes[set->count]->kernel, &attributes);
+        attributes.read_format = PERF_FORMAT_GROUP;
+        /* A pinned group that loses its counters fails to read, where another would count on in
+         * part. */
+        attributes.disabled = attributes.pinned = set->count == 0;
+        set->handles[set->count] = kernel_open(&attributes, -1, set->count ? set->handles[0] : -1);
+        if (set->handles[set->count] < 0) {
+            const int cause = errno;
+            set_close(set);
+            errno = cause;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool set_start(struct counter_set *set)
+{
+    return ioctl(set->handles[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
+}
+
+static void set_stop(struct counter_set *set)
+{
+    ioctl(set->handles[0], PERF_EVENT_IOC_DISABLE, 0);
+}
+
+static bool set_read(struct counter_set *set, long long *values)
+{
+    long long group[1 + MAX_SET_EVENTS];
+    const size_t size = (1 + set->count) * sizeof *group;
+    if (read(set->handles[0], group, size) != (ssize_t)size)
+        return false;
+    memcpy(values, group + 1, set->count * sizeof *values);
+    return true;
+}
+
+static void nothing_to_forget(void)
+{
+}
+
+const struct backend kernel_backend = {"kernel", set_open,  set_start,        set_stop,
+                                       set_read, set_close, nothing_to_forget};
+
+int kernel_try(const struct kernel_code *code)
+{
+    const struct event_code event = {.kernel = *code}, *codes[] = {&event};
+    struct counter_set set;
+    long long value;
+    if (!set_open(&set, codes, 1))
+        return errno;
+    const bool counts = set_start(&set) && set_read(&set, &value);
+    set_close(&set);
+    return counts ? 0 : EBUSY;
+}

@@ -1,0 +1,27 @@
+/* The kernel's perf_event interface: its generic events, and opening any. */
+#ifndef INST_COUNTERS_KERNEL_H
+#define INST_COUNTERS_KERNEL_H
+
+#include "counters/code.h"
+
+struct generic_event {
+    const char *name;   /* as libpfm has it */
+    const char *preset; /* the PAPI preset that means the same, or NULL */
+    const char *description;
+    uint32_t type;
+    uint64_t config;
+};
+extern const struct generic_event generic_events[];
+extern const size_t generic_event_count;
+
+/* Takes the name or the preset, in any case and with libpfm's :u and :k modifiers. */
+const struct generic_event *generic_event_find(const char *name, struct event_code *code);
+
+struct perf_event_attr;
+void kernel_describe(const struct kernel_code *code, struct perf_event_attr *attributes);
+/* A close-on-exec descriptor, or -1 with errno. A `cpu` of -1 follows the calling thread. */
+int kernel_open(struct perf_event_attr *attributes, int32_t cpu, int leader);
+/* Counts the event for a moment. Returns 0, an errno, or EBUSY if it never got a counter. */
+int kernel_try(const struct kernel_code *code);
+
+#endif

@@ -1,0 +1,133 @@
+#include "counters/meter.h"
+
+#include "counters/descriptors.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* A turn in which the anchor stood still must still show that it took place. */
+enum { ANCHOR_SCALE = 1024 };
+
+size_t meter_width(const struct plan *plan)
+{
+    return plan->event_count + (plan->group_count > 1 ? plan->group_count : 0);
+}
+
+size_t meter_size(const struct plan *plan)
+{
+    return sizeof(struct meter) + plan->group_count * sizeof(struct meter_set);
+}
+
+static void set_stop(struct meter_set *set)
+{
+    if (set->running)
+        set->plan->backend->stop(&set->handles);
+    set->running = false;
+}
+
+static void set_close(struct meter_set *set)
+{
+    set_stop(set);
+    if (set->open) {
+        set->plan->backend->close(&set->handles);
+        descriptors_return(set->plan->descriptors);
+    }
+    set->open = false;
+}
+
+static enum meter_state set_start(struct meter_set *set)
+{
+    const struct plan_set *plan = set->plan;
+    if (!set->open) {
+        if (!descriptors_take(plan->descriptors))
+            return METER_NO_DESCRIPTORS;
+        errno = 0;
+        set->open = plan->backend->open(&set->handles, plan->codes, plan->count);
+        if (!set->open) {
+            const bool exhausted = errno == EMFILE || errno == ENFILE;
+            descriptors_return(plan->descriptors);
+            return exhausted ? METER_NO_DESCRIPTORS : METER_UNSCHEDULED;
+        }
+    }
+    set->running = plan->backend->start(&set->handles);
+    return set->running && plan->backend->read(&set->handles, set->last) ? METER_COUNTING
+                                                                         : METER_UNSCHEDULED;
+}
+
+void meter_open(struct meter *meter, const struct plan *plan, size_t first_group)
+{
+    memset(meter, 0, meter_size(plan));
+    meter->plan = plan;
+    meter->beside.plan = &plan->beside;
+    for (size_t g = 0; g < plan->group_count; g++)
+        meter->groups[g].plan = &plan->groups[g];
+    if (plan->beside.count)
+        meter->state = set_start(&meter->beside);
+    if (plan->group_count)
+        meter_switch(meter, first_group % plan->group_count);
+}
+
+void meter_switch(struct meter *meter, size_t group)
+{
+    if (meter->state != METER_COUNTING)
+        return;
+    if (meter->current)
+        set_stop(meter->current);
+    if (descriptors_are_scarce())
+        for (size_t g = 0; g < meter->plan->group_count; g++)
+            if (g != group)
+                set_close(&meter->groups[g]);
+    meter->group = group;
+    meter->current = &meter->groups[group];
+    meter->state = set_start(meter->current);
+}
+
+static void grow(_Atomic uint64_t *total, uint64_t amount)
+{
+    atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + amount,
+                          memory_order_relaxed);
+}
+
+static inline bool set_advance(struct meter_set *set, _Atomic uint64_t *totals)
+{
+    const struct plan_set *plan = set->plan;
+    long long now[MAX_SET_EVENTS];
+    if (UNLIKELY(!plan->backend->read(&set->handles, now)))
+        return false;
+    for (size_t i = 0; i < plan->count; i++) {
+        /* A preset that is a difference of events can step back; the wrap-around undoes itself. */
+        if (totals)
+            grow(&totals[plan->events[i]], (uint64_t)now[i] - (uint64_t)set->last[i]);
+        set->last[i] = now[i];
+    }
+    return true;
+}
+
+bool meter_advance(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks)
+{
+    struct meter_set *set = meter->current;
+    if (UNLIKELY(meter->state != METER_COUNTING))
+        return false;
+    const bool anchored = set && set->plan->anchor != NO_INDEX;
+    const long long anchor_before = anchored ? set->last[set->plan->anchor] : 0;
+    if (UNLIKELY((set && !set_advance(set, totals)) ||
+                 (meter->beside.running && !set_advance(&meter->beside, totals)))) {
+        meter->state = METER_UNSCHEDULED;
+        return false;
+    }
+    if (meter->plan->group_count > 1 && totals)
+        grow(&totals[meter->plan->event_count + meter->group],
+             1 + (anchored ? (uint64_t)(set->last[set->plan->anchor] - anchor_before) * ANCHOR_SCALE
+                           : ticks));
+    return true;
+}
+
+void meter_close(struct meter *meter)
+{
+    set_close(&meter->beside);
+    for (size_t g = 0; g < meter->plan->group_count; g++)
+        set_close(&meter->groups[g]);
+    if (meter->plan->group_count)
+        meter->plan->groups[0].backend->forget_thread();
+}

@@ -1,0 +1,103 @@
+#include "counters/papi_api.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct papi_api papi;
+
+/* Turns the library's name into DT_SYMBOLIC. Nameless, it is never handed to a program that loads
+ * PAPI; symbolic, it never binds to the program's. Calls into libc still go the usual way. */
+static bool make_private(int copy, size_t size)
+{
+    char *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, copy, 0);
+    if (image == MAP_FAILED)
+        return false;
+    const ElfW(Ehdr) *header = (const void *)image;
+    const ElfW(Phdr) *segments = (const void *)(image + header->e_phoff);
+    bool changed = false;
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        if (segments[i].p_type != PT_DYNAMIC)
+            continue;
+        for (ElfW(Dyn) *entry = (void *)(image + segments[i].p_offset); entry->d_tag != DT_NULL;
+             entry++) {
+            if (entry->d_tag == DT_SONAME) {
+                entry->d_tag = DT_SYMBOLIC;
+                changed = true;
+            }
+        }
+    }
+    munmap(image, size);
+    return changed;
+}
+
+/* The original is opened first, so that the loader finds it and its dependencies as usual. */
+static void *open_private_copy(void)
+{
+    void *original = dlopen(INST_PAPI_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    struct link_map *map = NULL;
+    if (!original || dlinfo(original, RTLD_DI_LINKMAP, &map) != 0)
+        return NULL;
+    void *library = NULL;
+    struct stat status;
+    const int source = open(map->l_name, O_RDONLY | O_CLOEXEC);
+    const int copy = memfd_create("inst-libpapi", MFD_CLOEXEC);
+    struct rlimit file_size;
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    if (fstat(source, &status) == 0 && (rlim_t)status.st_size <= file_size.rlim_cur &&
+        sendfile(copy, source, NULL, (size_t)status.st_size) == status.st_size &&
+        make_private(copy, (size_t)status.st_size)) {
+        /* The loader remembers this name; spelled so, no descriptor of the program's matches it. */
+        char path[64];
+        snprintf(path, sizeof path, "/proc/self/fd/././%d", copy);
+        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    close(source);
+    close(copy);
+    if (library)
+        dlclose(original);
+    return library;
+}
+
+/* PAPI cuts thread ids down to an int, which pthread_self() would not survive. */
+static unsigned long thread_id(void)
+{
+    return (unsigned long)gettid();
+}
+
+static const char *start(void)
+{
+    void *library = open_private_copy();
+    if (!library) {
+        const char *reason = dlerror();
+        return reason ? reason : "its library could not be copied; check ulimit -f and ulimit -n";
+    }
+#define PAPI_RESOLVE(name) complete &= (*(void **)&papi.name = dlsym(library, #name)) != NULL;
+    bool complete = true;
+    PAPI_FUNCTIONS(PAPI_RESOLVE)
+    if (!complete)
+        return "its library lacks functions that inst needs";
+    if (papi.PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
+        papi.PAPI_thread_init(thread_id) != PAPI_OK)
+        return "it did not start";
+    papi.loaded = true;
+    papi.pfm_initialize();
+    const PAPI_component_info_t *component = papi.PAPI_get_component_info(0);
+    if (!component || component->disabled)
+        return component ? component->disabled_reason : "it has no components";
+    papi.counting = true;
+    return "";
+}
+
+void papi_load(void)
+{
+    if (!papi.loaded && !papi.problem[0])
+        snprintf(papi.problem, sizeof papi.problem, "%s", start());
+}

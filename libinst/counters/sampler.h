@@ -1,0 +1,51 @@
+/* Event-based sampling of the calling thread. The kernel writes samples into a ring, so the
+ * program gets no signal and loses no handler. */
+#ifndef INST_COUNTERS_SAMPLER_H
+#define INST_COUNTERS_SAMPLER_H
+
+#include "counters/code.h"
+
+#include <linux/perf_event.h>
+
+enum { MAX_SAMPLED_EVENTS = 8, SAMPLES_PER_SECOND = 1000 };
+
+struct sampled_event {
+    char *name;
+    char *cause;  /* NULL if it can be sampled */
+    char *remark; /* NULL unless the sample-after value was raised */
+    struct event_code code;
+    uint64_t period; /* the sample-after value; 0 lets the kernel adapt it as the run goes */
+};
+
+struct sampler {
+    int descriptor;
+    struct perf_event_mmap_page *ring; /* NULL when closed */
+    uint64_t period;
+};
+
+struct sample_losses {
+    uint64_t lost, throttles;
+};
+
+bool sampler_open(struct sampler *sampler, const struct sampled_event *event);
+void sampler_close(struct sampler *sampler);
+
+static inline uint64_t sampler_head(const struct sampler *sampler)
+{
+    return __atomic_load_n(&sampler->ring->data_head, __ATOMIC_ACQUIRE);
+}
+
+static inline bool sampler_has_news(const struct sampler *sampler)
+{
+    return sampler->ring &&
+           sampler_head(sampler) != __atomic_load_n(&sampler->ring->data_tail, __ATOMIC_RELAXED);
+}
+
+/* Takes the next sample before `head`, with the number of events that it stands for.
+ * This and sampler_count() may be called from any thread, one at a time, and in signal handlers. */
+bool sampler_next(struct sampler *sampler, uint64_t head, uint64_t *address, uint64_t *weight,
+                  struct sample_losses *losses);
+/* The exact count since opening. */
+uint64_t sampler_count(const struct sampler *sampler);
+
+#endif

@@ -1,0 +1,22 @@
+/* Events in perf's `pmu/term,term=value/` spelling, as the kernel describes them in sysfs. */
+#ifndef INST_COUNTERS_SYSFS_H
+#define INST_COUNTERS_SYSFS_H
+
+#include "counters/code.h"
+#include "support/text.h"
+
+#include <sched.h>
+
+/* Adds the PMUs that the name means: `uncore_imc` is every `uncore_imc_N`. */
+void sysfs_pmus(const char *name, struct strings *pmus);
+bool sysfs_encode(const char *pmu, const char *name, struct kernel_code *code);
+/* The CPUs to open a socket-wide PMU on, one per socket. False for a PMU of the cores. */
+bool sysfs_socket_cpus(const char *pmu, cpu_set_t *cpus);
+/* The name of the PMU with this type, or NULL. The caller frees it. */
+char *sysfs_pmu_of_type(uint32_t type);
+/* The efficiency cores of a hybrid processor, where the main PMU counts nothing. */
+bool sysfs_efficiency_cores(cpu_set_t *cpus);
+/* Parses a list like "0-3,8". */
+bool cpu_list_read(const char *path, cpu_set_t *cpus);
+
+#endif

@@ -1,0 +1,56 @@
+/* inst: mark regions of your own. See inst(3).
+ *
+ * Define INST_DISABLE before including this file to compile the calls away. */
+#ifndef INST_H
+#define INST_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef INST_DISABLE
+#define inst_region_begin(name) ((void)sizeof(name))
+#define inst_region_end(name) ((void)sizeof(name))
+#else
+/* Regions nest on each thread. The name is copied, and compared by content. */
+void inst_region_begin(const char *name);
+/* An end that does not match the thread's innermost region is ignored, and reported. */
+void inst_region_end(const char *name);
+#endif
+
+#ifdef __cplusplus
+}
+
+namespace inst
+{
+/* A region that lasts to the end of the scope: inst::region guard("solve"); */
+class region
+{
+  public:
+#ifdef INST_DISABLE
+    explicit region(const char * /* name */)
+    {
+    }
+#else
+    explicit region(const char *name) : name_(__builtin_strdup(name ? name : ""))
+    {
+        inst_region_begin(name_);
+    }
+    ~region()
+    {
+        inst_region_end(name_);
+        __builtin_free(name_);
+    }
+#endif
+
+  private:
+    region(const region &);
+    region &operator=(const region &);
+#ifndef INST_DISABLE
+    char *name_; /* a copy, since the caller's may be a temporary */
+#endif
+};
+} // namespace inst
+#endif
+
+#endif

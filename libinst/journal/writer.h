@@ -1,0 +1,38 @@
+/* Writes one process's snapshots. Everything here is safe in a signal handler, for one caller at
+ * a time, who must block SIGXFSZ. */
+#ifndef INST_JOURNAL_WRITER_H
+#define INST_JOURNAL_WRITER_H
+
+#include "journal/layout.h"
+
+#include <sys/types.h>
+
+struct journal_writer {
+    const char *path;
+    const char *definitions; /* or NULL */
+    struct slot_header header;
+    int descriptor;
+    dev_t device;
+    ino_t inode;
+    struct {
+        off_t offset;
+        uint64_t capacity;
+    } slots[2];
+    size_t next_slot;
+    char *buffer;
+    size_t length, capacity;
+    bool overflowed;
+};
+
+/* The strings must outlive the writer. */
+void journal_writer_init(struct journal_writer *writer, const char *path, const char *definitions,
+                         uint64_t process, int32_t rank);
+void journal_begin(struct journal_writer *writer);
+/* `strings` ends with NULL, or is NULL. */
+void journal_put(struct journal_writer *writer, enum item_tag tag, const void *fixed,
+                 size_t fixed_size, const char *const *strings);
+/* Writes the items since journal_begin(). On failure errno is set, and earlier snapshots are whole.
+ */
+bool journal_commit(struct journal_writer *writer, enum slot_state state);
+
+#endif

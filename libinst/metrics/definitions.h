@@ -1,0 +1,119 @@
+/* Metrics, analyses and architectures, as definition files describe them. */
+#ifndef INST_METRICS_DEFINITIONS_H
+#define INST_METRICS_DEFINITIONS_H
+
+#include "metrics/expr.h"
+#include "support/dict.h"
+
+/* The architecture that every other one falls back on. */
+#define ANY_ARCH "any"
+/* Stands between the files of a stored set of definitions. */
+#define FILE_SEPARATOR "\f"
+
+struct arch_entry {
+    char *arch;
+    const struct expr *expr;
+    const char *file;
+};
+
+struct arch_table {
+    struct arch_entry *entries;
+    size_t count;
+};
+
+struct naming {
+    const char *id, *name, *long_name, *description;
+    struct strings aliases;
+    bool shipped;
+};
+
+struct metric {
+    struct naming naming;
+    const char *unit, *advice, *origin;
+    struct arch_table formula, issue_eval, stake;
+    bool exclusive; /* a region's value leaves its children out */
+};
+
+enum tag {
+    TAG_SUMMARY = 1,
+    TAG_GRID = 2,
+    TAG_SRCASM = 4,
+    TAG_COLLAPSED = 8,
+    TAG_WITHOUT_PMU = 16, /* collected only where no hardware event can be */
+    TAG_OPTIONAL = 32,    /* left out where its events cannot be counted */
+};
+
+/* A metric tree, flattened in reading order. */
+struct tree_line {
+    const char *heading;
+    const struct expr *query; /* NULL for a heading */
+    uint32_t depth, tags;
+};
+
+struct analysis {
+    struct naming naming;
+    struct strings valid_architectures;
+    struct arch_table always_collect, always_sample;
+    struct tree_line *tree;
+    size_t tree_count;
+};
+
+struct architecture {
+    struct naming naming;
+    const char *like;
+    uint32_t counters;
+    struct strings fixed;  /* events with a counter of their own */
+    struct dict spellings; /* event_fold() of a name, to a position in `targets` */
+    struct strings spelled, targets;
+};
+
+struct definitions {
+    struct metric *metrics;
+    struct analysis *analyses;
+    struct architecture *architectures;
+    size_t metric_count, analysis_count, architecture_count;
+    struct dict metric_ids;
+    struct strings events; /* every name given to event() */
+    struct dict event_ids;
+    struct strings files;
+    struct expr *last_allocated;
+    size_t shipped_files; /* SIZE_MAX while they are being loaded */
+};
+
+/* The shipped definitions. */
+struct definitions *definitions_create(struct error *error);
+void definitions_destroy(struct definitions *definitions);
+/* Adds one file's text. After a failure the definitions are good only for destroying. */
+bool definitions_load(struct definitions *definitions, const char *file, const char *text,
+                      struct error *error);
+/* Adds the texts of several files, with FILE_SEPARATOR between them. */
+bool definitions_load_stored(struct definitions *definitions, const char *label, const char *texts,
+                             struct error *error);
+/* Resolves queries and refuses cycles. Call it after the last load. */
+bool definitions_link(struct definitions *definitions, struct error *error);
+/* Whether `text` is a well-formed formula. */
+bool formula_parses(const char *text, struct error *error);
+
+const struct metric *metric_find(const struct definitions *definitions, const char *name,
+                                 struct error *error);
+/* Among analyses of that name, prefers one that is valid for `arch`. */
+const struct analysis *analysis_find(const struct definitions *definitions, const char *name,
+                                     const char *arch, struct error *error);
+bool analysis_is_valid(const struct definitions *definitions, const struct analysis *analysis,
+                       const char *arch);
+const struct architecture *architecture_find(const struct definitions *definitions,
+                                             const char *name);
+/* The architecture's own id, or `name` itself if no definition knows it. */
+const char *arch_id(const struct definitions *definitions, const char *name);
+/* The next more general architecture; NULL after ANY_ARCH. */
+const char *arch_parent(const struct definitions *definitions, const char *arch);
+/* The entry for exactly this architecture, or NULL. */
+const struct expr *arch_table_at(const struct arch_table *table, const char *arch);
+/* The entry for the architecture or the nearest more general one, or NULL. */
+const struct expr *arch_table_lookup(const struct definitions *definitions,
+                                     const struct arch_table *table, const char *arch);
+/* A metric's own formula for `arch`, then the portable one. Returns how many there are. */
+size_t metric_formulas(const struct definitions *definitions, const struct metric *metric,
+                       const char *arch, const struct expr *formulas[2]);
+
+#endif

@@ -1,0 +1,14 @@
+/* One event has many spellings. These functions reduce them to one, without asking the hardware. */
+#ifndef INST_METRICS_SPELLING_H
+#define INST_METRICS_SPELLING_H
+
+#include "metrics/definitions.h"
+
+/* Upper case, with `.`, `:` and `-` all as `_`. The caller frees results here. */
+char *event_fold(const char *name);
+/* The name after the architecture's spelling table, with modifiers as libpfm writes them. */
+char *event_respell(const struct definitions *definitions, const char *arch, const char *name);
+/* Equal for names that mean the same event on `arch`. */
+char *event_key(const struct definitions *definitions, const char *arch, const char *name);
+
+#endif

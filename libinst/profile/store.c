@@ -1,0 +1,245 @@
+#include "profile/store.h"
+
+#include "profile/schema.h"
+#include "profile/summary_store.h"
+#include "support/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct store {
+    hid_t file;
+    char *path, *temporary;
+    size_t parts, summaries;
+};
+
+bool store_recognize(const char *path)
+{
+    char start[4] = "";
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const bool ok = read(descriptor, start, sizeof start) == sizeof start &&
+                    memcmp(start, "\x89HDF", sizeof start) == 0;
+    close(descriptor);
+    return ok;
+}
+
+static size_t count_members(hid_t file, const char *group)
+{
+    H5G_info_t info;
+    return H5Gget_info_by_name(file, group, &info, H5P_DEFAULT) >= 0 ? info.nlinks : 0;
+}
+
+static bool check_format(const struct store *store, struct error *error)
+{
+    char *format = attribute_read_text(store->file, "format");
+    const bool is_ours = format && strcmp(format, FORMAT_NAME) == 0;
+    const int64_t version = attribute_read_number(store->file, "version");
+    free(format);
+    if (!is_ours || version < 1)
+        return fail(error, "%s is an HDF5 file, but not one of inst's", store->path);
+    return version <= FORMAT_VERSION ||
+           fail(error, "%s has format %" PRId64 ", and this inst reads up to %d; use a newer inst",
+                store->path, version, FORMAT_VERSION);
+}
+
+struct store *store_open(const char *path, struct error *error)
+{
+    struct store *store = must_alloc(1, sizeof *store);
+    const hid_t access = hdf5_access();
+    *store =
+        (struct store){.file = H5Fopen(path, H5F_ACC_RDONLY, access), .path = must_strdup(path)};
+    H5Pclose(access);
+    if (store->file >= 0 ? check_format(store, error)
+                         : fail(error, "%s is cut short or damaged", path)) {
+        store->parts = count_members(store->file, "parts");
+        return store;
+    }
+    store_close(store);
+    return NULL;
+}
+
+static bool cannot_write(const struct store *store, struct error *error)
+{
+    return fail(error, "cannot write %s: %s", store->path, errno ? strerror(errno) : "HDF5 failed");
+}
+
+static hid_t create_group(hid_t file, const char *name)
+{
+    return H5Gcreate2(file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+}
+
+struct store *store_create(const char *path, struct error *error)
+{
+    struct store *store = must_alloc(1, sizeof *store);
+    const char *name = path_basename(path);
+    const hid_t access = hdf5_access();
+    store->path = must_strdup(path);
+    store->temporary = must_format("%.*s.%.200s.%08" PRIx64 ".tmp", (int)(name - path), path, name,
+                                   random_id() >> 32);
+    errno = 0;
+    store->file = H5Fcreate(store->temporary, H5F_ACC_EXCL, H5P_DEFAULT, access);
+    H5Pclose(access);
+    if (store->file >= 0 && attribute_write_text(store->file, "format", FORMAT_NAME) &&
+        attribute_write_number(store->file, "version", FORMAT_VERSION) &&
+        H5Gclose(create_group(store->file, "parts")) >= 0)
+        return store;
+    cannot_write(store, error);
+    store_close(store);
+    return NULL;
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    if (store->file >= 0)
+        H5Fclose(store->file);
+    if (store->temporary)
+        unlink(store->temporary);
+    free(store->temporary);
+    free(store->path);
+    free(store);
+}
+
+bool store_commit(struct store *store, const char *instead, struct error *error)
+{
+    errno = 0;
+    bool ok = H5Fclose(store->file) >= 0;
+    store->file = H5I_INVALID_HID;
+    const int descriptor = ok ? open(store->temporary, O_WRONLY | O_CLOEXEC) : -1;
+    ok = descriptor >= 0 && fsync(descriptor) == 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    /* A hard link takes a name only if it is free, on any file system that has links. */
+    if (ok && !(instead && link(store->temporary, store->path) == 0))
+        ok = rename(store->temporary, instead ? instead : store->path) == 0;
+    if (!ok)
+        cannot_write(store, error);
+    store_close(store);
+    return ok;
+}
+
+size_t store_part_count(const struct store *store)
+{
+    return store->parts;
+}
+
+struct member_name {
+    char text[48];
+};
+
+static struct member_name member_name(const char *group, size_t index)
+{
+    struct member_name name;
+    snprintf(name.text, sizeof name.text, "%s/%zu", group, index);
+    return name;
+}
+
+static bool read_counts(hid_t group, struct part *part)
+{
+    return (part->events = table_read(group, &event_table, &part->event_count)) &&
+           (part->regions.items = table_read(group, &region_table, &part->regions.count)) &&
+           (part->rows = table_read(group, &row_table, &part->row_count)) &&
+           (part->counts = matrix_read(group, "counts", H5T_NATIVE_DOUBLE, part->row_count,
+                                       part->event_count)) &&
+           (part->coverage = matrix_read(group, "coverage", H5T_NATIVE_FLOAT, part->row_count,
+                                         part->event_count)) &&
+           (part->errors =
+                matrix_read(group, "errors", H5T_NATIVE_FLOAT, part->row_count, part->event_count));
+}
+
+static bool read_samples(hid_t group, struct part *part)
+{
+    return H5Lexists(group, sampled_table.name, H5P_DEFAULT) <= 0 ||
+           ((part->sampled = table_read(group, &sampled_table, &part->sampled_count)) &&
+            (part->sites = table_read(group, &site_table, &part->site_count)) &&
+            (part->samples = table_read(group, &sample_table, &part->sample_count)) &&
+            (part->sample_totals =
+                 table_read(group, &sample_total_table, &part->sample_total_count)));
+}
+
+struct part *store_read_part(struct store *store, size_t index, bool whole, struct error *error)
+{
+    const hid_t group = H5Gopen2(store->file, member_name("parts", index).text, H5P_DEFAULT);
+    struct part *part = part_create();
+    const bool ok = facts_read(group, part->facts) &&
+                    (part->processes = table_read(group, &process_table, &part->process_count)) &&
+                    (!whole || (read_counts(group, part) && read_samples(group, part) &&
+                                part_is_consistent(part)));
+    H5Gclose(group);
+    if (ok)
+        return part;
+    fail(error, "%s is damaged", store->path);
+    part_destroy(part);
+    return NULL;
+}
+
+bool store_add_part(struct store *store, const struct part *part, struct error *error)
+{
+    errno = 0;
+    const hid_t group = create_group(store->file, member_name("parts", store->parts++).text);
+    const size_t rows = part->row_count, width = part->event_count;
+    bool ok = facts_write(group, part->facts) &&
+              table_write(group, &event_table, part->events, width) &&
+              table_write(group, &region_table, part->regions.items, part->regions.count) &&
+              table_write(group, &process_table, part->processes, part->process_count) &&
+              table_write(group, &row_table, part->rows, rows) &&
+              matrix_write(group, "counts", H5T_NATIVE_DOUBLE, part->counts, rows, width) &&
+              matrix_write(group, "coverage", H5T_NATIVE_FLOAT, part->coverage, rows, width) &&
+              matrix_write(group, "errors", H5T_NATIVE_FLOAT, part->errors, rows, width);
+    if (ok && part->sampled_count)
+        ok = table_write(group, &sampled_table, part->sampled, part->sampled_count) &&
+             table_write(group, &site_table, part->sites, part->site_count) &&
+             table_write(group, &sample_table, part->samples, part->sample_count) &&
+             table_write(group, &sample_total_table, part->sample_totals, part->sample_total_count);
+    H5Gclose(group);
+    return ok || cannot_write(store, error);
+}
+
+bool store_copy_part(struct store *store, struct store *from, size_t index, struct error *error)
+{
+    errno = 0;
+    return H5Ocopy(from->file, member_name("parts", index).text, store->file,
+                   member_name("parts", store->parts++).text, H5P_DEFAULT, H5P_DEFAULT) >= 0 ||
+           cannot_write(store, error);
+}
+
+bool store_is_merged(const struct store *store)
+{
+    return H5Lexists(store->file, "summary", H5P_DEFAULT) > 0;
+}
+
+bool store_add_summary(struct store *store, const struct summary *summary, struct error *error)
+{
+    errno = 0;
+    if (!store->summaries)
+        H5Gclose(create_group(store->file, "summary"));
+    const hid_t group = create_group(store->file, member_name("summary", store->summaries++).text);
+    const bool ok = summary_write(group, summary);
+    H5Gclose(group);
+    return ok || cannot_write(store, error);
+}
+
+struct summary *store_read_summary(struct store *store, size_t index)
+{
+    const hid_t group = H5Gopen2(store->file, member_name("summary", index).text, H5P_DEFAULT);
+    struct summary *summary = group >= 0 ? summary_read(group) : NULL;
+    H5Gclose(group);
+    return summary;
+}
+
+char *store_read_problems(const struct store *store)
+{
+    char *problems = attribute_read_text(store->file, "problems");
+    return problems ? problems : must_strdup("");
+}
+
+bool store_write_problems(struct store *store, const char *problems)
+{
+    return attribute_write_text(store->file, "problems", problems);
+}

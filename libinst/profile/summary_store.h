@@ -1,0 +1,17 @@
+/* A summary in HDF5: in a merged file, or as bytes between the ranks of a parallel merge. */
+#ifndef INST_PROFILE_SUMMARY_STORE_H
+#define INST_PROFILE_SUMMARY_STORE_H
+
+#include "profile/summary.h"
+#include "profile/table.h"
+
+bool facts_write(hid_t group, char *const *facts);
+bool facts_read(hid_t group, char **facts);
+bool summary_write(hid_t group, const struct summary *summary);
+/* NULL if it is damaged, or laid out for another version. */
+struct summary *summary_read(hid_t group);
+/* The caller frees the bytes. */
+void *summary_pack(const struct summary *summary, size_t *size);
+struct summary *summary_unpack(void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,45 @@
+/* Arrays of structures, matrices and strings, in and out of HDF5. */
+#ifndef INST_PROFILE_TABLE_H
+#define INST_PROFILE_TABLE_H
+
+#include "support/base.h"
+
+#include <hdf5.h>
+
+enum column_type { COLUMN_I32, COLUMN_U32, COLUMN_U64, COLUMN_F64, COLUMN_TEXT, COLUMN_ENUM };
+
+struct column {
+    const char *name;
+    size_t offset;
+    enum column_type type;
+    const char *const *values; /* an enumeration's names, ending with NULL */
+};
+
+struct table {
+    const char *name;
+    size_t row_size;
+    const struct column *columns;
+    size_t column_count;
+};
+
+/* Starts the library if need be, and gives file access properties that the caller closes. */
+hid_t hdf5_access(void);
+
+bool table_write(hid_t group, const struct table *table, const void *rows, size_t count);
+/* Columns are matched by name. NULL on failure; table_free() frees the result. */
+void *table_read(hid_t group, const struct table *table, size_t *count);
+void table_free(const struct table *table, void *rows, size_t count);
+
+bool matrix_write(hid_t group, const char *name, hid_t type, const void *values, size_t rows,
+                  size_t columns);
+/* NULL unless the matrix has exactly this shape. The caller frees it. */
+void *matrix_read(hid_t group, const char *name, hid_t type, size_t rows, size_t columns);
+
+bool attribute_write_text(hid_t object, const char *name, const char *text);
+/* NULL if it is missing. The caller frees it. */
+char *attribute_read_text(hid_t object, const char *name);
+bool attribute_write_number(hid_t object, const char *name, int64_t number);
+/* -1 if it is missing. */
+int64_t attribute_read_number(hid_t object, const char *name);
+
+#endif

@@ -1,0 +1,26 @@
+/* Turns a part's rows into tallies, one rank at a time. */
+#ifndef INST_PROFILE_WALK_H
+#define INST_PROFILE_WALK_H
+
+#include "profile/summary.h"
+
+/* Regions and columns are the summary's. All of it lasts only as long as the visit. */
+struct rank_tallies {
+    const struct part *part;
+    const struct process *process;
+    const struct tally *regions; /* over the rank's threads */
+    struct thread_tally {
+        uint32_t thread;
+        size_t region;
+        struct tally tally;
+    } * threads; /* in order of thread */
+    size_t thread_row_count;
+};
+
+typedef void (*rank_visitor)(void *context, const struct rank_tallies *rank);
+
+/* Rows of regions that the summary lacks, as a running job adds them, are left out. */
+void walk_part(struct summary *summary, const struct part *part, const bool *included,
+               rank_visitor visit, void *context);
+
+#endif

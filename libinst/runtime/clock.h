@@ -1,0 +1,33 @@
+/* The cheapest clock that runs evenly: the cycle counter where the kernel trusts it. */
+#ifndef INST_RUNTIME_CLOCK_H
+#define INST_RUNTIME_CLOCK_H
+
+#include "support/base.h"
+
+extern bool clock_is_counter __attribute__((visibility("hidden")));
+
+int64_t clock_nanoseconds(void);
+
+/* Always positive. */
+static inline int64_t clock_ticks(void)
+{
+#if defined(__x86_64__)
+    if (LIKELY(clock_is_counter))
+        return (int64_t)__builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    if (LIKELY(clock_is_counter)) {
+        int64_t ticks;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+        return ticks;
+    }
+#endif
+    return clock_nanoseconds();
+}
+
+void clock_start(void);
+/* Measured over the run so far. */
+double clock_seconds_per_tick(void);
+double clock_seconds_since_start(void);
+double clock_calendar(void);
+
+#endif

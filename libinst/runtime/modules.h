@@ -1,0 +1,13 @@
+/* The programs and libraries in this process, so that addresses can be named after the run. */
+#ifndef INST_RUNTIME_MODULES_H
+#define INST_RUNTIME_MODULES_H
+
+#include "journal/writer.h"
+
+/* Catches up with dlopen and dlclose. Not for signal handlers. */
+void modules_refresh(void);
+/* The module that holds the address, or NO_MODULE, and the address within its file's layout. */
+uint32_t modules_find(uintptr_t address, uint64_t *offset);
+void modules_put(struct journal_writer *writer);
+
+#endif

@@ -1,0 +1,125 @@
+#include "runtime/thread.h"
+
+#include "runtime/quiet.h"
+#include "runtime/region.h"
+#include "runtime/samples.h"
+#include "runtime/usage.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+_Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
+/* Set while attaching, since that can run an instrumented malloc, and after the thread's end. */
+static _Thread_local bool is_barred __attribute__((tls_model("initial-exec")));
+
+static struct thread *_Atomic newest_thread;
+static pthread_key_t exit_key;
+
+struct thread *threads_newest(void)
+{
+    return newest_thread;
+}
+
+/* Records are used again and never freed, since a snapshot may be reading them. */
+static struct thread *claim_record(void)
+{
+    const pid_t id = gettid();
+    for (struct thread *thread = newest_thread; thread; thread = thread->next) {
+        pid_t none = 0;
+        if (atomic_compare_exchange_strong(&thread->id, &none, id))
+            return thread;
+    }
+    const size_t vector = session.width * sizeof(uint64_t);
+    struct thread *thread = arena_alloc(sizeof *thread + 2 * vector + meter_size(session.plan));
+    if (!thread)
+        return NULL;
+    thread->totals = (void *)(thread + 1);
+    thread->usual = (void *)((char *)thread->totals + vector);
+    thread->meter = (void *)((char *)thread->usual + vector);
+    thread->id = id;
+    thread->next = newest_thread;
+    while (!atomic_compare_exchange_weak(&newest_thread, &thread->next, thread))
+        continue;
+    return thread;
+}
+
+static struct thread *attach(bool needs_slot)
+{
+    static _Atomic uint32_t attached;
+    struct quiet saved;
+    quiet_begin(&saved);
+    is_barred = true;
+    struct slot *slot = needs_slot ? slot_take() : NULL;
+    struct cell *root = !slot                ? NULL
+                        : slot_cell(slot, 0) ? slot_cell(slot, 0)
+                                             : slot_add_cell(slot, path_at(0));
+    struct thread *self = root || !needs_slot ? claim_record() : NULL;
+    if (self) {
+        self->slot = slot;
+        self->current = root;
+        if (slot)
+            slot->owner = self;
+        self->activity = needs_slot ? ACTIVITY_WORKING : ACTIVITY_WAITING;
+        self->random = random_id();
+        self->last_wait = 0;
+        self->is_ending = false;
+        self->waiting_since = 0;
+        /* Neighbouring threads and ranks start on different groups. */
+        if (session.counts)
+            meter_open(self->meter, session.plan,
+                       attached++ +
+                           (size_t)session.launch.rank * (session.plan->group_count / 2 | 1));
+        self->read_at = self->switched_at = clock_ticks();
+        samples_open(self);
+        usage_thread_started();
+        pthread_setspecific(exit_key, self);
+        is_barred = false;
+    }
+    this_thread = self;
+    quiet_end(&saved);
+    return self;
+}
+
+struct thread *thread_attach(void)
+{
+    if (is_barred || !session_wake())
+        return NULL;
+    return this_thread ? this_thread : attach(true);
+}
+
+struct thread *thread_attach_worker(void)
+{
+    return is_barred ? NULL : attach(false);
+}
+
+void thread_release(struct thread *self)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    region_settle(true);
+    this_thread = NULL;
+    is_barred = true;
+    pthread_setspecific(exit_key, NULL);
+    samples_close(self);
+    if (session.counts)
+        meter_close(self->meter);
+    struct slot *slot = self->slot;
+    usage_thread_ended(self);
+    if (slot && !slot->master)
+        slot_give_back(slot);
+    self->id = 0;
+    if (gettid() == session.pid)
+        flusher_main_thread_left();
+    quiet_end(&saved);
+}
+
+static void on_thread_exit(void *self)
+{
+    if (this_thread == self)
+        thread_release(self);
+}
+
+struct thread *thread_attach_main(void)
+{
+    return pthread_key_create(&exit_key, on_thread_exit) == 0 ? attach(true) : NULL;
+}

@@ -1,0 +1,79 @@
+/* What belongs to an operating-system thread: its counters, and where it is now. */
+#ifndef INST_RUNTIME_THREAD_H
+#define INST_RUNTIME_THREAD_H
+
+#include "counters/meter.h"
+#include "runtime/clock.h"
+#include "runtime/modules.h"
+#include "runtime/session.h"
+#include "runtime/slot.h"
+
+#include <sched.h>
+
+enum activity {
+    ACTIVITY_WORKING,
+    ACTIVITY_INSIDE,  /* in inst itself, which a signal handler must not enter again */
+    ACTIVITY_WAITING, /* in the OpenMP runtime */
+};
+
+struct thread {
+    struct cell *_Atomic current;
+    struct slot *_Atomic slot;
+    volatile uint32_t activity;
+    uint64_t random;
+    _Atomic int64_t read_at;
+    _Atomic uint64_t *totals;
+    struct meter *meter;
+    int64_t switched_at;
+    /* Counts and ticks between the reads of sampled entries: the usual rate of this thread. */
+    uint64_t *usual;
+    int64_t usual_ticks;
+
+    _Atomic int64_t waiting_since; /* 0 unless in a wait within an open region */
+    int64_t wait_started_at, last_wait;
+    bool read_before_wait;
+    bool is_ending; /* perhaps in a signal handler */
+
+    struct sampler samplers[MAX_SAMPLED_EVENTS];
+    struct thread *next;
+    _Atomic pid_t id; /* 0 while this record is free */
+};
+
+extern _Thread_local struct thread *this_thread
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* These give the calling thread its record, or NULL. A worker has no slot yet. */
+struct thread *thread_attach(void);
+struct thread *thread_attach_worker(void);
+struct thread *thread_attach_main(void);
+void thread_release(struct thread *self);
+/* The newest record, free or not; `next` leads to the older ones. */
+struct thread *threads_newest(void);
+
+/* The calling thread, marked as inside inst until thread_unlock(); NULL if it must not be measured
+ * now. */
+static inline struct thread *thread_lock(void)
+{
+    struct thread *self = this_thread;
+    if (UNLIKELY(!self) && (PEEK(session.state) == SESSION_OFF || !(self = thread_attach())))
+        return NULL;
+    if (UNLIKELY(self->activity != ACTIVITY_WORKING))
+        return NULL;
+    self->activity = ACTIVITY_INSIDE;
+    atomic_signal_fence(memory_order_seq_cst);
+    return self;
+}
+
+static inline void thread_unlock(struct thread *self, enum activity next)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    self->activity = next;
+}
+
+static inline uint32_t thread_random(struct thread *self)
+{
+    self->random = self->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)(self->random >> 32);
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* What the kernel keeps for every process anyway: CPU time, faults, queueing and migrations. */
+#ifndef INST_RUNTIME_USAGE_H
+#define INST_RUNTIME_USAGE_H
+
+#include "runtime/thread.h"
+
+void usage_thread_started(void);
+void usage_thread_ended(const struct thread *self);
+/* Safe in a signal handler. What needs a file per thread is only read if `thorough`. */
+void usage_fill(struct rank_record *record, bool thorough);
+
+#endif

@@ -1,0 +1,235 @@
+/* inst merge. Parts are copied as they are and summed one by one, always in the same order, so
+ * memory stays flat and any number of ranks gives the same result. */
+#include "profile/summary_store.h"
+#include "support/launch.h"
+#include "support/locate.h"
+#include "tools/files.h"
+#include "tools/merge/crew.h"
+#include "tools/views/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Copying a part takes about this share of the time that summing it does. */
+#define COPY_SHARE 0.1
+
+struct crew crew = {.size = 1};
+
+struct merge {
+    struct inputs *inputs;
+    struct store *output;
+    size_t share_count, done;
+    struct dict copied;
+    struct error error;
+};
+
+/* Shares go to the ranks in runs. Rank 0 also writes the file, so it gets fewer. */
+static size_t owner_of(const struct merge *merge, size_t share)
+{
+    const double position = COPY_SHARE + ((double)share + 0.5) / (double)merge->share_count;
+    return (size_t)(position / (1 + COPY_SHARE) * (double)crew.size);
+}
+
+static void show_progress(struct merge *merge)
+{
+    merge->done++;
+    if (merge->share_count >= 16 && isatty(STDERR_FILENO))
+        fprintf(stderr,
+                merge->done < 2 * merge->share_count ? "\rmerging: %3zu%%" : "\r             \r",
+                50 * merge->done / merge->share_count);
+}
+
+static void work_for_first(struct merge *merge)
+{
+    struct message {
+        void *bytes;
+        size_t size;
+    } *messages = NULL;
+    size_t count = 0;
+    for (size_t launch = 0, position = 0; launch < inputs_launch_count(merge->inputs); launch++) {
+        for (size_t share = 0; share < merge->inputs->launches[launch].share_count; share++) {
+            if (owner_of(merge, position++) != crew.rank)
+                continue;
+            struct summary *summary = inputs_share_summary(merge->inputs, launch, share);
+            struct message *message = APPEND(messages, count);
+            if (summary)
+                message->bytes = summary_pack(summary, &message->size);
+            summary_destroy(summary);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        crew.send(messages[i].bytes, messages[i].size);
+        free(messages[i].bytes);
+    }
+    free(messages);
+}
+
+/* A part that is shared between launches is stored once. */
+static bool store_share(struct merge *merge, size_t launch, size_t index)
+{
+    const struct share *share = &merge->inputs->launches[launch].shares[index];
+    const size_t key[] = {share->file, share->part};
+    size_t *seen = dict_place(&merge->copied, key, sizeof key);
+    if (*seen != NO_INDEX)
+        return true;
+    *seen = 0;
+    struct store *from = merge->inputs->joined ? NULL : inputs_store(merge->inputs, share);
+    if (from && store_copy_part(merge->output, from, share->part, &merge->error))
+        return true;
+    /* If the input is at fault, this records the problem; if the output is, it fails again. */
+    struct loan loan;
+    const bool ok = !inputs_borrow(merge->inputs, launch, index, &loan) ||
+                    store_add_part(merge->output, loan.part, &merge->error);
+    loan_return(&loan);
+    return ok;
+}
+
+static struct summary *share_summary(struct merge *merge, size_t launch, size_t share, size_t owner)
+{
+    struct summary *summary = NULL;
+    if (owner) {
+        size_t size;
+        void *bytes = crew.receive(owner, &size);
+        summary = size ? summary_unpack(bytes, size) : NULL;
+        free(bytes);
+    }
+    /* What another rank could not read is tried here, which also records why. */
+    return summary ? summary : inputs_share_summary(merge->inputs, launch, share);
+}
+
+static bool merge_launches(struct merge *merge)
+{
+    struct inputs *inputs = merge->inputs;
+    for (size_t launch = 0; launch < inputs_launch_count(inputs); launch++) {
+        for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
+            if (!store_share(merge, launch, share))
+                return false;
+            show_progress(merge);
+        }
+    }
+    for (size_t launch = 0, position = 0; launch < inputs_launch_count(inputs); launch++) {
+        struct summary *summary = summary_create();
+        for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
+            struct summary *more = share_summary(merge, launch, share, owner_of(merge, position++));
+            if (more)
+                summary_add(summary, more);
+            summary_destroy(more);
+            show_progress(merge);
+        }
+        inputs_finish_summary(inputs, launch, summary);
+        const bool ok = store_add_summary(merge->output, summary, &merge->error);
+        summary_destroy(summary);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool write_merged(struct merge *merge, const char *path)
+{
+    merge->output = store_create(path, &merge->error);
+    bool ok = merge->output && merge_launches(merge);
+    char *problems = strings_join(&merge->inputs->problems, "\n");
+    ok = ok && (store_write_problems(merge->output, problems) ||
+                fail(&merge->error, "cannot write %s", path));
+    free(problems);
+    if (ok)
+        return store_commit(merge->output, NULL, &merge->error);
+    store_close(merge->output);
+    return false;
+}
+
+static char *default_output(const struct strings *operands)
+{
+    char *folder = operands->count == 1 ? realpath(operands->items[0], NULL) : NULL;
+    char *inside = folder ? must_format("%s/.", folder) : NULL;
+    char *given = must_strdup(operands->items[0]), *path;
+    while (strlen(given) > 1 && ends_with(given, "/"))
+        given[strlen(given) - 1] = '\0';
+    if (inside && access(inside, F_OK) == 0)
+        path = must_format("%s.h5", path_basename(given)[0] == '.' ? "inst-merged" : given);
+    else
+        path = must_strdup("inst-merged.h5");
+    free(given);
+    free(inside);
+    free(folder);
+    return path;
+}
+
+/* Only an earlier merge's output is replaced unasked, and never an input or a node's own file. */
+static bool may_write(const struct options *options, const char *path, struct error *error)
+{
+    for (size_t i = 0; i < options->operands.count; i++)
+        if (same_file(options->operands.items[i], path))
+            return fail(error, "%s is one of the inputs; choose another name with -o", path);
+    if (access(path, F_OK) != 0)
+        return true;
+    struct store *store = store_recognize(path) ? store_open(path, error) : NULL;
+    const bool ok =
+        store ? store_is_merged(store) : options->output && !ends_with(path, JOURNAL_SUFFIX);
+    store_close(store);
+    return ok ||
+           fail(error, "%s exists and is not the result of a merge; choose another name with -o",
+                path);
+}
+
+/* Under a launcher this becomes the MPI twin. Without one installed, rank 0 does it all, and the
+ * others are told to stand by. */
+static bool hand_over_to_mpi(const struct options *options)
+{
+    struct launch launch;
+    launch_identify(&launch);
+    if (crew.send || launch.size < 2)
+        return false;
+    char *twin = locate_file(FOLDER_LIBEXEC, "inst-merge-mpi");
+    execv(twin, options->words);
+    free(twin);
+    return launch.rank > 0;
+}
+
+static enum status print_merged(const struct options *options, const char *path)
+{
+    struct strings paths = {0};
+    struct error error;
+    strings_add(&paths, path);
+    struct inputs *merged = inputs_open(&paths, NULL, &error);
+    const bool ok = merged && print_job_summaries(merged, options, &error);
+    inputs_close(merged);
+    strings_clear(&paths);
+    if (!ok)
+        return complain(STATUS_FAILED, "%s", error.text);
+    const struct page page = page_for(stdout);
+    char *quoted = shell_quote(path);
+    putchar('\n');
+    print_wrapped(&page, 0, 2, "More: inst report %s [--by rank] [-o page.html]", quoted);
+    free(quoted);
+    return STATUS_DONE;
+}
+
+enum status merge_command(const struct options *options)
+{
+    if (hand_over_to_mpi(options))
+        return STATUS_DONE;
+    struct merge merge = {0};
+    char *path =
+        options->output ? must_strdup(options->output) : default_output(&options->operands);
+    bool ok = may_write(options, path, &merge.error) &&
+              (merge.inputs = inputs_open(&options->operands, path, &merge.error)) &&
+              (!options->join || inputs_join(merge.inputs, &merge.error));
+    for (size_t launch = 0; ok && launch < inputs_launch_count(merge.inputs); launch++)
+        merge.share_count += merge.inputs->launches[launch].share_count;
+    if (ok && crew.rank)
+        work_for_first(&merge);
+    else if (ok)
+        ok = write_merged(&merge, path);
+    for (size_t i = 0; ok && !crew.rank && i < merge.inputs->problems.count; i++)
+        complain(STATUS_DONE, "%s", merge.inputs->problems.items[i]);
+    inputs_close(merge.inputs);
+    dict_clear(&merge.copied);
+    const enum status status = crew.rank ? STATUS_DONE
+                               : ok      ? print_merged(options, path)
+                                         : complain(STATUS_FAILED, "%s", merge.error.text);
+    free(path);
+    return status;
+}

@@ -1,0 +1,226 @@
+#include "tools/views/format.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum { NARROWEST = 80, WIDEST = 140 };
+
+struct page page_for(FILE *stream)
+{
+    struct winsize size = {0};
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    const bool is_terminal = isatty(fileno(stream));
+    if (is_terminal)
+        ioctl(fileno(stream), TIOCGWINSZ, &size);
+    return (struct page){stream,
+                         size.ws_col < NARROWEST ? NARROWEST
+                         : size.ws_col > WIDEST  ? WIDEST
+                                                 : size.ws_col,
+                         is_terminal && !(no_colour && *no_colour) &&
+                             !(terminal && strcmp(terminal, "dumb") == 0)};
+}
+
+void page_style(const struct page *page, enum style style)
+{
+    static const char *const codes[] = {"\033[0m", "\033[1m", "\033[1;31m", "\033[2m"};
+    if (page->has_colour)
+        fputs(codes[style], page->stream);
+}
+
+void print_heading(const struct page *page, const char *heading)
+{
+    fputc('\n', page->stream);
+    page_style(page, STYLE_BOLD);
+    print_wrapped(page, 0, 2, "%s", heading);
+    page_style(page, STYLE_PLAIN);
+}
+
+/* The length in bytes of the next character, or 0 if it is not valid UTF-8. */
+static size_t decode(const char *text, wchar_t *character)
+{
+    const size_t length = mbrtowc(character, text, strnlen(text, 4), &(mbstate_t){0});
+    return length <= 4 && *character <= 0x10ffff ? length : 0;
+}
+
+static bool is_control(wchar_t character)
+{
+    const bool reorders_text = (character >= 0x202a && character <= 0x202e) ||
+                               (character >= 0x2066 && character <= 0x2069);
+    return character < ' ' || (character >= 0x7f && character < 0xa0) || reorders_text;
+}
+
+static char *escaped(const char *text, bool controls_too)
+{
+    struct text out = {0};
+    for (size_t length; *text; text += length) {
+        wchar_t character = (unsigned char)*text;
+        length = character < 0x80 ? 1 : decode(text, &character);
+        if (length && !(controls_too && is_control(character))) {
+            text_add_bytes(&out, text, length);
+        } else {
+            text_addf(&out, "\\x%02x", (unsigned char)*text);
+            length = 1;
+        }
+    }
+    return text_take(&out);
+}
+
+char *valid_utf8(const char *text)
+{
+    return escaped(text, false);
+}
+
+char *printable(const char *text)
+{
+    return escaped(text, true);
+}
+
+/* How many bytes of the text fit into `*columns`, which gets the columns that they take. */
+static size_t fitting(const char *text, size_t *columns)
+{
+    size_t bytes = 0, used = 0;
+    for (wchar_t character; text[bytes];) {
+        const size_t length = decode(text + bytes, &character);
+        const size_t width = length && wcwidth(character) >= 0 ? (size_t)wcwidth(character) : 1;
+        if (used + width > *columns)
+            break;
+        used += width;
+        bytes += length ? length : 1;
+    }
+    *columns = used;
+    return bytes;
+}
+
+size_t display_width(const char *text)
+{
+    size_t columns = SIZE_MAX / 2;
+    fitting(text, &columns);
+    return columns;
+}
+
+void print_wrapped(const struct page *page, size_t first, size_t later, const char *format, ...)
+{
+    char *raw = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int written = vasprintf(&raw, format, arguments);
+    va_end(arguments);
+    char *text = printable(written < 0 ? "" : raw);
+    size_t indent = first < page->width / 2 ? first : page->width / 2;
+    for (const char *at = text; *at; indent = later < page->width / 2 ? later : page->width / 2) {
+        size_t columns = page->width - indent, length = fitting(at, &columns), whole_words = length;
+        while (at[length] && whole_words && at[whole_words] != ' ')
+            whole_words--;
+        length = whole_words ? whole_words : length;
+        size_t visible = length;
+        while (visible && at[visible - 1] == ' ')
+            visible--;
+        fprintf(page->stream, "%*s%.*s\n", (int)indent, "", (int)visible, at);
+        at += length + strspn(at + length, " ");
+    }
+    free(text);
+    free(written < 0 ? NULL : raw);
+}
+
+void print_fitted(const struct page *page, const char *text, size_t width)
+{
+    char *safe = printable(text);
+    size_t used = display_width(safe);
+    if (used <= width) {
+        fputs(safe, page->stream);
+    } else {
+        /* The line number at the end tells regions apart better than the file's name does. */
+        size_t head = width - 2 - (width > 24 ? 8 : width / 3),
+               skipped = used - (width - 2 - head) + (used != strlen(safe));
+        const size_t head_bytes = fitting(safe, &head);
+        const char *tail = safe + fitting(safe, &skipped);
+        fprintf(page->stream, "%.*s..%s", (int)head_bytes, safe, tail);
+        used = head + 2 + display_width(tail);
+    }
+    fprintf(page->stream, "%*s", (int)(used < width ? width - used : 0), "");
+    free(safe);
+}
+
+char *without_parameters(const char *name)
+{
+    struct text out = {0};
+    for (size_t depth = 0; *name; name++) {
+        if (depth == 0 && starts_with(name, "(anonymous namespace)::"))
+            name += strlen("(anonymous namespace)::") - 1;
+        else if (*name == '(')
+            depth++;
+        else if (*name == ')' && depth)
+            depth--;
+        else if (depth == 0)
+            text_add_bytes(&out, name, 1);
+    }
+    return text_take(&out);
+}
+
+bool unit_is_share(const char *unit)
+{
+    return is_one_of(unit, "fraction relative cycles/cycle");
+}
+
+static int decimals_for(double number)
+{
+    return fabs(number) >= 99.95 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
+}
+
+static struct figure duration(double seconds)
+{
+    static const struct {
+        double from, length;
+        const char *name;
+    } units[] = {{36000, 3600, "h"},      {1000, 60, "min"},       {0.9995, 1, "s"},
+                 {0.9995e-3, 1e-3, "ms"}, {0.9995e-6, 1e-6, "us"}, {0, 1e-9, "ns"}};
+    struct figure figure = {"0 s"};
+    size_t i = 0;
+    while (fabs(seconds) < units[i].from)
+        i++;
+    if (seconds != 0)
+        snprintf(figure.text, sizeof figure.text, "%.*f %s",
+                 decimals_for(seconds / units[i].length), seconds / units[i].length, units[i].name);
+    return figure;
+}
+
+struct figure figure_of(double number, const char *unit)
+{
+    struct figure figure = {"n/a"};
+    unit = unit ? unit : "";
+    if (!isfinite(number))
+        return figure;
+    if (is_one_of(unit, "s ns"))
+        return duration(unit[0] == 'n' ? number * 1e-9 : number);
+    if (unit_is_share(unit) && fabs(number) < 1000) {
+        snprintf(figure.text, sizeof figure.text, "%.1f%%", fabs(number) < 5e-4 ? 0 : 100 * number);
+        return figure;
+    }
+    const char *suffix = strcmp(unit, "bytes") == 0     ? "B"
+                         : strcmp(unit, "bytes/s") == 0 ? "B/s"
+                         : strcmp(unit, "flop/s") == 0  ? "F/s"
+                         : strcmp(unit, "1/s") == 0     ? "/s"
+                                                        : "";
+    const char *prefix = "kMGTPE";
+    if (fabs(number) < (*suffix ? 999.5 : 99999.5) || fabs(number) >= 1e21) {
+        const bool is_whole = fabs(number) < 1e6 &&
+                              (number == rint(number) || fabs(number) >= 1000) &&
+                              (*unit || fabs(number) >= 100);
+        snprintf(figure.text, sizeof figure.text, is_whole ? "%.0f%s%s" : "%#.3g%s%s", number,
+                 *suffix ? " " : "", suffix);
+        char *bare_point = strstr(figure.text, *suffix ? ". " : ".");
+        if (bare_point && (!bare_point[1] || bare_point[1] == ' '))
+            memmove(bare_point, bare_point + 1, strlen(bare_point));
+        return figure;
+    }
+    for (number /= 1000; fabs(number) >= 999.5 && prefix[1]; prefix++)
+        number /= 1000;
+    snprintf(figure.text, sizeof figure.text, "%.*f %c%s", decimals_for(number), number, *prefix,
+             suffix);
+    return figure;
+}
