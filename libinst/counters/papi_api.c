@@ -48,21 +48,23 @@ static void *open_private_copy(void)
     void *library = NULL;
     struct stat status;
     const int source = open(map->l_name, O_RDONLY | O_CLOEXEC);
-    const int copy = memfd_create("inst-libpapi", MFD_CLOEXEC);
+    int copy = memfd_create("inst-libpapi", MFD_CLOEXEC);
     struct rlimit file_size;
     getrlimit(RLIMIT_FSIZE, &file_size);
     if (fstat(source, &status) == 0 && (rlim_t)status.st_size <= file_size.rlim_cur &&
         sendfile(copy, source, NULL, (size_t)status.st_size) == status.st_size &&
         make_private(copy, (size_t)status.st_size)) {
-        /* The loader remembers this name; spelled so, no descriptor of the program's matches it. */
-        char path[64];
-        snprintf(path, sizeof path, "/proc/self/fd/././%d", copy);
+        /* A debugger opens this name too, so it must stay valid, and must not say "self". */
+        char pid[24] = "", path[64];
+        copy = descriptor_move_aside(copy);
+        snprintf(path, sizeof path, "/proc/%s/fd/%d", readlink("/proc/self", pid, sizeof pid - 1) > 0 ? pid : "self", copy);
         library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     }
     close(source);
-    close(copy);
     if (library)
         dlclose(original);
+    else
+        close(copy);
     return library;
 }
 

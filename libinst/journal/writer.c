@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SLOT_UNIT = 4096, FIRST_BUFFER = 64 * 1024, OUT_OF_THE_WAY = 200 };
+enum { SLOT_UNIT = 4096, FIRST_BUFFER = 64 * 1024 };
 
 uint64_t slot_checksum(const struct slot_header *header, const void *items)
 {
@@ -120,12 +120,7 @@ static bool ensure_open(struct journal_writer *writer)
     writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (writer->descriptor < 0 || fstat(writer->descriptor, &status) != 0)
         return false;
-    /* Shell scripts redirect onto low numbers without asking. */
-    const int high = fcntl(writer->descriptor, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
-    if (high >= 0) {
-        close(writer->descriptor);
-        writer->descriptor = high;
-    }
+    writer->descriptor = descriptor_move_aside(writer->descriptor);
     writer->device = status.st_dev;
     writer->inode = status.st_ino;
     memset(writer->slots, 0, sizeof writer->slots);

@@ -70,7 +70,12 @@ static bool cannot_write(const struct store *store, struct error *error)
 
 static hid_t create_group(hid_t file, const char *name)
 {
-    return H5Gcreate2(file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    /* HDF5 1.10 crashes copying text attributes once they leave the group's header. */
+    const hid_t layout = H5Pcreate(H5P_GROUP_CREATE);
+    H5Pset_attr_phase_change(layout, 64, 32);
+    const hid_t group = H5Gcreate2(file, name, H5P_DEFAULT, layout, H5P_DEFAULT);
+    H5Pclose(layout);
+    return group;
 }
 
 struct store *store_create(const char *path, struct error *error)

@@ -1,6 +1,7 @@
 #include "runtime/modules.h"
 
 #include "runtime/quiet.h"
+#include "support/text.h"
 
 #include <limits.h>
 #include <link.h>
@@ -45,7 +46,7 @@ static struct module *describe(const struct dl_phdr_info *info, uint64_t name_ha
     if (!realpath(info->dlpi_name[0] ? info->dlpi_name : "/proc/self/exe", path) ||
         strstr(path, "/memfd:"))
         snprintf(path, sizeof path, "%s",
-                 strstr(info->dlpi_name, "/fd/././") ? INST_PAPI_LIBRARY : info->dlpi_name);
+                 starts_with(info->dlpi_name, "/proc/") ? INST_PAPI_LIBRARY : info->dlpi_name);
     struct module *module = arena_alloc(sizeof *module + strlen(path) + 1);
     if (!module)
         return NULL;

@@ -1,5 +1,7 @@
 #include "support/base.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +71,14 @@ void *array_grow(void *items, size_t count, size_t size)
         items = must_realloc(items, count * 2, size);
     memset((char *)items + count * size, 0, size);
     return items;
+}
+
+int descriptor_move_aside(int descriptor)
+{
+    const int high = fcntl(descriptor, F_DUPFD_CLOEXEC, 200);
+    if (high >= 0)
+        close(descriptor);
+    return high >= 0 ? high : descriptor;
 }
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)

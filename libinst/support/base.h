@@ -41,6 +41,10 @@ void *array_grow(void *items, size_t count, size_t size) __attribute__((returns_
 #define APPEND(items, count)                                                                       \
     ((items) = array_grow((items), (count), sizeof *(items)), &(items)[(count)++])
 
+/* Gives one of inst's own descriptors a high number, if it can: shell scripts redirect onto low
+ * ones without asking. Safe in a signal handler. */
+int descriptor_move_aside(int descriptor);
+
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
 

@@ -42,7 +42,7 @@ static void add_problem(struct doctor *doctor, char *problem)
 
 static void check_papi(struct doctor *doctor)
 {
-    const int version = papi.loaded ? papi.PAPI_get_opt(PAPI_LIB_VERSION, NULL) : 0;
+    const int version = papi.loaded ? papi.PAPI_get_opt(PAPI_LIB_VERSION, &(PAPI_option_t){0}) : 0;
     say(doctor, "Processor",
         must_format("%s (%s)", doctor->processor,
                     catalog_arch() ? catalog_arch() : "unknown to PAPI"));

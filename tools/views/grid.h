@@ -13,6 +13,7 @@ struct grid {
         size_t depth;
     } * rows;
     size_t count;
+    bool is_tree; /* a whole call tree, which also shows MPI's bytes */
 };
 
 /* Takes the label over. */

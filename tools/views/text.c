@@ -71,7 +71,7 @@ static void print_group(void *context, const struct group *group)
         : group->node      ? must_format("Node %s", group->node)
                            : must_strdup("Call tree");
     bool *shown = shown_regions(printer, group);
-    struct grid grid = {0};
+    struct grid grid = {.is_tree = true};
     if (!tally_is_empty(&group->tallies[0]))
         add_subtree(printer, group, shown, 0, 0, &grid);
     const bool repeats_whole_run = !group->node && grid.count == 1;

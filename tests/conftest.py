@@ -1,0 +1,18 @@
+import pytest
+
+# These need root, an emulator or a browser, and have make targets of their own.
+collect_ignore = ["bench", "browser", "cluster", "install", "pmu"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        count = {kind: len(reports) for kind, reports in reporter.stats.items()}
+        failed = count.get("failed", 0) + count.get("error", 0)
+        print(f"{count.get('passed', 0)} passed, {failed} failed, {count.get('skipped', 0)} skipped")
