@@ -8,6 +8,9 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
+dnl Automake's default has a flag that current versions of ar warn about.
+: ${ARFLAGS=cr}
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S

@@ -32,11 +32,13 @@ class region
     {
     }
 #else
-    explicit region(const char *name) : name_(__builtin_strdup(name ? name : ""))
+    /* As function regions, these two would not nest with the region. */
+    __attribute__((no_instrument_function)) explicit region(const char *name)
+        : name_(__builtin_strdup(name ? name : ""))
     {
         inst_region_begin(name_);
     }
-    ~region()
+    __attribute__((no_instrument_function)) ~region()
     {
         inst_region_end(name_);
         __builtin_free(name_);

@@ -41,14 +41,13 @@ static char *by_offset(const char *module, uint64_t offset)
     return must_format("%s+0x%" PRIx64, path_basename(module), offset);
 }
 
-/* Clang's outlined functions have no name of their own; the parallel region around has the owner's.
- */
+/* In Clang's nested regions the owner is itself outlined; the region around has the name. */
 static char *owner_of(const struct naming *naming, const struct place *place, int32_t parent)
 {
     const char *name = place->owner     ? place->owner
                        : place->inlined ? place->inlined
                                         : place->function;
-    for (const struct region *above; strstr(name, "omp_outlined") && parent >= 0;
+    for (const struct region *above; is_clang_outlined(name) && parent >= 0;
          parent = above->parent) {
         above = &naming->part->regions.items[parent];
         if (above->kind == KIND_OMP && strrchr(above->name, '@'))
@@ -60,11 +59,14 @@ static char *owner_of(const struct naming *naming, const struct place *place, in
 static char *parallel_region_name(const struct naming *naming, const struct path_record *record,
                                   const struct place *place, int32_t parent, const char *source)
 {
-    /* Without a line, GCC's symbol tells a function's regions apart, and under OMPT the offset
-     * does. */
+    /* Without a line, a symbol that names the owner also tells its regions apart. */
     if (!*source)
-        return record->is_return_address ? by_offset(place->function, record->offset)
-                                         : must_strdup(place->function);
+        return place->owner && !record->is_return_address
+                   ? must_strdup(place->function)
+                   : by_offset(is_clang_outlined(place->function)
+                                   ? naming->modules[record->module].path
+                                   : place->function,
+                               record->offset);
     char *owner = owner_of(naming, place, parent);
     char *name = must_format("%s@%s", owner, source);
     free(owner);
@@ -84,9 +86,10 @@ static struct named_path name_code(struct naming *naming, const struct path_reco
                  : record->kind == KIND_OMP
                      ? parallel_region_name(naming, record, place, parent, source)
                      : must_strdup(place->function);
-    const bool is_left_out =
-        record->kind == KIND_FUNCTION && module.module &&
-        (strstr(name, "omp_outlined") || !module_keeps_function(module.module, name));
+    /* GCC is told to skip system headers when compiling; Clang cannot be. */
+    const bool is_left_out = record->kind == KIND_FUNCTION && module.module &&
+                             (is_clang_outlined(name) || place->is_system ||
+                              !module_keeps_function(module.module, name));
     const size_t region =
         is_left_out ? (size_t)parent
                     : regions_add(&naming->part->regions, parent, record->kind, name, source);

@@ -221,6 +221,56 @@ static void add_line(Dwarf_Die *unit, Dwarf_Line *line, struct place *place)
     place->line = (uint32_t)number;
 }
 
+/* Clang records no owner for an outlined function. The owner is the function whose code has the
+ * directive's line; of several, such as a template's instances, the last before the outlined one.
+ */
+static char *owner_by_line(struct module *module, Dwarf_Die *unit, Dwarf_Addr bias, uint64_t offset,
+                           Dwarf_Line *directive)
+{
+    Dwarf_Lines *lines;
+    size_t count = 0;
+    int wanted, number;
+    const char *file = dwarf_linesrc(directive, NULL, NULL);
+    if (!file || dwarf_lineno(directive, &wanted) != 0)
+        return NULL;
+    dwarf_getsrclines(unit, &lines, &count);
+    const char *found = NULL;
+    Dwarf_Addr at, found_at = 0;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *line = dwarf_onesrcline(lines, i);
+        bool is_end;
+        uint64_t start, end;
+        if (dwarf_lineno(line, &number) != 0 || number != wanted ||
+            dwarf_linesrc(line, NULL, NULL) != file || dwarf_lineaddr(line, &at) != 0 ||
+            dwarf_lineendsequence(line, &is_end) != 0 || is_end || (found && at + bias > offset))
+            continue;
+        const char *symbol = symbol_at(module, at + bias, &start, &end);
+        /* The compiler's helpers, such as .omp.reduction, have the line too. */
+        if (symbol && symbol[0] != '.' && !is_clang_outlined(symbol)) {
+            found = symbol;
+            found_at = at;
+        }
+    }
+    if (!found)
+        return NULL;
+    struct place site = {0};
+    find_scopes(unit, NULL, found_at, false, &site);
+    return site.inlined ? site.inlined : demangled(found, strlen(found));
+}
+
+bool is_clang_outlined(const char *function)
+{
+    return strstr(function, ".omp_outlined") != NULL;
+}
+
+static bool is_in_namespace_std(const char *symbol)
+{
+    if (!starts_with(symbol, "_Z"))
+        return false;
+    const char *name = symbol + 2 + strspn(symbol + 2, "NKRO");
+    return name[0] == 'S' || starts_with(name, "9__gnu_cxx");
+}
+
 void module_locate(struct module *module, uint64_t offset, bool is_entry, struct place *place)
 {
     *place = (struct place){0};
@@ -228,15 +278,21 @@ void module_locate(struct module *module, uint64_t offset, bool is_entry, struct
     const char *symbol = symbol_at(module, offset, &start, &end);
     if (!symbol)
         return;
-    const char *outlined = strstr(symbol, "._omp_fn");
+    const char *outlined = strstr(symbol, is_clang_outlined(symbol) ? ".omp_outlined" : "._omp_fn");
     place->function = demangled(symbol, strlen(symbol));
-    if (outlined)
+    place->is_system = is_in_namespace_std(symbol);
+    if (outlined && outlined != symbol)
         place->owner = demangled(symbol, (size_t)(outlined - symbol));
     Dwarf_Addr bias;
     Dwarf_Die *unit = unit_at(module, offset, &bias);
     if (!unit)
         return;
-    add_line(unit, line_at(unit, offset - bias, is_entry), place);
+    Dwarf_Line *line = line_at(unit, offset - bias, is_entry);
+    add_line(unit, line, place);
+    place->is_system |= place->file && (starts_with(place->file, "/usr/include/") ||
+                                        strstr(place->file, "/include/c++/"));
+    if (is_entry && outlined == symbol && line)
+        place->owner = owner_by_line(module, unit, bias, offset, line);
     if (!is_entry || is_fortran(unit))
         find_scopes(unit, NULL, offset - bias, is_fortran(unit), place);
 }
@@ -255,7 +311,7 @@ static void read_filters(struct module *module)
         for (const char *hex = name + strlen(prefix); hex[0] && hex[1]; hex += 2)
             text_addf(&pattern, "%c", (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16));
         if (pattern.length > 1)
-            strings_add(&module->filters, pattern.data);
+            strings_add_once(&module->filters, pattern.data);
         free(pattern.data);
     }
 }

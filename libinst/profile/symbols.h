@@ -13,6 +13,7 @@ struct place {
     char *owner;    /* for an outlined parallel region, the function that it was written in */
     char *file;
     uint32_t line;
+    bool is_system; /* from the C++ library or a system header */
 };
 
 struct symbols *symbols_create(void);
@@ -28,6 +29,7 @@ void module_locate(struct module *module, uint64_t offset, bool is_entry, struct
 bool module_function_range(struct module *module, uint64_t offset, uint64_t *start, uint64_t *end);
 /* Whether the patterns of --inst-include and --inst-exclude leave this function in. */
 bool module_keeps_function(struct module *module, const char *name);
+bool is_clang_outlined(const char *function);
 void place_clear(struct place *place);
 
 #endif

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 enum { MPICH_COMM_WORLD = 0x44000000, MPICH_STATUS_IGNORE = 1, OPEN_MPI_STATUS_IGNORE = 0 };
+enum { MPICH_PROC_NULL = -1, OPEN_MPI_PROC_NULL = -2 };
 
 static struct {
     bool known, is_open_mpi;
@@ -142,7 +143,9 @@ bool payload_bytes(const struct payload *payload, enum binding binding, const wo
         if (integer_at(call, payload->type - 1U) > 0)
             mpi.get_count(arguments[payload->other], handle_at(call, payload->type, mpi.type_to_c),
                           &elements);
-    } else if (payload->rule != RULE_BUFFER && integer_at(call, payload->other) < 0) {
+    } else if (payload->rule != RULE_BUFFER &&
+               integer_at(call, payload->other) ==
+                   (mpi.is_open_mpi ? OPEN_MPI_PROC_NULL : MPICH_PROC_NULL)) {
         elements = 0;
     } else if (payload->rule != RULE_ELEMENT) {
         elements = integer_at(call, payload->count);

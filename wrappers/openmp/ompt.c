@@ -39,12 +39,46 @@ static void *untagged(tool_word word)
     return (void *)(word & ~(tool_word)TAGS);
 }
 
+/* OMPT names a region by its return address, which is in the wrong function after a tail call.
+ * So the outlined function is noted on the way in, where the processor is one of those below. */
+static _Thread_local const void *outlined __attribute__((tls_model("initial-exec")));
+
+void *note_outlined(const void *function) __attribute__((used, visibility("hidden")));
+void *note_outlined(const void *function)
+{
+    static struct entry_cache cache = {"__kmpc_fork_call", NULL};
+    outlined = function;
+    return gomp_entry(&cache, function)->function;
+}
+
+/* __kmpc_fork_call(place, count, function, ...) takes any number of words, which C cannot hand on.
+ */
+/* clang-format off */
+#define FORK_CALL(body)                                                                            \
+    __asm__(".pushsection .text; .p2align 4; .globl __kmpc_fork_call\n"                            \
+            ".type __kmpc_fork_call, %function\n__kmpc_fork_call:\n" body                          \
+            "\n.size __kmpc_fork_call, .-__kmpc_fork_call; .popsection")
+#if defined(__x86_64__)
+FORK_CALL("endbr64; push %rax; push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9\n"
+          "mov %rdx, %rdi; call note_outlined; mov %rax, %r11\n"
+          "pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi; pop %rax; jmp *%r11");
+#elif defined(__aarch64__)
+FORK_CALL("hint 34; stp x29, x30, [sp, -80]!; mov x29, sp\n"
+          "stp x0, x1, [sp, 16]; stp x2, x3, [sp, 32]; stp x4, x5, [sp, 48]; stp x6, x7, [sp, 64]\n"
+          "mov x0, x2; bl note_outlined; mov x16, x0\n"
+          "ldp x0, x1, [sp, 16]; ldp x2, x3, [sp, 32]; ldp x4, x5, [sp, 48]; ldp x6, x7, [sp, 64]\n"
+          "ldp x29, x30, [sp], 80; br x16");
+#endif
+/* clang-format on */
+
 static void on_parallel_begin(tool_word *task, const void *frame, tool_word *region,
                               unsigned requested, int flags, const void *code)
 {
     (void)task, (void)frame, (void)requested;
+    const void *key = outlined ? outlined : code;
     struct team *team =
-        gomp_is_starting || (flags & PARALLEL_LEAGUE) || !code ? NULL : team_begin(code, true);
+        gomp_is_starting || (flags & PARALLEL_LEAGUE) || !key ? NULL : team_begin(key, !outlined);
+    outlined = NULL;
     if (team && team->data != code)
         team->data = (void *)code;
     *region = (tool_word)team;
