@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,10 +103,29 @@ static int32_t slurm_local_size(void)
     return 0;
 }
 
+static bool has_terminal(void)
+{
+    const int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
+/* What is typed into the shell of salloc or srun --pty is no task of that step. salloc's step has
+ * a reserved number; the other shell has a terminal, and gives each command a process group. */
+static bool is_slurm_shell(void)
+{
+    return number_from("SLURM_STEP_ID", -1) < 0 ||
+           (getenv("SLURM_PTY_PORT") && has_terminal() &&
+            getpgrp() != getpgid(number_from("SLURM_TASK_PID", 0)));
+}
+
 static void identify_job(struct launch *launch)
 {
     static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
                                             "FLUX_JOB_ID"};
+    /* The task of a job array goes by the name that squeue shows. */
+    const char *array = getenv("SLURM_ARRAY_JOB_ID"), *task = getenv("SLURM_ARRAY_TASK_ID");
+    if (array && task)
+        snprintf(launch->job, sizeof launch->job, "%s_%s", array, task);
     for (size_t i = 0; i < COUNT_OF(variables) && !launch->job[0]; i++) {
         const char *job = getenv(variables[i]);
         snprintf(launch->job, sizeof launch->job, "%s", job ? job : "");
@@ -125,10 +145,11 @@ void launch_identify(struct launch *launch)
 {
     *launch = (struct launch){.size = 1, .local_size = 1};
     identify_job(launch);
-    uint64_t hash = random_id();
+    uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(launchers) && !launch->has_launcher; i++) {
         const struct launcher *launcher = &launchers[i];
-        if (!getenv(launcher->marker))
+        const bool is_slurm = strcmp(launcher->marker, "SLURM_STEP_ID") == 0;
+        if (!getenv(launcher->marker) || (is_slurm && is_slurm_shell()))
             continue;
         launch->has_launcher = true;
         launch->rank = number_from(launcher->rank, 0);
@@ -140,9 +161,12 @@ void launch_identify(struct launch *launch)
             hash = hash_variable(hash, launcher->identity[k]);
         if (strcmp(launcher->marker, "MPI_LOCALNRANKS") == 0)
             hash = hash_hydra_address(hash);
-        if (strcmp(launcher->marker, "SLURM_STEP_ID") == 0)
+        if (is_slurm)
             launch->local_size = slurm_local_size();
     }
+    /* A lone rank has nobody to agree with, and may be a script that runs many programs. */
+    if (launch->size == 1)
+        hash = random_id();
     /* The leading letter keeps spreadsheets from reading an id like 12e345 as a number. */
     snprintf(launch->id, sizeof launch->id, "%c%09" PRIx64, (char)('a' + hash % 6), hash >> 28);
 }
@@ -173,6 +197,67 @@ void make_folders(char *path)
         mkdir(path, 0777);
         *slash = '/';
     }
+}
+
+void launch_variables(struct strings *names)
+{
+    const char *preload = getenv("LD_PRELOAD");
+    if (preload)
+        strings_add(names, "LD_PRELOAD");
+    if (preload && !strstr(preload, "/" INST_SONAME) && getenv("LD_LIBRARY_PATH"))
+        strings_add(names, "LD_LIBRARY_PATH");
+    for (char **setting = environ; *setting; setting++) {
+        char *name = must_strndup(*setting, strcspn(*setting, "="));
+        if (starts_with(name, "INST_"))
+            strings_add(names, name);
+        free(name);
+    }
+}
+
+static char *with_variables(const char *list)
+{
+    const char *chosen = getenv("OMPI_MCA_mca_base_env_list_delimiter");
+    const char *delimiter = chosen && list ? chosen : ";";
+    struct strings names = {0};
+    if (list && *list)
+        strings_add(&names, list);
+    launch_variables(&names);
+    char *joined = strings_join(&names, delimiter);
+    strings_clear(&names);
+    return joined;
+}
+
+static void list_variables_in(const char *variable)
+{
+    char *list = with_variables(getenv(variable));
+    setenv(variable, list, 1);
+    free(list);
+}
+
+bool launch_extend_list(char **words)
+{
+    for (; words[0] && words[1]; words++) {
+        if (strcmp(words[0], "mca_base_env_list") == 0) {
+            words[1] = with_variables(words[1]);
+            return true;
+        }
+    }
+    const bool is_listed = getenv("OMPI_MCA_mca_base_env_list") != NULL;
+    if (is_listed)
+        list_variables_in("OMPI_MCA_mca_base_env_list");
+    return is_listed;
+}
+
+void launch_forward_from_within(const char *program, char **arguments)
+{
+    if (strcmp(program, "orterun") != 0 || launch_extend_list(arguments))
+        return;
+    /* This list, unlike the other, goes with -x. It would displace that of a tuning file. */
+    bool is_tuned = getenv("OMPI_MCA_mca_base_envar_file_prefix") != NULL;
+    for (char **word = arguments; *word; word++)
+        is_tuned |= is_one_of(*word, "-tune --tune -am --am mca_base_envar_file_prefix");
+    if (!is_tuned)
+        list_variables_in("OMPI_MCA_mca_base_env_list_internal");
 }
 
 bool is_launcher(const char *name)

@@ -38,7 +38,6 @@ bool command_has_launcher(char *const *words)
     return launcher_in(words) != NULL;
 }
 
-/* Slurm and Hydra pass the whole environment on. Open MPI passes only what it is told to. */
 static bool is_open_mpi(char *launcher)
 {
     char *path = starts_with(path_basename(launcher), "mpi") || ends_with(launcher, "terun")
@@ -54,37 +53,26 @@ static bool is_open_mpi(char *launcher)
     return found;
 }
 
-void command_forwarding(char *const *words, const struct strings *variables,
-                        struct strings *command)
-{
-    char *const *launcher = launcher_in(words);
-    bool forwards = launcher && is_open_mpi(*launcher);
-    /* Open MPI refuses -x beside this list. */
-    const char *listed = getenv("OMPI_MCA_mca_base_env_list");
-    if (listed) {
-        char *names = strings_join(variables, ";"), *both = must_format("%s;%s", listed, names);
-        setenv("OMPI_MCA_mca_base_env_list", both, 1);
-        free(both);
-        free(names);
-        forwards = false;
-    }
-    for (char *const *word = words; *word; word++) {
-        strings_add(command, *word);
-        const bool starts_program =
-            word == launcher || (word > launcher && strcmp(*word, ":") == 0);
-        for (size_t i = 0; forwards && starts_program && i < variables->count; i++) {
-            strings_add(command, "-x");
-            strings_add(command, variables->items[i]);
-        }
-    }
-}
-
 static void add_each(struct strings *words, const char *option, const struct strings *values)
 {
     for (size_t i = 0; i < values->count; i++) {
         strings_add(words, option);
         strings_add(words, values->items[i]);
     }
+}
+
+void command_forwarding(char **words, struct strings *command)
+{
+    char *const *launcher = launcher_in(words);
+    struct strings variables = {0};
+    if (launcher && is_open_mpi(*launcher) && !launch_extend_list(words))
+        launch_variables(&variables);
+    for (char *const *word = words; *word; word++) {
+        strings_add(command, *word);
+        if (launcher && (word == launcher || (word > launcher && strcmp(*word, ":") == 0)))
+            add_each(command, "-x", &variables);
+    }
+    strings_clear(&variables);
 }
 
 void add_measuring_options(const struct options *options, struct strings *words)

@@ -89,8 +89,7 @@ static void append_to(const char *variable, const char *value)
     free(both);
 }
 
-/* Returns the variable that leads to the library's folder, if one is needed. */
-static const char *export_preload(void)
+static void export_preload(void)
 {
     char *library = locate_file(FOLDER_LIB, INST_SONAME);
     /* The loader splits LD_PRELOAD at spaces. */
@@ -100,7 +99,6 @@ static const char *export_preload(void)
     if (needs_search)
         append_to("LD_LIBRARY_PATH", library);
     free(library);
-    return needs_search ? "LD_LIBRARY_PATH" : NULL;
 }
 
 /* Options replace the INST_ variables; without them, the variables stand. */
@@ -134,23 +132,13 @@ static void export_request(const struct options *options, const struct launch *l
     strings_clear(&names);
 }
 
-static int execute(const struct options *options, const char *search_variable)
+static int execute(const struct options *options)
 {
-    struct strings variables = {0}, command = {0};
-    strings_add(&variables, "LD_PRELOAD");
-    if (search_variable)
-        strings_add(&variables, search_variable);
-    for (char **setting = environ; *setting; setting++) {
-        char *name = must_strndup(*setting, strcspn(*setting, "="));
-        if (starts_with(name, "INST_"))
-            strings_add(&variables, name);
-        free(name);
-    }
-    command_forwarding(options->operands.items, &variables, &command);
+    struct strings command = {0};
+    command_forwarding(options->operands.items, &command);
     execvp(command.items[0], command.items);
     const int cause = errno;
     complain(STATUS_FAILED, "cannot run %s: %s", command.items[0], strerror(cause));
-    strings_clear(&variables);
     strings_clear(&command);
     return cause == ENOENT ? 127 : 126;
 }
@@ -179,5 +167,6 @@ enum status run_command(const struct options *options)
         complain(STATUS_DONE, "%s is linked statically, so it runs unmeasured; link it dynamically",
                  program);
     export_request(options, &launch);
-    return (enum status)execute(options, export_preload());
+    export_preload();
+    return (enum status)execute(options);
 }

@@ -7,9 +7,8 @@
 /* The word of the command that names the program, behind any launcher or prefix. */
 const char *command_program(char *const *words);
 bool command_has_launcher(char *const *words);
-/* Copies the command, adding what makes its launcher pass these variables to other nodes. */
-void command_forwarding(char *const *words, const struct strings *variables,
-                        struct strings *command);
+/* Copies the command, adding what makes its launcher pass inst's variables to other nodes. */
+void command_forwarding(char **words, struct strings *command);
 /* For a command that starts with ssh: the inst command that was meant. Otherwise NULL. */
 char *command_instead_of_ssh(const struct options *options);
 bool program_is_static(const char *name);

@@ -1,0 +1,172 @@
+"""Slurm, with a controller on the head node and a slurmd on each of the others."""
+
+import os
+from pathlib import Path
+
+import pytest
+from cluster.machines import NODES, launches, need, pages_program, wait_for
+from harness import FAULTS, SOURCE, Report, inst, prose
+
+CONFIGURATION = """
+ClusterName=test
+SlurmctldHost=head
+SlurmUser=root
+StateSaveLocation=/run/slurm-state
+SlurmdSpoolDir=/run/slurm-%n
+# PMIx must not share its folder between nodes.
+TmpFS=/run/slurm-%n
+SlurmctldPidFile=/run/slurmctld.pid
+SlurmdPidFile=/run/slurmd-%n.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=pmix
+LaunchParameters=use_interactive_step
+InteractiveStepOptions="--interactive --preserve-env sh typed"
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SlurmdParameters=config_overrides
+NodeName={nodes} CPUs=4
+PartitionName=all Nodes=ALL Default=YES
+"""
+# Each node needs its own munged: a shared one takes a message to two nodes for a replay.
+WITH_MUNGE = 'munged --force --key-file="$0" --seed-file=/run/munge/seed --log-file=/run/munge/log; exec "$@"'
+MEASURE = f"inst run -e {FAULTS} -o run --"
+FOUR_RANKS = ["--nodes=2", "--ntasks-per-node=2"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def slurm(cluster):
+    need("slurmctld", "slurm-wlm")
+    need("munged", "munge")
+    key, settings = cluster.folder / "munge.key", cluster.folder / "slurm.conf"
+    key.write_bytes(os.urandom(128))
+    key.chmod(0o600)
+    settings.write_text(CONFIGURATION.format(nodes=",".join(NODES)))
+    cluster.environment["SLURM_CONF"] = settings
+    cluster.serve("sh", "-ec", WITH_MUNGE, key, "slurmctld", "-D")
+    for node in NODES:
+        own_munge = [
+            "unshare",
+            "--mount",
+            "sh",
+            "-ec",
+            f"mount -t tmpfs munge /run/munge; {WITH_MUNGE}",
+        ]
+        cluster.serve(*own_munge, key, "slurmd", "-D", "-N", node, node=node)
+    wait_for(lambda: cluster.run("munge", "-n", status=None).returncode == 0, cluster.log)
+    states = ["sinfo", "--noheader", "--format=%t %D"]
+    wait_for(lambda: cluster.run(*states, status=None).stdout == "idle 2\n", cluster.log)
+
+
+def submit(cluster, *words):
+    return cluster.run("sbatch", "--parsable", *words).stdout.strip()
+
+
+def output():
+    return "".join(file.read_text() for file in Path().glob("slurm-*.out"))
+
+
+def wait_for_jobs(cluster):
+    wait_for(lambda: not cluster.run("squeue", "--noheader").stdout, output)
+
+
+def batch(cluster, script, *options):
+    """Runs a job to its end, and returns its id."""
+    job = submit(cluster, *options, "--wrap", script)
+    wait_for_jobs(cluster)
+    print(output())
+    return job
+
+
+def test_example_script(cluster):
+    job = submit(cluster, *FOUR_RANKS, SOURCE / "examples/job.sbatch", pages_program(), 1000)
+    wait_for_jobs(cluster)
+    assert "touch" in output()
+    assert [file.suffix for file in Path(f"inst-job-{job}").iterdir()] == [".h5", ".h5"]
+    (launch,) = launches(f"inst-job-{job}.h5")
+    assert (launch["job"], launch["nodes"], launch["ranks"]) == (job, NODES, 4)
+    assert launch["command"] == f"{pages_program()} 1000"
+    assert not launch["partial"]
+
+
+def test_steps_of_one_job_stay_apart(cluster):
+    steps = [f"srun {MEASURE} {pages_program()} {pages}" for pages in (1000, 3000)]
+    job = batch(cluster, "\n".join(steps), *FOUR_RANKS)
+    report, found = Report("run"), launches("run")
+    assert [(launch["job"], launch["ranks"]) for launch in found] == [(job, 4)] * 2
+    counts = [report.value(FAULTS, "touch", launch=launch["launch"]) for launch in found]
+    assert sorted(counts) == pytest.approx([4000, 12000], abs=20)
+
+
+def test_tasks_of_a_job_array_stay_apart(cluster):
+    job = batch(cluster, f"srun inst run -- {pages_program()} $SLURM_ARRAY_TASK_ID", "--array=1-3")
+    found = [launch for run in Path().glob("inst-pages-*") for launch in launches(run)]
+    tasks = {launch["job"]: launch["command"].split()[-1] for launch in found}
+    assert tasks == {f"{job}_{task}": task for task in "123"}
+
+
+@pytest.mark.parametrize("command", ["{measure} srun", "{measure} mpirun", "mpirun {measure}"])
+def test_launchers_inside_a_job(cluster, command):
+    job = batch(cluster, f"{command.format(measure=MEASURE)} {pages_program()} 1000", *FOUR_RANKS)
+    (launch,) = launches("run")
+    assert (launch["job"], launch["nodes"], launch["ranks"]) == (job, NODES, 4)
+    assert Report("run").value(FAULTS, "touch") == pytest.approx(4000, abs=20)
+
+
+def test_in_front_of_srun_outside_a_job(cluster):
+    cluster.run(*MEASURE.split(), "srun", "--nodes=2", "--ntasks=3", pages_program(), 1000)
+    (launch,) = launches("run")
+    assert (launch["nodes"], launch["ranks"], launch["partial"]) == (NODES, 3, False)
+    assert [file.suffix for file in Path("run").iterdir()] == [".h5", ".h5"]
+
+
+def test_commands_without_srun_stay_apart(cluster):
+    job = batch(cluster, f"{MEASURE} true; {MEASURE} true", "--ntasks=2")
+    found = [(launch["job"], launch["ranks"], launch["partial"]) for launch in launches("run")]
+    assert found == [(job, 1, False)] * 2
+
+
+def on_terminal(cluster, command):
+    need("script", "bsdutils")
+    cluster.run("script", "-qec", command, "/dev/null")
+
+
+@pytest.mark.parametrize("shell", ["salloc -n2", "srun -n2 --pty sh typed", "srun -n1 sh typed"])
+def test_commands_in_an_interactive_shell_stay_apart(cluster, shell):
+    # As with a real shell, job control is on, and the second task has nothing to do.
+    Path("typed").write_text(
+        f'[ "$SLURM_PROCID" = 0 ] || exit 0; set -m; {MEASURE} true; {MEASURE} true'
+    )
+    on_terminal(cluster, shell)
+    assert [(launch["ranks"], launch["partial"]) for launch in launches("run")] == [(1, False)] * 2
+
+
+@pytest.mark.parametrize("inner", ["", "sh typed"])
+def test_ranks_started_from_a_terminal_stay_together(cluster, inner):
+    Path("typed").write_text('[ "$SLURM_PROCID" = 0 ] || exit 0; set -m; srun --overlap "$@"; exit')
+    on_terminal(cluster, f"srun --nodes=2 --ntasks=4 --pty {inner} {MEASURE} true")
+    (launch,) = launches("run")
+    assert (launch["nodes"], launch["ranks"], launch["partial"]) == (NODES, 4, False)
+
+
+def test_a_missing_node_is_named_without_mpi(cluster):
+    cluster.run("srun", *FOUR_RANKS, "--mpi=none", *MEASURE.split(), "true")
+    next(Path("run").glob("node02.*")).unlink()
+    assert "no results from node node02" in prose(inst("report", "run").stdout)
+
+
+def test_time_limit(cluster):
+    script = f"srun {MEASURE} {pages_program()} 1000 waiting"
+    job = submit(cluster, *FOUR_RANKS, "--time=1", "--wrap", script)
+    wait_for(Path("waiting").exists, output)
+    # Slurm looks at limits twice a minute; this saves the minute before that.
+    cluster.run("scontrol", "update", f"JobId={job}", "EndTime=now+1")
+    wait_for_jobs(cluster)
+    assert "DUE TO TIME LIMIT" in output()
+    (launch,) = launches("run")
+    assert (launch["nodes"], launch["ranks"], launch["partial"]) == (NODES, 4, True)
+    assert "SIGTERM" in " ".join(launch["endings"])
+    assert "in wait" in " ".join(launch["endings"])
+    assert Report("run").value(FAULTS, "touch") == pytest.approx(4000, abs=20)
