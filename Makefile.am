@@ -17,6 +17,8 @@ EXTRA_DIST =
 include libinst/Makefile.am
 include wrappers/Makefile.am
 include tools/Makefile.am
+include tools/packaging/Makefile.am
+include tests/Makefile.am
 
 # The folders above are compiled in, so this must follow a change of prefix.
 libinst/support/locate.$(OBJEXT): Makefile

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shutil
 import signal
@@ -141,3 +142,24 @@ def compiled(source, *flags, compiler="mpicc", env=None):
 
 def has(program):
     return shutil.which(program, path=ENVIRONMENT["PATH"] + ":/usr/sbin") is not None
+
+
+def scenes():
+    return compiled("programs/scenes.c", "-fopenmp", compiler="instcc", env={"INST_CC": "gcc"})
+
+
+def ranks_program():
+    return compiled("programs/ranks.c", "-fopenmp", compiler="instcc")
+
+
+def standin(model="", **settings):
+    """The environment for the stand-in PMU; see rigs/standin_pmu.c for the settings."""
+    library = compiled("rigs/standin_pmu.c", "-shared", "-fPIC", compiler="gcc")
+    forced = {"LIBPFM_FORCE_PMU": model} if model else {}
+    return {"LD_PRELOAD": library, **forced, **{f"STANDIN_{k}": v for k, v in settings.items()}}
+
+
+def summary_of(*words, **options):
+    """The one launch's entry in inst report --format json."""
+    (launch,) = json.loads(inst("report", *words, "--format", "json", **options).stdout)["launches"]
+    return launch

@@ -57,7 +57,8 @@ static void *open_private_copy(void)
         /* A debugger opens this name too, so it must stay valid, and must not say "self". */
         char pid[24] = "", path[64];
         copy = descriptor_move_aside(copy);
-        snprintf(path, sizeof path, "/proc/%s/fd/%d", readlink("/proc/self", pid, sizeof pid - 1) > 0 ? pid : "self", copy);
+        snprintf(path, sizeof path, "/proc/%s/fd/%d",
+                 readlink("/proc/self", pid, sizeof pid - 1) > 0 ? pid : "self", copy);
         library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     }
     close(source);

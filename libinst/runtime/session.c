@@ -5,6 +5,7 @@
 #include "runtime/quiet.h"
 #include "runtime/region.h"
 #include "runtime/snapshot.h"
+#include "runtime/usage.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -100,6 +101,7 @@ static bool start(void)
     session.setup_time = clock_seconds_since_start();
     /* The first snapshot comes before the program's region, to stay out of its counts. */
     if (snapshot_write(ENDING_UNKNOWN, 0)) {
+        usage_start();
         session.started_at = clock_ticks();
         region_begin_program(self);
         return true;

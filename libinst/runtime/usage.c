@@ -80,7 +80,7 @@ static double seconds(struct timeval time)
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
-void usage_fill(struct rank_record *record, bool thorough)
+static void fill_totals(struct rank_record *record, bool thorough)
 {
     struct rusage process;
     getrusage(RUSAGE_SELF, &process);
@@ -103,4 +103,22 @@ void usage_fill(struct rank_record *record, bool thorough)
     record->queued_time = known ? 1e-9 * (double)usage.queued : NAN;
     record->migrations = known ? (double)usage.migrations : NAN;
     record->unwatched_time = known ? record->cpu_time - 1e-9 * (double)usage.running : NAN;
+}
+
+static struct rank_record at_start;
+
+void usage_start(void)
+{
+    fill_totals(&at_start, true);
+}
+
+void usage_fill(struct rank_record *record, bool thorough)
+{
+    fill_totals(record, thorough);
+    record->cpu_time -= at_start.cpu_time;
+    record->system_time -= at_start.system_time;
+    record->queued_time -= at_start.queued_time;
+    record->unwatched_time -= at_start.unwatched_time;
+    record->page_faults -= at_start.page_faults;
+    record->migrations -= at_start.migrations;
 }

@@ -4,6 +4,8 @@
 
 #include "runtime/thread.h"
 
+/* What the process used up to here, loading and inst's own start, is left out. */
+void usage_start(void);
 void usage_thread_started(void);
 void usage_thread_ended(const struct thread *self);
 /* Safe in a signal handler. What needs a file per thread is only read if `thorough`. */

@@ -1,11 +1,11 @@
 #include "support/base.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void (*out_of_memory_hook)(void);
 

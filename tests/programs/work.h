@@ -11,7 +11,8 @@
 static inline __attribute__((always_inline)) void touch(long pages)
 {
     const long page = getpagesize();
-    volatile char *memory = (char *)mmap(NULL, pages * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    volatile char *memory = (char *)mmap(NULL, pages * page, PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise((void *)memory, pages * page, MADV_NOHUGEPAGE);
     for (long i = 0; i < pages; i++)
         memory[i * page] = 1;

@@ -14,7 +14,8 @@ struct page page_for(FILE *stream)
 {
     struct winsize size = {0};
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    const bool is_terminal = isatty(fileno(stream));
+    /* Open MPI gives ranks a terminal of its own, even when the job's output is a file. */
+    const bool is_terminal = isatty(fileno(stream)) && !getenv("OMPI_COMM_WORLD_RANK");
     if (is_terminal)
         ioctl(fileno(stream), TIOCGWINSZ, &size);
     return (struct page){stream,

@@ -242,9 +242,9 @@ static void print_table(const struct page *page, struct study *study, const stru
 static bool is_in_grid(struct study *study, const struct grid *grid,
                        const struct quantity *quantity, uint32_t tag, bool events)
 {
-    if (quantity->metric
-            ? !(quantity->tags & tag)
-            : !events || !(quantity->was_requested || (quantity->measure == MEASURE_BYTES && grid->is_tree)))
+    if (quantity->metric ? !(quantity->tags & tag)
+                         : !events || !(quantity->was_requested ||
+                                        (quantity->measure == MEASURE_BYTES && grid->is_tree)))
         return false;
     for (size_t line = 0; quantity->metric && line < study->view.count; line++)
         if (study->view.lines[line].metric == quantity->metric && is_folded_away(study, line))

@@ -187,15 +187,11 @@ static void remark_on_work(const struct study *study, struct strings *remarks)
 {
     const struct summary *summary = study->summary;
     const double *program = summary->tallies[0].measures;
-    double setup = 0, unwatched = 0;
-    for (size_t i = 0; i < summary->member_count; i++) {
-        setup += summary->members[i].record.setup_time;
+    double unwatched = 0;
+    for (size_t i = 0; i < summary->member_count; i++)
         unwatched += fmax(0, summary->members[i].record.unwatched_time);
-    }
-    const double work =
-        fmin(fmax(0, program[MEASURE_CPU_TIME] - setup), program[MEASURE_THREAD_TIME]);
-    if (!study->is_partial && !isnan(program[MEASURE_CPU_TIME]) &&
-        work < 0.005 + 0.002 * program[MEASURE_TIME])
+    const double work = program[MEASURE_CPU_TIME];
+    if (!study->is_partial && work < 0.005 + 0.002 * program[MEASURE_TIME])
         add_remark(remarks, must_format("the program did next to no work (%s of CPU time in %s); "
                                         "was the right process measured?",
                                         figure_of(work, "s").text,

@@ -141,7 +141,7 @@ static struct value column_value(struct study *study, const struct row_ref *row,
         value_note(&value, NOTE_REMARK, "the event stayed 0 through the whole run");
     else if (value.number == 0 && value.quality == QUALITY_ESTIMATED)
         value_note(
-            &value, NOTE_DOUBT,
+            &value, NOTE_REMARK,
             "none occurred while it was being counted; --exact and fewer events would tell more");
     return value;
 }

@@ -1,0 +1,32 @@
+check_PROGRAMS = tests/unit/unit tests/bench/synthetic_job
+
+tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/journal.c \
+  tests/unit/language.c tests/unit/planner.c
+tests_unit_unit_LDADD = libinst/libcore.a $(CUNIT_LIBS) -lm -ldl
+
+tests_bench_synthetic_job_SOURCES = tests/bench/synthetic_job.c
+tests_bench_synthetic_job_LDADD = $(tool_libraries)
+tests_bench_synthetic_job_DEPENDENCIES = $(tool_archives)
+
+test_environment = INST_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1
+pytest = $(test_environment) $(PYTHON) -m pytest $(PYTEST_FLAGS)
+
+# One after the other: `all` runs a make of its own on the same archives.
+test-programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+
+check-local: $(check_PROGRAMS)
+	$(pytest) $(srcdir)/tests
+
+check-browser check-cluster check-install check-pmu: check-%: test-programs
+	$(pytest) $(srcdir)/tests/$*/test_*.py
+
+bench: test-programs
+	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
+
+.PHONY: test-programs bench check-browser check-cluster check-install check-pmu
+
+EXTRA_DIST += tests
+dist-hook:
+	cd $(distdir) && chmod -R u+w tests && rm -f tests/unit/unit tests/bench/synthetic_job && \
+	  find tests \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune -exec rm -rf {} +

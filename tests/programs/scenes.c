@@ -1,0 +1,269 @@
+/* Small programs without MPI, chosen by the first argument. */
+#include "work.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <inst.h>
+#include <locale.h>
+#include <omp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define IN(name, statement) (inst_region_begin(name), statement, inst_region_end(name))
+static char **words;
+
+static long number(int position)
+{
+    return strtol(words[position], NULL, 10);
+}
+
+static void pages(void)
+{
+    IN("work", touch(number(2)));
+}
+
+static void names(void)
+{
+    for (char **name = words + 2; *name; name++)
+        IN(*name, touch(10));
+}
+
+/* Two regions in turn, and one whose own entries alternate. */
+static void phases(void)
+{
+    void (*set_phase)(int) = dlsym(RTLD_DEFAULT, "standin_set_phase");
+    IN("set-up", touch(300));
+    for (int step = 0; step < number(2); step++) {
+        inst_region_begin("step");
+        set_phase(0);
+        IN("first", touch(60));
+        set_phase(1);
+        IN("second", touch(40));
+        set_phase(step % 2);
+        IN("alternating", touch(step % 2 ? 90 : 30));
+        inst_region_end("step");
+    }
+}
+
+static void fine_grained(void)
+{
+    IN("cheap", touch(100));
+    for (int i = 0; i < 30000; i++) {
+        IN("tiny", touch(1 + i % 3));
+        IN("mostly idle", touch(i % 10000 == 7777 ? 20000 : 0));
+    }
+#pragma omp parallel
+    touch(1);
+    inst_region_begin("around");
+    for (int i = 0; i < 8000; i++) {
+#pragma omp parallel
+        touch(2);
+    }
+    inst_region_end("around");
+}
+
+static void descend(int depth)
+{
+    if (depth)
+        IN("level", descend(depth - 1));
+}
+
+static void limits(void)
+{
+    descend(500);
+    for (int i = 0; i < 5000; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "generated %d", i);
+        IN(name, (void)0);
+    }
+}
+
+static void misnested(void)
+{
+    inst_region_end("never begun");
+    inst_region_begin("outer");
+    inst_region_begin("inner");
+    inst_region_end("outer");
+    inst_region_end("inner");
+    inst_region_end(NULL);
+    touch(1000);
+}
+
+static void *short_life(void *unused)
+{
+    IN("thread work", touch(20));
+    return unused;
+}
+
+static int open_descriptors(void)
+{
+    int count = 0;
+    for (int descriptor = 0; descriptor < 1024; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
+}
+
+static void many_threads(void)
+{
+    const int before = open_descriptors();
+    for (int round = 0; round < 125; round++) {
+        pthread_t threads[8];
+        for (int i = 0; i < 8; i++)
+            pthread_create(&threads[i], NULL, short_life, NULL);
+        for (int i = 0; i < 8; i++)
+            pthread_join(threads[i], NULL);
+    }
+    printf("leaked %d\n", open_descriptors() - before);
+}
+
+static void main_thread_leaves(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, short_life, NULL);
+    pthread_exit(NULL);
+}
+
+static void few_descriptors(void)
+{
+#pragma omp parallel num_threads(16)
+    touch(100);
+    int opened = 0;
+    while (opened < 20 && open("/dev/null", O_RDONLY) >= 0)
+        opened++;
+    printf("opened %d\n", opened);
+}
+
+static void on_child(int signal)
+{
+    write(STDOUT_FILENO, "child\n", signal == SIGCHLD ? 6 : 0);
+}
+
+static void forks(void)
+{
+    inst_region_begin("parent");
+    for (int i = 0; i < 2; i++) {
+        if (fork() == 0) {
+            IN("child", touch(5000));
+            if (i)
+                execl("/bin/ls", "ls", "/proc/self/fd", NULL);
+            exit(0);
+        }
+        wait(NULL);
+    }
+    inst_region_end("parent");
+    IN("after", touch(2000));
+    signal(SIGCHLD, on_child);
+}
+
+static void execs(void)
+{
+    IN("before", touch(1000));
+    execv("/bin/echo", (char *[]){"echo", "replaced", NULL});
+}
+
+static void german(void)
+{
+    printf("%s %.1f\n", setlocale(LC_ALL, "de_DE.UTF-8") ? "de" : "missing", 1.5);
+    IN("work", touch(1000));
+}
+
+static void dispositions(void)
+{
+    struct sigaction action;
+    for (int signal = 1; signal < 32; signal++)
+        if (sigaction(signal, NULL, &action) == 0)
+            printf("%d:%d ", signal, action.sa_handler == SIG_DFL);
+}
+
+static void on_term(int signal)
+{
+    write(STDOUT_FILENO, "handled\n", 8);
+    _exit(signal + 1);
+}
+
+static int overflow(volatile char *above)
+{
+    volatile char frame[1024] = {above ? above[0] : 0};
+    return above && above[1] ? 0 : overflow(frame) + frame[1];
+}
+
+static void ends(void)
+{
+    IN("finished", touch(1000));
+    inst_region_begin("last");
+    if (strcmp(words[2], "handler") == 0)
+        signal(SIGTERM, on_term);
+    if (strcmp(words[2], "segfault") == 0)
+        *(volatile int *)words[3] = 0;
+    if (strcmp(words[2], "overflow") == 0)
+        overflow(NULL);
+    if (strcmp(words[2], "abort") == 0)
+        abort();
+    puts("ready");
+    fflush(stdout);
+    rest(60);
+}
+
+static void busy_forever(void)
+{
+    puts("ready");
+    fflush(stdout);
+    for (long i = 0; i < number(2); i++)
+        IN("loop", rest(0.001));
+}
+
+static __attribute__((noinline)) void heavy(void)
+{
+    touch(60000);
+}
+
+static __attribute__((noinline)) void light(void)
+{
+    touch(20000);
+}
+
+static volatile sig_atomic_t ticks;
+static void on_tick(int signal)
+{
+    ticks += signal == SIGALRM;
+}
+
+static void sampled(void)
+{
+    IN("one", heavy());
+    IN("two", light());
+    signal(SIGALRM, on_tick);
+    ualarm(1000, 0);
+    spin(200000000);
+    const int slept = usleep(50000);
+    printf("%d %d\n", (int)ticks, slept);
+    fflush(stdout);
+    rest(words[2] ? 60 : 0);
+}
+
+int main(int count, char **arguments)
+{
+#define SCENE(name)                                                                                \
+    {                                                                                              \
+#name, name                                                                                \
+    }
+    static const struct {
+        const char *name;
+        void (*play)(void);
+    } scenes[] = {
+        SCENE(pages),           SCENE(names),     SCENE(phases),       SCENE(fine_grained),
+        SCENE(limits),          SCENE(misnested), SCENE(many_threads), SCENE(main_thread_leaves),
+        SCENE(few_descriptors), SCENE(forks),     SCENE(execs),        SCENE(german),
+        SCENE(dispositions),    SCENE(ends),      SCENE(busy_forever), SCENE(sampled)};
+    words = arguments;
+    for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++) {
+        if (strcmp(scenes[i].name, arguments[1]) == 0) {
+            scenes[i].play();
+            return 0;
+        }
+    }
+    return 2;
+}

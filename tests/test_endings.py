@@ -1,0 +1,159 @@
+"""However a job ends, what it finished is kept."""
+
+import os
+import random
+import resource
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from harness import (
+    FAULTS,
+    SANITIZER,
+    Report,
+    compiled,
+    finish,
+    has,
+    inst,
+    measure,
+    ranks_program,
+    run,
+    scenes,
+    start,
+    summary_of,
+)
+from pytest import approx
+
+
+def started(*scene, output="run"):
+    process = start(scenes(), *scene, env={"INST_EVENTS": FAULTS, "INST_OUTPUT": output})
+    assert process.stdout.readline() == "ready\n"
+    return process
+
+
+def wait_for_region(name):
+    for _ in range(300):
+        if Report("run").select("calls", name):
+            return
+        time.sleep(0.1)
+    raise AssertionError("no snapshot came")
+
+
+def check_partial(*phrases):
+    row = Report("run").row(FAULTS, "finished")
+    assert float(row["value"]) == approx(1000, rel=0.01) and row["quality"] == "partial"
+    endings = " ".join(summary_of("run")["endings"])
+    assert all(phrase in endings for phrase in (*phrases, "thread 0 was in last")), endings
+
+
+def test_sigterm():
+    process = started("ends", "wait")
+    process.terminate()
+    finish(process, -signal.SIGTERM)
+    check_partial("SIGTERM")
+
+
+def test_a_running_job_is_readable_and_survives_sigkill():
+    process = started("ends", "wait")
+    wait_for_region("finished")
+    check_partial("still running")
+    process.kill()
+    finish(process, -signal.SIGKILL)
+    check_partial("SIGKILL")
+
+
+@pytest.mark.parametrize(
+    "how, name", [("segfault", "SIGSEGV"), ("overflow", "SIGSEGV"), ("abort", "SIGABRT")]
+)
+def test_a_crash(how, name):
+    if SANITIZER and how == "overflow":
+        pytest.skip("the sanitizer has its own stack handling")
+    measure(scenes(), "ends", how, status=-getattr(signal, name))
+    check_partial(name)
+
+
+def test_the_programs_own_handler_runs():
+    process = started("ends", "handler")
+    process.terminate()
+    assert finish(process, signal.SIGTERM + 1).stdout == "handled\n"
+    assert Report("run").value(FAULTS, "finished") == approx(1000, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "scene, phrase",
+    [
+        ("abort", "rank 1: called MPI_Abort with code 7"),
+        ("unfinalized", "without MPI_Finalize"),
+        ("segfault", "rank 1: ended by signal 11"),
+        ("killed", "rank 1: still running, or killed"),
+    ],
+)
+def test_mpi_endings(scene, phrase):
+    plain = run("mpirun", "-np", 2, ranks_program(), scene, env={"INST_DISABLE": 1}, status=None)
+    job = measure(ranks_program(), scene, ranks=2, status=plain.returncode)
+    assert ("Process received signal" in job.stderr) == ("Process received signal" in plain.stderr)
+    launch = summary_of("run")
+    assert launch["partial"] and phrase in " ".join(launch["endings"])
+    assert scene == "killed" or Report("run").value("calls", "scene") == 2
+
+
+def test_two_hundred_kills_leave_no_unreadable_run():
+    """The moments cover the run, its last snapshot and the sealing."""
+    moments = random.Random(6)
+    process, begun = started("busy_forever", 10, output="timing"), time.monotonic()
+    finish(process)
+    span = 1.2 * (time.monotonic() - begun)
+    for number in range(200):
+        process = started("busy_forever", 10, output=f"runs/{number}")
+        time.sleep(moments.uniform(0, span))
+        os.killpg(process.pid, moments.choice([signal.SIGKILL, signal.SIGTERM]))
+        finish(process, None)
+    merged = inst("merge", "runs", "-o", "all.h5")
+    assert merged.stderr == "" and merged.stdout.count(" scenes ") == 200
+
+
+def test_a_torn_snapshot_leaves_the_one_before():
+    process = started("ends", "wait")
+    wait_for_region("finished")
+    process.terminate()
+    finish(process, None)
+    (journal,) = Path("run").iterdir()
+    content = bytearray(journal.read_bytes())
+    slots = [at for at in range(0, len(content), 4096) if content[at : at + 8] == b"INSTJRNL"]
+    newest = max(slots, key=lambda at: content[at + 40])
+    content[newest + 200] ^= 1
+    journal.write_bytes(content)
+    check_partial("still running")
+
+
+@pytest.mark.parametrize("limit", [0, 8192, 20000])
+def test_a_file_size_limit_does_not_hurt(limit):
+    def lower():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    job = measure(scenes(), "pages", 1000, preexec_fn=lower)
+    if limit:
+        assert Report("run").value(FAULTS, "work") == approx(1000, rel=0.01)
+    else:
+        assert "cannot write" in job.stderr
+
+
+def test_a_full_disk_keeps_the_journal_and_leaves_no_half_file():
+    Path("disk").mkdir()
+    if not has("unshare") or run("unshare", "-m", "true", status=None).returncode:
+        pytest.skip("needs the right to mount")
+    script = f"""mount -t tmpfs -o size=16k none disk || exit 77
+        inst run -e {FAULTS} -o disk/run -- {scenes()} pages 1000 || exit 1
+        inst merge disk/run -o disk/job.h5 && exit 2
+        cp -r disk copy"""
+    assert "No space" in run("unshare", "-m", "sh", "-c", script).stderr
+    assert [path.suffix for path in Path("copy").rglob("*") if path.is_file()] == [".journal"]
+    assert Report("copy/run").value(FAULTS, "work") == approx(1000, rel=0.01)
+
+
+def test_a_file_system_without_locks():
+    rig = {"LD_PRELOAD": compiled("rigs/no_flock.c", "-shared", "-fPIC", compiler="gcc")}
+    measure(scenes(), "pages", 1000, env=rig)
+    inst("merge", "run", env=rig)
+    assert Report("run.h5", env=rig).value(FAULTS, "work") == approx(1000, rel=0.01)

@@ -1,0 +1,100 @@
+"""Files in, one file out."""
+
+import shutil
+from pathlib import Path
+
+import h5py
+import pytest
+from harness import BUILD, FAULTS, TESTS, Report, inst, measure, prose, run, scenes, summary_of
+
+
+def synthetic(folder="job", nodes=6, ranks_per_node=4):
+    run(BUILD / "tests/bench/synthetic_job", folder, nodes, ranks_per_node, 2, 12)
+    return sorted(Path(folder).glob("*.h5"))
+
+
+def csv_of(*words):
+    return inst("report", *words, "--format", "csv").stdout
+
+
+def test_merging_changes_neither_its_input_nor_the_numbers():
+    before = {path: path.read_bytes() for path in synthetic()}
+    assert "synthetic" in inst("merge", "job").stdout
+    assert {path: path.read_bytes() for path in Path("job").iterdir()} == before
+    for level in ("region", "node", "rank", "thread"):
+        assert csv_of("job.h5", "--by", level) == csv_of("job", "--by", level)
+
+
+def test_a_file_given_twice_counts_once():
+    first = synthetic()[0]
+    shutil.copy(first, "copy.h5")
+    inst("merge", "job")
+    assert csv_of("job", first, "copy.h5", "job.h5") == csv_of("job")
+
+
+def test_parallel_merge_gives_the_same_result():
+    synthetic()
+    alone = inst("merge", "job", "-o", "one.h5").stdout
+    shared = run("mpirun", "-np", 3, "inst", "merge", "job", "-o", "two.h5").stdout
+    assert shared.replace("two.h5", "one.h5") == alone
+    assert csv_of("two.h5") == csv_of("one.h5")
+
+
+@pytest.mark.parametrize("content", [lambda whole: whole[: len(whole) // 2], lambda _: b"text"])
+def test_a_bad_file_is_named_and_the_rest_is_partial(content):
+    damaged = synthetic()[1]
+    damaged.write_bytes(content(damaged.read_bytes()))
+    text = prose(inst("merge", "job").stdout)
+    assert damaged.name in text and "partial" in text and "ranks 4-7: missing" in text
+    assert "no results from node node1" in text
+    assert Report("job.h5").row("time")["quality"] == "partial"
+    assert damaged.name in inst("merge", damaged, status=1).stderr
+
+
+def test_launches_are_neither_added_nor_overwritten():
+    for pages in (1000, 3000):
+        measure(scenes(), "pages", pages)
+    counts = [round(float(row["value"]), -2) for row in Report("run").select(FAULTS, "work")]
+    assert counts == [1000, 3000]
+    assert inst("merge", "run").stdout.count(" scenes ") == 2
+
+
+def test_two_programs_of_one_launch_stay_apart():
+    measure("sh", "-c", f"{scenes()} pages 1000; {scenes()} pages 3000", ranks=2)
+    counts = [round(float(row["value"]), -2) for row in Report("run").select(FAULTS, "work")]
+    assert counts == [2000, 6000]
+
+
+def test_merge_replaces_only_its_own_output():
+    first = synthetic()[0]
+    Path("job.h5").write_text("the user's data")
+    assert "-o" in inst("merge", "job", status=1).stderr
+    assert Path("job.h5").read_text() == "the user's data"
+    inst("merge", "job", "-o", first, status=1)
+
+
+def test_the_summary_stays_a_screen_long_and_names_outliers():
+    synthetic(nodes=40, ranks_per_node=16)
+    lines = inst("merge", "job").stdout.splitlines()
+    assert len(lines) <= 60 and max(map(len, lines)) <= 80
+    assert "node node3: an outlier" in prose(" ".join(lines))
+    assert summary_of("job.h5")["findings"][0]["name"] == "Slow Node"
+
+
+@pytest.mark.parametrize("name", ["format-1.journal", "format-1.h5"])
+def test_stored_formats_stay_readable(name):
+    report = Report(TESTS / "data" / name)
+    assert report.value("calls", "work") == 2
+    assert report.value(FAULTS, "work") == 2000
+    assert report.value(FAULTS, "work", "max") == 1000
+
+
+def test_newer_formats_are_refused_by_name():
+    shutil.copyfile(TESTS / "data/format-1.h5", "new.h5")
+    with h5py.File("new.h5", "r+") as file:
+        file.attrs["version"] = 2
+    journal = (TESTS / "data/format-1.journal").read_bytes()
+    Path("new.journal").write_bytes(journal.replace(b"INSTJRNL\x01", b"INSTJRNL\x02"))
+    for name in ("new.h5", "new.journal"):
+        message = inst("report", name, status=1).stderr
+        assert name in message and "format 2" in message

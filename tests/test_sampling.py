@@ -1,0 +1,91 @@
+"""Samples, reported as events."""
+
+import shutil
+import time
+
+import pytest
+from harness import FAULTS, TESTS, Report, finish, inst, measure, prose, run, scenes, standin, start
+from pytest import approx
+
+EVERY_100 = ("-e", FAULTS, "--sample", f"{FAULTS}:sa=100")
+
+
+@pytest.fixture(scope="module")
+def sampled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sampled")
+    job = measure(scenes(), "sampled", what=(*EVERY_100, "--sample", "task-clock"), cwd=folder)
+    assert job.stdout == "1 0\n", "the program's timer or sleep was disturbed"
+    return folder / "run"
+
+
+def test_functions_get_their_events(sampled):
+    report = Report(sampled, "--by", "function")
+    assert report.value(FAULTS, "heavy") == approx(60000, rel=0.02)
+    assert report.value(FAULTS, "light") == approx(20000, rel=0.02)
+    assert report.value(FAULTS, "heavy", "samples") == approx(600, rel=0.02)
+    assert report.row(FAULTS, "heavy")["sample_after"] == "100"
+    assert "exact count" in report.row(FAULTS)["note"]
+    assert Report(sampled).value(FAULTS, "one") == approx(60000, rel=0.01)
+
+
+def test_an_inlined_line_is_found(sampled):
+    lines = (TESTS / "programs/work.h").read_text().splitlines()
+    number = 1 + next(i for i, line in enumerate(lines) if "memory[i * page] = 1" in line)
+    row = Report(sampled, "--by", "line").row(FAULTS, "touch@", source=f"work.h:{number}")
+    assert float(row["value"]) == approx(80000, rel=0.02)
+    assert "memory[i * page] = 1" in inst("report", sampled, "--source", "heavy").stdout
+    assert "~" in inst("report", sampled, "--source", "heavy", "--asm").stdout
+
+
+def test_samples_know_their_region_and_module(sampled):
+    report = Report(sampled, "--by", "function", "--region", "two")
+    assert report.select(FAULTS, "light") and not report.select(FAULTS, "heavy")
+    assert Report(sampled, "--by", "module").value(FAULTS, "scenes") == approx(80000, rel=0.02)
+
+
+def test_no_samples_is_not_zero(sampled):
+    rows = Report(sampled, "--by", "line").select(FAULTS, quality="unavailable")
+    assert rows and all("fewer than about 100 events" in row["note"] for row in rows)
+
+
+def test_an_adapting_rate_weighs_each_sample():
+    measure(scenes(), "sampled", what=("--sample", FAULTS))
+    assert Report("run", "--by", "function").value(FAULTS) == approx(80000, rel=0.1)
+
+
+def test_a_swamping_rate_is_raised():
+    job = measure(scenes(), "pages", 10, what=("--sample", "task-clock:sa=10"))
+    assert "raised to 50000" in job.stderr
+
+
+def test_ratios_by_function():
+    rig = standin("skx", WEIGHTS="3c=3000,c0=1000")
+    what = ("-a", "hotspots", "--sample", "cycles:sa=300000,instructions:sa=100000")
+    measure(scenes(), "sampled", what=what, env=rig)
+    row = Report("run", "--by", "function").row("CPI", "heavy")
+    assert float(row["value"]) == approx(3, rel=0.02) and row["issue"] == "1"
+
+
+def test_samples_survive_a_kill_and_a_rebuilt_binary_is_noticed():
+    shutil.copy(scenes(), "app")
+    process = start("inst", "run", *EVERY_100, "-o", "run", "--", "./app", "sampled", "wait")
+    process.stdout.readline()
+    for _ in range(300):
+        if Report("run").select("calls", "two"):
+            break
+        time.sleep(0.1)
+    process.kill()
+    finish(process, None)
+    assert Report("run", "--by", "function").value(FAULTS, "heavy") == approx(60000, rel=0.02)
+    shutil.copy("/bin/true", "app")
+    text = prose(inst("report", "run", "--by", "function").stdout)
+    assert "app+0x" in text and "was rebuilt" in text and "heavy" not in text
+
+
+def test_stripped_binaries_and_separate_debug_files():
+    run("objcopy", "--only-keep-debug", scenes(), "app.debug")
+    run("objcopy", "--strip-all", scenes(), "bare")
+    run("objcopy", "--strip-all", "--add-gnu-debuglink=app.debug", scenes(), "app")
+    for name, expected in [("bare", "bare+0x"), ("app", "heavy")]:
+        measure(f"./{name}", "sampled", what=EVERY_100, output=f"{name}-run")
+        assert Report(f"{name}-run", "--by", "function").select(FAULTS, expected)

@@ -1,0 +1,10 @@
+#ifndef INST_TESTS_UNIT_SUITES_H
+#define INST_TESTS_UNIT_SUITES_H
+
+#include <CUnit/Basic.h>
+
+void add_journal_tests(void);
+void add_language_tests(void);
+void add_planner_tests(void);
+
+#endif
