@@ -113,8 +113,8 @@ static void list_analysis(struct listing *listing, const struct analysis *analys
                   is_valid ? "" : " only)");
     free(valid);
     listing->shown++;
-    for (const struct tree_line *line = analysis->tree;
-         in_full && line < analysis->tree + analysis->tree_count; line++) {
+    for (size_t i = 0; in_full && i < analysis->tree_count; i++) {
+        const struct tree_line *line = &analysis->tree[i];
         const struct metric *metric =
             line->query ? &target->definitions->metrics[line->query->index] : NULL;
         if (!metric)

@@ -33,7 +33,8 @@ static void print_metrics(struct selection *selection, const struct view *view)
 {
     const struct page page = page_for(stdout);
     const char *heading = "Unavailable metrics:\n";
-    for (const struct view_line *line = view->lines; line < view->lines + view->count; line++) {
+    for (size_t i = 0; i < view->count; i++) {
+        const struct view_line *line = &view->lines[i];
         char *reason = line->metric && !(line->tags & TAG_OPTIONAL)
                            ? explain_need(selection, selection_need(selection, line->metric))
                            : NULL;

@@ -45,7 +45,9 @@ bool catalog_is_preset(const char *name)
 {
     int number;
     papi_load();
-    return papi.loaded && strncasecmp(name, "PAPI_", 5) == 0 && papi.PAPI_register_thread() == PAPI_OK && papi.PAPI_event_name_to_code(name, &number) == PAPI_OK;
+    return papi.loaded && strncasecmp(name, "PAPI_", 5) == 0 &&
+           papi.PAPI_register_thread() == PAPI_OK &&
+           papi.PAPI_event_name_to_code(name, &number) == PAPI_OK;
 }
 
 static bool encode(const char *name, struct event_code *code)
@@ -72,7 +74,8 @@ static bool name_for_papi(const char *name, struct event_code *code)
 {
     int number;
     /* The lookup crashes on a thread that PAPI has forgotten. */
-    code->has_papi = papi.counting && papi.PAPI_register_thread() == PAPI_OK && papi.PAPI_event_name_to_code(name, &number) == PAPI_OK &&
+    code->has_papi = papi.counting && papi.PAPI_register_thread() == PAPI_OK &&
+                     papi.PAPI_event_name_to_code(name, &number) == PAPI_OK &&
                      papi.PAPI_query_event(number) == PAPI_OK;
     if (code->has_papi)
         code->papi = number;

@@ -1,9 +1,20 @@
 #include "metrics/lexer.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+double strtod_plain(const char *text, char **end)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return strtod(text, end);
+    const double number = strtod_l(text, end, plain);
+    freelocale(plain);
+    return number;
+}
 
 void lexer_start(struct lexer *lexer, const char *file, const char *text)
 {
@@ -67,12 +78,12 @@ static bool take_string(struct lexer *lexer, struct error *error)
         char c = *lexer->next;
         if (!c || (c == '\n' && !quote[1]))
             return fail_at(error, lexer->at, "this string never ends; close it with %s", quote);
-        if (c == '\\' && lexer->next[1] && strchr("\\\"'n\n", lexer->next[1])) {
+        const bool is_escape = c == '\\' && lexer->next[1] && strchr("\\\"'n\n", lexer->next[1]);
+        if (is_escape) {
             skip(lexer, 1);
             c = *lexer->next;
         }
-        const bool is_break =
-            c == '\n' || (c == 'n' && lexer->next[-1] == '\\' && lexer->next[-2] != '\\');
+        const bool is_break = c == '\n' || (is_escape && c == 'n');
         text_add_bytes(&lexer->text, is_break ? " " : &c, 1);
         skip(lexer, 1);
     }
@@ -83,7 +94,7 @@ static bool take_string(struct lexer *lexer, struct error *error)
 static bool take_number(struct lexer *lexer, struct error *error)
 {
     char *end;
-    lexer->number = strtod(lexer->next, &end);
+    lexer->number = strtod_plain(lexer->next, &end);
     if (!isfinite(lexer->number))
         return fail_at(error, lexer->at, "this number is too large; the limit is about 1e308");
     return take(lexer, TOKEN_NUMBER, (size_t)(end - lexer->next));

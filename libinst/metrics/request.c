@@ -1,5 +1,6 @@
 #include "metrics/request.h"
 
+#include "metrics/lexer.h"
 #include "support/names.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ static bool setting_value(const char *setting, double *value)
     if (!equals || equals == setting)
         return false;
     char *end;
-    *value = strtod(equals + 1, &end);
+    *value = strtod_plain(equals + 1, &end);
     return end != equals + 1 && !*end && isfinite(*value);
 }
 
@@ -40,7 +41,7 @@ bool constant_is_valid(const char *setting, struct error *error)
 bool overhead_parse(const char *percent, double *fraction, struct error *error)
 {
     char *end;
-    const double value = strtod(percent, &end);
+    const double value = strtod_plain(percent, &end);
     if (!isfinite(value) || value < 0.001 || value > 100 || (*end && strcmp(end, "%") != 0))
         return fail(error, "the overhead '%s' is not a percentage from 0.001 to 100", percent);
     *fraction = value / 100;

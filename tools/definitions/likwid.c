@@ -17,6 +17,7 @@ struct group {
     bool needs_smt_off;
     struct binding_list bindings;
     struct strings metrics;
+    struct binding_list channels; /* memory channels' counters, and their events */
     struct text collected;
 };
 
@@ -86,6 +87,8 @@ static char *meaning_of(struct group *group, const char *counter, const char *sp
     else if (unmapped)
         reason = must_format("%s has the filter %s, which libpfm lacks", spelled, unmapped);
     meaning = call_with_text(reason ? "unavailable" : "event", reason ? reason : event.data);
+    if (!reason && !is_thread)
+        binding_add(&group->channels, counter, must_strdup(event.data));
     /* inst's memory event is already the sum over the channels, which groups list one by one. */
     if (!reason && !is_thread && strstr(group->collected.data, meaning)) {
         free(meaning);
@@ -145,6 +148,25 @@ static bool read_sections(struct group *group, char *text, struct error *error)
     return true;
 }
 
+static bool mentions(const char *formula, const char *counter)
+{
+    for (const char *at = formula; (at = strcasestr(at, counter)); at++)
+        if (!isalnum((unsigned char)at[strlen(counter)]))
+            return true;
+    return false;
+}
+
+static bool picks_some_channels(const struct binding_list *channels, const char *formula)
+{
+    for (size_t i = 0; i < channels->names.count; i++) {
+        const size_t first = strings_find(&channels->meanings, channels->meanings.items[i]);
+        if (mentions(formula, channels->names.items[i]) !=
+            mentions(formula, channels->names.items[first]))
+            return true;
+    }
+    return false;
+}
+
 /* The id holds the group's name, so that a group's CPI does not replace the shipped one. */
 static void write_metric(const struct group *group, char *line, struct text *out, struct text *tree)
 {
@@ -154,7 +176,11 @@ static void write_metric(const struct group *group, char *line, struct text *out
     formula[-1] = '\0';
     char *id = must_format("%s: %s", group->name, trim(line));
     char *declared = call_with_text("metric", id), *queried = call_with_text("query", id);
-    char *translated = formula_translate(formula, &group->bindings);
+    char *translated =
+        picks_some_channels(&group->channels, formula)
+            ? call_with_text("unavailable",
+                             "it picks single memory channels, and inst counts only their sum")
+            : formula_translate(formula, &group->bindings);
     text_addf(out, "M = %s\n", declared);
     write_attribute(out, "M.alias_name", line);
     char *unit = strrchr(line, '[');
@@ -202,6 +228,7 @@ bool likwid_translate(const char *name, const char *text, struct text *out, stru
     text_addf(out, "A.always_collect = [%s]\nA.metric_tree = [%s]\n", group.collected.data,
               tree.data);
     binding_clear(&group.bindings);
+    binding_clear(&group.channels);
     strings_clear(&group.metrics);
     free(group.collected.data);
     free(tree.data);

@@ -6,6 +6,7 @@
 #include "tools/import/counts.h"
 #include "tools/target.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -36,8 +37,23 @@ static bool is_missing(const char *count)
     return strncasecmp(count, "<not ", 5) == 0;
 }
 
+/* Markup or a stray mark would make a second event of it, which no formula finds. */
+static bool is_event_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) &&
+            !strchr(strchr(name, '/') ? "_.:/=-+@," : "_.:=-+@ ", *at))
+            return false;
+    return !ends_with(name, ".");
+}
+
 static bool find_event(struct import *import, const struct count_line *line, uint32_t *index)
 {
+    if (!is_event_name(line->event))
+        return fail(
+            &import->error,
+            "'%.60s' is not an event's name; write it in plain ASCII, as in INST_RETIRED.ANY",
+            line->event);
     struct part *part = import->part;
     char *key = event_key(import->target.definitions, import->target.arch, line->event);
     size_t *place = dict_place_text(&import->event_keys, key);
@@ -198,6 +214,17 @@ static bool add_thread(struct import *import, const struct count *counts, size_t
     return ok;
 }
 
+/* perf stat -x gives the elapsed time only as this event. Each CPU's or interval's line may
+ * repeat it, so only a single one is certain. */
+static double duration_among(const struct count *counts, size_t count)
+{
+    double seconds = NAN;
+    for (size_t i = 0, seen = 0; i < count; i++)
+        if (is_one_of(counts[i].line->event, "duration_time duration_time:u"))
+            seconds = seen++ || counts[i].line->adds_up ? NAN : counts[i].value / 1e9;
+    return seconds;
+}
+
 static bool build_part(struct import *import, uint64_t identity)
 {
     const struct count_lines *lines = &import->lines;
@@ -213,6 +240,8 @@ static bool build_part(struct import *import, uint64_t identity)
     for (size_t i = 0; i < lines->count; i++)
         if (!read_count(import, &lines->items[i], &counts[i]))
             return fail(&import->error, "%zu: %s", lines->items[i].line, import->error.text);
+    if (!lines->elapsed)
+        elapsed = duration_among(counts, lines->count);
     qsort(counts, lines->count, sizeof *counts, by_place);
     for (size_t first = 0, end = 0; first < lines->count; first = end) {
         while (end < lines->count && counts[end].rank == counts[first].rank &&

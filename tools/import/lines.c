@@ -141,7 +141,7 @@ static bool read_row(struct reader *reader, const char *text)
                    names_match(cell_under(reader, &cells, heading), "sum"));
     const bool is_prose = cells.count == 1 && strchr(cells.items[0], ' ') &&
                           !isdigit((unsigned char)strrchr(cells.items[0], ' ')[1]);
-    const bool is_rule = !text[strspn(text, " \t-=|+:,;")];
+    const bool is_rule = !text[strspn(text, " \t-=|+:,;")] || starts_with(text, "```");
     bool ok = true;
     if (cells.count > reader->width && !is_prose) {
         ok =
@@ -205,8 +205,9 @@ static bool read_perf_separated(struct reader *reader, const char *text, bool *w
             char **cell = cells.items + i;
             *was_read = is_count(cell[0]) &&
                         (!cell[1][0] || is_one_of(cell[1], "msec ns MiB Joules")) &&
-                        isalpha((unsigned char)cell[2][0]);
-            if (!*was_read)
+                        (isalpha((unsigned char)cell[2][0]) || !isascii(cell[2][0]));
+            /* --summary repeats what the intervals add up to. */
+            if (!*was_read || strcmp(cells.items[0], "summary") == 0)
                 continue;
             const size_t percent = i + 4 + (i + 3 < cells.count && ends_with(cell[3], "%"));
             if (*delimiter == ',' && i == 1 && cell[1][0] && !strchr(cell[0], '.') &&
@@ -253,6 +254,8 @@ static bool read_perf_plain(struct reader *reader, const char *text)
     if (is_seconds && strstr(text, "elapsed")) {
         free(reader->lines->elapsed);
         reader->lines->elapsed = must_strdup(count);
+    } else if (!was_read && words.count && reader->is_perf_plain) {
+        strings_add(&reader->lines->skipped, text);
     } else if (was_read && !is_seconds) {
         const char *bracket = ends_with(text, "%)") ? strrchr(text, '(') : NULL;
         char *percent = bracket && !strstr(bracket, "+-")
@@ -279,6 +282,11 @@ static bool read_bare(struct reader *reader, const char *text)
         event[strlen(event) - 1] = '\0';
     rest += strspn(rest, " \t,;:=|\"");
     const size_t length = count_length(rest);
+    /* Its thousands separator is also what stands between the columns. */
+    const bool runs_together =
+        (is_comma_separated && rest[-1] != '"' && memchr(rest, ',', length)) ||
+        (memchr(rest, ' ', length) && rest[length] == ' ' &&
+         isdigit((unsigned char)rest[length + 1]));
     const bool has_count = length && (!rest[length] || strchr(" \t;|\"", rest[length]) ||
                                       (is_comma_separated && rest[length] == ','));
     const bool is_event = looks_like_event(reader, event);
@@ -287,6 +295,11 @@ static bool read_bare(struct reader *reader, const char *text)
     if (has_count && is_event && *after &&
         is_one_of(after, "k K M G m million billion thousand %")) {
         ok = fail(reader->error, "write the count of %s in full, without '%s'", event, after);
+    } else if (has_count && is_event && runs_together) {
+        ok = fail(reader->error,
+                  "'%.60s' could be one count or several; write the count without separators, or "
+                  "add a header",
+                  rest);
     } else if (has_count && is_event) {
         char *count = must_strndup(rest, length);
         add_line(reader, event, count, is_one_of(after, "msec ns") ? after : "", "");
@@ -335,7 +348,8 @@ bool count_lines_read(struct count_lines *lines, const struct definitions *defin
 
 void count_lines_clear(struct count_lines *lines)
 {
-    for (struct count_line *line = lines->items; line < lines->items + lines->count; line++) {
+    for (size_t k = 0; k < lines->count; k++) {
+        const struct count_line *line = &lines->items[k];
         char *const texts[] = {line->event, line->count,  line->unit,   line->region,
                                line->rank,  line->thread, line->percent};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
