@@ -103,9 +103,16 @@ def test_perf_in_a_german_locale_with_missing_and_scaled_counts():
     assert result.row("CPI")["quality"] == "unavailable"
 
 
-def test_a_line_that_is_left_out_is_named():
-    Path("counts.txt").write_text("Performance counter stats for 'a':\n 5 cycles\n 6 widgets\n")
-    assert "skipped '6 widgets'" in inst("import", "counts.txt", "-o", "counts.h5").stderr
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Performance counter stats for 'a':\n 5 cycles\n 6 widgets\n",
+        "6,kg,widgets,1\n5,,cycles,1\n",
+    ],
+)
+def test_a_line_that_is_left_out_is_named(text):
+    Path("counts.txt").write_text(text)
+    assert "skipped '6" in inst("import", "counts.txt", "-o", "counts.h5").stderr
 
 
 def test_duration_time_is_the_elapsed_time():

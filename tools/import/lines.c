@@ -307,7 +307,8 @@ static bool read_bare(struct reader *reader, const char *text)
     } else if (is_event && reader->lines->count &&
                (isdigit((unsigned char)*rest) || !strchr(rest, ' ')) && !strstr(event, "://")) {
         ok = fail(reader->error, "expected a count after %.60s, not '%.60s'", event, rest);
-    } else if (has_count && reader->lines->count && !names_match(event, "total")) {
+    } else if ((has_count && reader->lines->count && !names_match(event, "total")) ||
+               (is_count(event) && text[strlen(event)] && strchr(",;|", text[strlen(event)]))) {
         strings_add(&reader->lines->skipped, text);
     }
     free(event);
