@@ -1,5 +1,6 @@
 """C++, Fortran and Clang; function regions; and the names that regions get."""
 
+import platform
 import re
 import shutil
 from pathlib import Path
@@ -96,6 +97,25 @@ def test_guard_ends_its_region_when_an_exception_passes(compiler):
     sweep = "long solver::sweep<long>(long)@" + line_of("cxx_regions.cpp", "omp parallel")
     assert paths(report, "user", "omp") == {"doomed attempt": 3, sweep: 2}
     assert 300 <= faults(report, "doomed attempt") < 400
+
+
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_owners_of_parallel_regions(compiler):
+    report = measured(compiled("programs/cxx_owners.cpp", "-fopenmp", compiler=compiler))
+    owners = {
+        row["region"].split("@")[0]: row["value"] for row in report.select("calls", kind="omp")
+    }
+    if compiler == "clang++" and platform.machine() != "x86_64":
+        pytest.skip("instances of a template are told apart on x86 only")
+    assert owners == {
+        "Grid::Grid()": "2",
+        "void apart<1>()": "2",
+        "void apart<2>()": "2",
+        "(anonymous namespace)::twice()": "4",
+        "in_a_task()": "2",
+        "void inlined<1>()": "2",
+        "void inlined<2>()": "2",
+    }
 
 
 @pytest.mark.parametrize("compiler", CXX_COMPILERS)

@@ -41,6 +41,7 @@ def test_runtime_exports_only_the_api_and_what_it_wraps():
         for name in re.findall(r"^CALL\((\w+),", table, re.MULTILINE)
         for symbol in (f"MPI_{name}", f"mpi_{name.lower()}_", f"mpi_{name.lower()}_f08_")
     }
+    mpi |= {"mpi_win_allocate_cptr_", "mpi_win_allocate_shared_cptr_"}
     gomp = {f"GOMP_{name}" for name in GOMP.split()}
     assert symbols(RUNTIME) == API | HOOKS | LIBC | gomp | mpi
 

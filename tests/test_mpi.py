@@ -112,7 +112,9 @@ def test_fortran_calls_count_once(binding, mpich):
 
     once = "Init_thread Allreduce Alltoall File_open File_set_view File_write_all File_close"
     assert by_call("calls") == {
-        **on_both(**dict.fromkeys(once.split(), 1), Barrier=3, Finalize=1),
+        **on_both(
+            **dict.fromkeys(once.split(), 1), Barrier=3, Win_allocate=1, Win_free=1, Finalize=1
+        ),
         ("Send", 0): 1,
         ("Recv", 1): 1,
     }

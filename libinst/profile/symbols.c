@@ -221,41 +221,90 @@ static void add_line(Dwarf_Die *unit, Dwarf_Line *line, struct place *place)
     place->line = (uint32_t)number;
 }
 
-/* Clang records no owner for an outlined function. The owner is the function whose code has the
- * directive's line; of several, such as a template's instances, the last before the outlined one.
- */
+static int number_of(Dwarf_Line *line)
+{
+    int number = 0;
+    return line && dwarf_lineno(line, &number) == 0 ? number : 0;
+}
+
+/* Whether `line` starts code on the same line of the same file as `other`. */
+static bool is_code_of(Dwarf_Line *line, Dwarf_Line *other, Dwarf_Addr *address)
+{
+    bool is_end;
+    return number_of(line) == number_of(other) &&
+           dwarf_linesrc(line, NULL, NULL) == dwarf_linesrc(other, NULL, NULL) &&
+           dwarf_lineaddr(line, address) == 0 && dwarf_lineendsequence(line, &is_end) == 0 &&
+           !is_end;
+}
+
+static void keep_common_start(char **name, const char *other)
+{
+    int length = 0;
+    while ((*name)[length] && (*name)[length] == other[length])
+        length++;
+    if ((*name)[length] != other[length])
+        replace(name, must_format("%.*s...", length, *name));
+}
+
+/* Whether the code holds the target's address as x86 would: in 32 bits, relative or absolute. */
+static bool refers_to(struct module *module, uint64_t start, uint64_t end, uint64_t target)
+{
+    Dwarf_Addr within = start, bias;
+    Elf_Scn *section = dwfl_module_address_section(module->handle, &within, &bias);
+    const Elf_Data *code = section ? elf_getdata(section, NULL) : NULL;
+    int32_t word;
+    for (;
+         code && code->d_buf && start + sizeof word <= end && within + sizeof word <= code->d_size;
+         start++, within++) {
+        memcpy(&word, (const char *)code->d_buf + within, sizeof word);
+        if ((uint64_t)word == target || start + sizeof word + (uint64_t)word == target)
+            return true;
+    }
+    return false;
+}
+
+/* Clang records no owner for an outlined function. The owner is a function whose code has the
+ * directive's line. Of a template's instances it is the one that takes the function's address;
+ * where that cannot be seen, only what their names share is certain. */
 static char *owner_by_line(struct module *module, Dwarf_Die *unit, Dwarf_Addr bias, uint64_t offset,
                            Dwarf_Line *directive)
 {
     Dwarf_Lines *lines;
     size_t count = 0;
-    int wanted, number;
-    const char *file = dwarf_linesrc(directive, NULL, NULL);
-    if (!file || dwarf_lineno(directive, &wanted) != 0)
-        return NULL;
     dwarf_getsrclines(unit, &lines, &count);
-    const char *found = NULL;
-    Dwarf_Addr at, found_at = 0;
+    char *owner = NULL;
+    uint64_t around = 0; /* the outlined function that holds the directive, if one does */
     for (size_t i = 0; i < count; i++) {
-        Dwarf_Line *line = dwarf_onesrcline(lines, i);
-        bool is_end;
+        Dwarf_Addr at;
         uint64_t start, end;
-        if (dwarf_lineno(line, &number) != 0 || number != wanted ||
-            dwarf_linesrc(line, NULL, NULL) != file || dwarf_lineaddr(line, &at) != 0 ||
-            dwarf_lineendsequence(line, &is_end) != 0 || is_end || (found && at + bias > offset))
+        const char *symbol = is_code_of(dwarf_onesrcline(lines, i), directive, &at)
+                                 ? symbol_at(module, at + bias, &start, &end)
+                                 : NULL;
+        if (!symbol)
             continue;
-        const char *symbol = symbol_at(module, at + bias, &start, &end);
-        /* The compiler's helpers, such as .omp.reduction, have the line too. */
-        if (symbol && symbol[0] != '.' && !is_clang_outlined(symbol)) {
-            found = symbol;
-            found_at = at;
+        /* The compiler's own functions start with a dot. */
+        if (symbol[0] == '.' || is_clang_outlined(symbol)) {
+            const int heading = number_of(line_at(unit, start - bias, true));
+            around = heading > 0 && heading < number_of(directive) ? start : around;
+            continue;
         }
+        struct place site = {0};
+        find_scopes(unit, NULL, at, false, &site);
+        char *name = site.inlined ? site.inlined : demangled(symbol, strlen(symbol));
+        if (i + 1 < count && dwarf_lineaddr(dwarf_onesrcline(lines, i + 1), &end) == 0 &&
+            refers_to(module, at + bias, end + bias, offset)) {
+            free(owner);
+            return name;
+        }
+        if (owner)
+            keep_common_start(&owner, name);
+        else
+            owner = must_strdup(name);
+        free(name);
     }
-    if (!found)
-        return NULL;
-    struct place site = {0};
-    find_scopes(unit, NULL, found_at, false, &site);
-    return site.inlined ? site.inlined : demangled(found, strlen(found));
+    return owner || !around
+               ? owner
+               : owner_by_line(module, unit, bias, around, line_at(unit, around - bias, true));
 }
 
 bool is_clang_outlined(const char *function)
@@ -291,7 +340,7 @@ void module_locate(struct module *module, uint64_t offset, bool is_entry, struct
     add_line(unit, line, place);
     place->is_system |= place->file && (starts_with(place->file, "/usr/include/") ||
                                         strstr(place->file, "/include/c++/"));
-    if (is_entry && outlined == symbol && line)
+    if (is_entry && outlined == symbol && place->line)
         place->owner = owner_by_line(module, unit, bias, offset, line);
     if (!is_entry || is_fortran(unit))
         find_scopes(unit, NULL, offset - bias, is_fortran(unit), place);

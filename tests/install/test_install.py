@@ -184,7 +184,7 @@ def test_man_pages_have_every_option(from_tarball):
     pages = "".join((from_tarball / f"share/man/man{page}").read_text() for page in PAGES)
     commands = re.findall(r"^  ([a-z]+) ", shell("inst --help", from_tarball), re.MULTILINE)
     script = "instcc --help;" + ";".join(f"inst {command} --help" for command in commands)
-    options = set(re.findall(r"--[a-z][a-z-]+[a-z]", shell(script, from_tarball)))
+    options = set(re.findall(r"(?m)^ +(?:-., )?(--[a-z-]+)", shell(script, from_tarball)))
     assert len(options) > 20
     assert {option for option in options if option.replace("-", r"\-") not in pages} == set()
 

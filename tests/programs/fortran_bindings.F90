@@ -1,5 +1,6 @@
 ! The same calls through mpif.h (-DBINDING=77), use mpi (90) and use mpi_f08 (2008), on 2 ranks.
 program bindings
+  use, intrinsic :: iso_c_binding, only: c_ptr
 #if BINDING == 2008
   use mpi_f08
 #elif BINDING == 90
@@ -11,11 +12,14 @@ program bindings
 #endif
 #if BINDING == 2008
   type(MPI_File) :: file
+  type(MPI_Win) :: window
 #else
-  integer :: file
+  integer :: file, window
 #endif
   integer :: error, level, rank, numbers(100), i
   integer(kind=MPI_OFFSET_KIND) :: start
+  integer(kind=MPI_ADDRESS_KIND) :: room = 64
+  type(c_ptr) :: base
   character(len=40) :: name = 'a name with spaces'
 
   call MPI_Init_thread(MPI_THREAD_FUNNELED, level, error)
@@ -43,5 +47,7 @@ program bindings
   if (error /= MPI_SUCCESS) error stop 'a string was lost'
   call MPI_File_write_all(file, numbers, 4, MPI_INTEGER, MPI_STATUS_IGNORE, error)
   call MPI_File_close(file, error)
+  call MPI_Win_allocate(room, 4, MPI_INFO_NULL, MPI_COMM_WORLD, base, window, error)
+  call MPI_Win_free(window, error)
   call MPI_Finalize(error)
 end program bindings

@@ -145,3 +145,7 @@ __attribute__((noinline)) static int wrap(struct entry_point *entry, word *argum
     DEFINE_FORTRAN(mpi_##name##_f08_, Name, count, strings)
 
 #include "wrappers/mpi/calls.def"
+
+/* What `use mpi` calls when the base address is a c_ptr. */
+DEFINE_FORTRAN(mpi_win_allocate_cptr_, Win_allocate, 6, 0)
+DEFINE_FORTRAN(mpi_win_allocate_shared_cptr_, Win_allocate_shared, 6, 0)
