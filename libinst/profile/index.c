@@ -141,7 +141,7 @@ static void assign(struct sorter *sorter, const struct index *index, const struc
     }
     struct launch_entry *launch = &inputs->launches[*position];
     position = dict_place(&sorter->shares, key, sizeof key);
-    if (*position == NO_INDEX) {
+    if (*position == NO_INDEX || !launch->shares) {
         *position = launch->share_count;
         *APPEND(launch->shares, launch->share_count) =
             (struct share){.file = entry->file,

@@ -89,14 +89,25 @@ static int visit(struct dl_phdr_info *info, size_t size, void *changes)
     return 0;
 }
 
+static pthread_mutex_t refreshing = PTHREAD_MUTEX_INITIALIZER;
+
+void modules_lock(void)
+{
+    pthread_mutex_lock(&refreshing);
+}
+
+void modules_unlock(void)
+{
+    pthread_mutex_unlock(&refreshing);
+}
+
 void modules_refresh(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     uint64_t changes = 0;
-    pthread_mutex_lock(&lock);
+    modules_lock();
     dl_iterate_phdr(visit, &changes);
     known_changes = changes;
-    pthread_mutex_unlock(&lock);
+    modules_unlock();
 }
 
 uint32_t modules_find(uintptr_t address, uint64_t *offset)

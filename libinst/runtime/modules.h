@@ -6,6 +6,9 @@
 
 /* Catches up with dlopen and dlclose. Not for signal handlers. */
 void modules_refresh(void);
+/* Held across fork: a child made during a refresh would inherit the loader's lock, taken. */
+void modules_lock(void);
+void modules_unlock(void);
 /* The module that holds the address, or NO_MODULE, and the address within its file's layout. */
 uint32_t modules_find(uintptr_t address, uint64_t *offset);
 void modules_put(struct journal_writer *writer);

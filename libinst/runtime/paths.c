@@ -113,7 +113,8 @@ const struct path *path_child(const struct path *parent, const struct region_id 
         if (path) {
             by_id[parent->id]->named_children += region->kind == KIND_USER;
             path->next_in_bucket = *bucket;
-            found = *bucket = path;
+            *bucket = path;
+            found = path;
         }
     }
     pthread_mutex_unlock(&adding);

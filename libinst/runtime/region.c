@@ -94,7 +94,8 @@ void region_settle(bool leave)
     self->activity = leave ? ACTIVITY_INSIDE : before;
 }
 
-EXPORTED void inst_region_begin(const char *name)
+/* Apart from their callers, so that those return at once when inst is off. */
+__attribute__((noinline)) static void begin_named(const char *name)
 {
     struct thread *self = thread_lock();
     if (!self)
@@ -103,7 +104,7 @@ EXPORTED void inst_region_begin(const char *name)
     thread_unlock(self, ACTIVITY_WORKING);
 }
 
-EXPORTED void inst_region_end(const char *name)
+__attribute__((noinline)) static void end_named(const char *name)
 {
     struct thread *self = thread_lock();
     if (!self)
@@ -116,6 +117,18 @@ EXPORTED void inst_region_end(const char *name)
     else
         report(MISHAP_WRONG_END, name);
     thread_unlock(self, ACTIVITY_WORKING);
+}
+
+EXPORTED void inst_region_begin(const char *name)
+{
+    if (PEEK(session.state) != SESSION_OFF)
+        begin_named(name);
+}
+
+EXPORTED void inst_region_end(const char *name)
+{
+    if (PEEK(session.state) != SESSION_OFF)
+        end_named(name);
 }
 
 struct cell *mpi_call_begin(const char *name)

@@ -20,7 +20,7 @@ void region_settle(bool leave);
 static inline bool cell_is(const struct cell *cell, const struct region_id *region)
 {
     return cell && cell->key == region->key &&
-           (region->key || strcmp(cell->name, region->name) == 0);
+           (region->kind != KIND_USER || strcmp(cell->name, region->name) == 0);
 }
 
 static inline bool cell_is_open(const struct cell *cell)

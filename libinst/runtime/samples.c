@@ -67,13 +67,13 @@ static void record(const struct sample_key *key, uint64_t weight)
  * samples, and be waiting for the lock. */
 static void drain_locked(struct thread *thread)
 {
-    for (uint16_t event = 0; event < session.sampled_count; event++) {
+    for (size_t event = 0; event < session.sampled_count; event++) {
         struct sampler *sampler = &thread->samplers[event];
         if (!sampler_has_news(sampler))
             continue;
         const uint64_t head = sampler_head(sampler);
         const struct cell *cell = thread->current;
-        struct sample_key key = {thread->slot, 0, cell ? cell->path->id : 0, 0, event};
+        struct sample_key key = {thread->slot, 0, cell ? cell->path->id : 0, 0, (uint16_t)event};
         for (uint64_t address, weight;
              key.slot && sampler_next(sampler, head, &address, &weight, &losses[event]);) {
             key.module = (uint16_t)modules_find(address, &key.offset);

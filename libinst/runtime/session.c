@@ -199,6 +199,7 @@ static void on_process_exit(int status, void *unused)
 
 static void step_aside_in_child(void)
 {
+    modules_unlock();
     session.state = SESSION_OFF;
     this_thread = NULL;
 }
@@ -211,6 +212,7 @@ static bool is_bystander(char **arguments)
     const char *named = getenv("INST_RUN_WORDS");
     if (!named || readlink("/proc/self/exe", path, sizeof path - 1) < 0)
         return false;
+    launch_forward_from_within(path_basename(path), arguments);
     if (is_launcher(path_basename(path)) || is_shell_or_prefix(path_basename(path)))
         return true;
     const bool is_system_tool = starts_with(path, "/usr/bin/") || starts_with(path, "/bin/") ||
@@ -232,7 +234,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     session.arguments = arguments;
     session.pid = getpid();
     session.state = SESSION_WAITING;
-    pthread_atfork(NULL, NULL, step_aside_in_child);
+    pthread_atfork(modules_lock, modules_unlock, step_aside_in_child);
     on_exit(on_process_exit, NULL);
     const int error = errno;
     if (!is_bystander(arguments))

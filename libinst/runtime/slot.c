@@ -75,8 +75,10 @@ struct cell *slot_add_cell(struct slot *slot, const struct path *path)
 {
     const int error = errno;
     struct cell *_Atomic *page = slot->pages[path->id / CELLS_PER_PAGE];
-    if (!page)
-        page = slot->pages[path->id / CELLS_PER_PAGE] = arena_alloc(CELLS_PER_PAGE * sizeof *page);
+    if (!page) {
+        page = arena_alloc(CELLS_PER_PAGE * sizeof *page);
+        slot->pages[path->id / CELLS_PER_PAGE] = page;
+    }
     struct cell *cell = page ? cell_create(path) : NULL;
     if (cell)
         page[path->id % CELLS_PER_PAGE] = cell;

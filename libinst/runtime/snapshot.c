@@ -199,7 +199,7 @@ static bool write_locked(enum ending ending, int32_t code)
         scratch.rows = pages_alloc(2 * scratch.size);
         capacity = scratch.rows ? 2 * scratch.size : 0;
     }
-    if (!scratch.rows)
+    if (!scratch.rows || !newest)
         return false;
     scratch.tick = clock_seconds_per_tick();
     journal_begin(&session.writer);

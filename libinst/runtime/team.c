@@ -180,7 +180,9 @@ struct cell *task_begin(void)
     if (!cell || self->activity != ACTIVITY_WAITING)
         return NULL;
     const bool in_closing_barrier = !PEEK(self->waiting_since);
-    if (in_closing_barrier && !PEEK(cell->late) && !(cell->late = cell_create(cell->path)))
+    if (in_closing_barrier && !PEEK(cell->late))
+        cell->late = cell_create(cell->path);
+    if (in_closing_barrier && !PEEK(cell->late))
         return NULL;
     stop_waiting(self);
     if (in_closing_barrier) {

@@ -5,6 +5,6 @@
 #define EMBED_FILE(symbol, path)                                                                   \
     __asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol ":\n"        \
             ".incbin \"" INST_SOURCE_DIR "/" path "\"\n.byte 0\n.popsection");                     \
-    extern const char symbol[] __attribute__((visibility("hidden")))
+    extern const char(symbol)[] __attribute__((visibility("hidden")))
 
 #endif

@@ -186,7 +186,7 @@ static void on_term(int signal)
 
 static int overflow(volatile char *above)
 {
-    volatile char frame[1024] = {above ? above[0] : 0};
+    volatile char frame[1024] = {(char)(above ? above[0] : 0)};
     return above && above[1] ? 0 : overflow(frame) + frame[1];
 }
 

@@ -33,7 +33,8 @@ static ssize_t (*real_read)(int, void *, size_t);
 
 static long setting(const char *name, long otherwise)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
 }
 
 static int is_cycles(uint64_t config)

@@ -284,9 +284,10 @@ enum status diff_command(const struct options *options)
                                     .page = page_for(stdout),
                                     .top = options->top ? options->top : DEFAULT_ROWS};
     enum status status = open_side(&comparison.sides[OLD], options, OLD);
-    if (status == STATUS_DONE)
+    if (comparison.sides[OLD].study)
         status = open_side(&comparison.sides[NEW], options, NEW);
-    for (size_t side = OLD; status == STATUS_DONE && side <= NEW; side++) {
+    const bool are_open = comparison.sides[OLD].study && comparison.sides[NEW].study;
+    for (size_t side = OLD; are_open && side <= NEW; side++) {
         const struct study *study = comparison.sides[side].study;
         char *size = describe_size(study);
         print_wrapped(&comparison.page, 0, 5, "%s: %s, %s, %s%s", side == OLD ? "Old" : "New",
@@ -295,7 +296,7 @@ enum status diff_command(const struct options *options)
                       study->is_partial ? " (partial)" : "");
         free(size);
     }
-    if (status == STATUS_DONE) {
+    if (are_open) {
         size_t *partners[2];
         match_regions((const struct regions *[]){&comparison.sides[OLD].study->summary->regions,
                                                  &comparison.sides[NEW].study->summary->regions},

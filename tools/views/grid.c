@@ -99,8 +99,9 @@ void print_value(const struct page *page, struct study *study, const struct quan
     fprintf(page->stream, "%*s", (int)(length < width ? width - length : 1), "");
     if (is_flagged || !is_there)
         page_style(page, is_flagged ? STYLE_ISSUE : STYLE_FAINT);
-    fprintf(page->stream, "%.*s%s%c", is_estimate,
-            (char[]){is_estimate ? use_mark('~') : ' ', '\0'}, figure.text,
+    if (is_estimate)
+        fputc(use_mark('~'), page->stream);
+    fprintf(page->stream, "%s%c", figure.text,
             is_there && value.note_kind >= NOTE_DOUBT ? use_mark('?')
             : is_flagged                              ? use_mark('*')
                                                       : ' ');

@@ -87,7 +87,8 @@ static void emit_spread(struct emitter *emitter, const struct group *group,
     if (spread->count)
         mean = (struct value){.number = spread->sum / spread->count,
                               .coverage = fmin(spread->least.coverage, spread->most.coverage),
-                              .quality = spread->quality};
+                              .quality = spread->quality,
+                              .note = spread->most.note};
     if (spread->count && spread->missing && mean.quality == QUALITY_EXACT)
         mean.quality = QUALITY_ESTIMATED;
     char *lacking = spread->count && spread->missing

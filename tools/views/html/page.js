@@ -27,6 +27,7 @@ function valueElement(tag, cell, quantity) {
     return make(tag, {class: isFlagged(cell) ? "value issue" : number === null ? "value missing" : "value", "data-tip": tip, tabindex: isFlagged(cell) ? 0 : null}, text);
 }
 
+const mostSelf = Math.max(...data.regions.map((region) => region.self));
 const meter = (share) => ({class: "meter", style: `--share: ${Math.max(0, Math.min(100, 100 * share))}%`});
 
 function toggle(isOpen, label, focusKey, onclick) {
@@ -59,7 +60,7 @@ function regionRow(region, depth, isOpen) {
                 make("td", {style: `padding-left: ${4 + 16 * Math.min(depth, 16)}px`}, opener, name,
                      make("span", {class: "kind"}, region.kind + (region.tooShort ? " !" : ""))),
                 ...columns.slice(1).map((column) => column.quantity ? valueElement("td", region.cells[column.index], column.quantity) :
-                    make("td", meter(region.self / launch.time), figure(region.self / launch.time, "fraction"))));
+                    make("td", meter(region.self / mostSelf), figure(region.self / launch.time, "fraction"))));
 }
 
 function drawGrid() {
