@@ -74,7 +74,10 @@ FORK_CALL("hint 34; stp x29, x30, [sp, -80]!; mov x29, sp\n"
 static void on_parallel_begin(tool_word *task, const void *frame, tool_word *region,
                               unsigned requested, int flags, const void *code)
 {
-    (void)task, (void)frame, (void)requested;
+    (void)task, (void)frame;
+    /* A worker that already served a team stays that team's, and so cannot lead one of its own. */
+    if ((flags & PARALLEL_LEAGUE) && requested > 1)
+        session_note("the program has a teams construct; teams after the first may be missing");
     const void *key = outlined ? outlined : code;
     struct team *team =
         gomp_is_starting || (flags & PARALLEL_LEAGUE) || !key ? NULL : team_begin(key, !outlined);
