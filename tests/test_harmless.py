@@ -39,6 +39,8 @@ def test_a_program_with_its_own_papi(flag):
 
 def test_a_program_with_its_own_hdf5():
     flags = run("pkg-config", "--cflags", "--libs", "hdf5").stdout.split()
+    # Merely preloaded, the sanitizer hangs in a library that Debian's HDF5 brings along.
+    flags += ["-fsanitize=address"] if SANITIZER else []
     measure(compiled("programs/own_hdf5.c", "-DOWN", *flags, compiler="instcc"))
     assert Path("own.h5").exists() and Report("run").value("calls") == 1
 
@@ -98,7 +100,7 @@ def test_a_german_locale(tmp_path):
 
 def test_misnested_regions_are_reported():
     measure(scenes(), "misnested")
-    assert Report("run").value(FAULTS, "outer") == approx(1000, rel=0.01)
+    assert Report("run").value(FAULTS, "outer") == approx(10000, rel=0.01)
     assert any("never begun" in note for note in summary_of("run")["notes"])
 
 

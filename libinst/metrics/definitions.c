@@ -110,8 +110,8 @@ const struct analysis *analysis_find(const struct definitions *definitions, cons
     if (elsewhere)
         return elsewhere;
     struct strings known = {0};
-    for (size_t i = 0; i < definitions->analysis_count; i++)
-        strings_add(&known, definitions->analyses[i].naming.id);
+    for (size_t i = 0; definitions->analyses && i < definitions->analysis_count; i++)
+        strings_add(&known, definitions->analyses[i].naming.name);
     fail(error, "unknown analysis '%s'", name);
     suggest_names(error, name, &known);
     strings_clear(&known);

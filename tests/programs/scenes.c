@@ -89,7 +89,7 @@ static void misnested(void)
     inst_region_end("outer");
     inst_region_end("inner");
     inst_region_end(NULL);
-    touch(1000);
+    touch(10000);
 }
 
 static void *short_life(void *unused)

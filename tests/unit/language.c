@@ -80,7 +80,7 @@ static double generate(struct text *out, size_t depth)
                              fmin(a, b), fmax(a, b), -a * b, (a == 0) + b};
     if (shape < COUNT_OF(strict))
         return isnan(a) || isnan(b) ? NAN : strict[shape];
-    const double truth = isnan(a) || isnan(b) ? NAN : b != 0;
+    const double truth = isnan(a) || isnan(b) ? NAN : (double)(b != 0);
     const double lazy[] = {a == 0 ? 0 : truth, !isnan(a) && a != 0 ? 1 : truth,
                            isnan(b) ? NAN
                            : b != 0 ? a

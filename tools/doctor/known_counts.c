@@ -9,7 +9,8 @@
 
 enum { PAGES = 4000, ITERATIONS = 10000000, RANDOM_BRANCHES = 1000000 };
 
-static void touch_pages(void)
+/* A sanitizer's checks would take page faults of their own. */
+__attribute__((no_sanitize("address"))) static void touch_pages(void)
 {
     const size_t page = (size_t)getpagesize();
     volatile char *memory =

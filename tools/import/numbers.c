@@ -50,7 +50,7 @@ static char mark_shown(const char *text, bool is_whole)
     while (strpbrk(last + 1, ".,"))
         last = strpbrk(last + 1, ".,");
     if (first != last)
-        return *first == *last ? other_mark(*last) : *last;
+        return (char)(*first == *last ? other_mark(*last) : *last);
     const size_t after = strspn(last + 1, DIGITS);
     if (after != 3 || last - text > 3 || text[0] == '0' || last[1 + after])
         return *last;
@@ -80,6 +80,7 @@ bool number_read(const char *text, bool is_whole, char decimal_mark, double *num
     if (!mark)
         mark = (char)(decimal_mark ? decimal_mark : '.');
     struct text plain = {0};
+    text_add(&plain, "");
     bool is_grouped_well = true;
     for (const char *at = text; *at; at++) {
         /* Indian grouping has pairs before the last three. */

@@ -50,7 +50,8 @@ function drawHeatMap(region, index) {
     const {name, unit} = quantities[index];
     const values = planes[region.id][index].split(",").map((text) => text === "" ? NaN : Number(text));
     const known = values.filter((value) => !Number.isNaN(value));
-    const low = Math.min(0, ...known), high = Math.max(...known);
+    /* The scale spans at least a third of the largest value, so that noise does not look like a pattern. */
+    const high = Math.max(...known), low = Math.min(high - Math.abs(high) / 3, ...known);
     const left = 58, width = 600 / rankBins, height = Math.max(8, Math.min(44, 220 / threadBins));
     const bottom = height * threadBins, gap = width > 8 ? 1.5 : -0.3;
     const svg = draw("svg", {viewBox: `0 0 ${left + 602} ${bottom + 36}`});
@@ -87,7 +88,7 @@ function drawHeatMap(region, index) {
     find("#heat-low").textContent = known.length ? figure(low, unit) : "";
     find("#heat-high").textContent = known.length ? figure(high, unit) : "";
     find("#heat-reading").textContent = !known.length ? "No thread has this value here." :
-        `Largest: ${describe(at)}.` + (ranksPerBin * threadsPerBin > 1 ? " Each cell shows the largest value among its threads." : "");
+        `Largest: ${describe(at)}.` + (ranksPerBin * threadsPerBin > 1 ? " A cell of several threads has their longest time, and their summed counts." : "");
 }
 
 function drawRoofline(points, onChoose) {

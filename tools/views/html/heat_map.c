@@ -17,7 +17,7 @@ struct heat_map {
     size_t *slots; /* by region: its position among those mapped, or NO_INDEX */
     const size_t *quantities;
     size_t quantity_count, ranks_per_bin, threads_per_bin, rank_bins, thread_bins;
-    float *values;
+    struct tally *cells; /* by region, rank bin and thread bin */
 };
 
 static size_t at_most(size_t value, size_t most)
@@ -30,7 +30,6 @@ static size_t divided_up(size_t value, size_t divisor)
     return (value + divisor - 1) / divisor;
 }
 
-/* A cell of several ranks shows their largest value, so that one outlier stays visible. */
 static void add_rank(void *context, const struct rank_tallies *rank)
 {
     const struct heat_map *map = context;
@@ -38,19 +37,11 @@ static void add_rank(void *context, const struct rank_tallies *rank)
         at_most((size_t)rank->process->record.rank / map->ranks_per_bin, map->rank_bins - 1);
     for (const struct thread_tally *row = rank->threads;
          row < rank->threads + rank->thread_row_count; row++) {
-        if (map->slots[row->region] == NO_INDEX)
-            continue;
-        const size_t cell = column * map->thread_bins +
-                            at_most(row->thread / map->threads_per_bin, map->thread_bins - 1);
-        study_set_row(map->study, (struct row_ref){&row->tally, row->region, 0});
-        for (size_t q = 0; q < map->quantity_count; q++) {
-            float *value = &map->values[(map->slots[row->region] * map->quantity_count + q) *
-                                            map->rank_bins * map->thread_bins +
-                                        cell];
-            *value = fmaxf(
-                *value,
-                (float)study_value(map->study, &map->study->quantities[map->quantities[q]]).number);
-        }
+        const size_t slot = map->slots[row->region],
+                     line = at_most(row->thread / map->threads_per_bin, map->thread_bins - 1);
+        if (slot != NO_INDEX)
+            tally_add(&map->cells[(slot * map->rank_bins + column) * map->thread_bins + line],
+                      &row->tally, NULL);
     }
 }
 
@@ -66,19 +57,27 @@ static void choose_bins(struct heat_map *map, size_t planes)
                       : threads;
     map->threads_per_bin = divided_up(threads, MOST_THREAD_BINS);
     map->thread_bins = divided_up(threads, map->threads_per_bin);
-    const size_t affordable = MOST_VALUES / (planes * map->thread_bins + 1);
-    map->ranks_per_bin = divided_up(ranks, at_most(affordable ? affordable : 1, MOST_RANK_BINS));
+    const size_t affordable =
+        at_most(MOST_VALUES / (planes * map->thread_bins + 1), MOST_RANK_BINS);
+    for (map->ranks_per_bin = 1;
+         divided_up(ranks, map->ranks_per_bin) > affordable && map->ranks_per_bin < ranks;)
+        map->ranks_per_bin *= 2;
     map->rank_bins = divided_up(ranks, map->ranks_per_bin);
 }
 
-/* Text, for its few digits: a cell is a number, or nothing where no thread has a value. */
-static json_t *plane_to_json(const float *values, size_t count)
+/* Text, for its few digits: a cell is a number, or nothing where it has no value. */
+static json_t *plane_to_json(const struct heat_map *map, size_t region,
+                             const struct quantity *quantity)
 {
+    const size_t count = map->rank_bins * map->thread_bins;
     struct text text = {0};
     for (size_t i = 0; i < count; i++) {
+        const struct tally *cell = &map->cells[map->slots[region] * count + i];
+        study_set_row(map->study, (struct row_ref){cell, region, 0});
+        const double number = tally_is_empty(cell) ? NAN : study_value(map->study, quantity).number;
         text_add(&text, i ? "," : "");
-        if (!isnan(values[i]))
-            text_addf(&text, "%.3g", values[i]);
+        if (!isnan(number))
+            text_addf(&text, "%.3g", number);
     }
     json_t *plane = json_text(text.data);
     free(text.data);
@@ -98,23 +97,20 @@ json_t *heat_map_to_json(struct study *study, const struct index_set *regions,
     for (size_t i = 0; i < region_count; i++)
         map.slots[regions->items[i]] = i;
     choose_bins(&map, region_count * map.quantity_count);
-    const size_t cells = map.rank_bins * map.thread_bins,
-                 all = region_count * map.quantity_count * cells;
-    map.values = must_alloc(all, sizeof *map.values);
-    for (size_t i = 0; i < all; i++)
-        map.values[i] = NAN;
+    const size_t cells = region_count * map.rank_bins * map.thread_bins;
+    map.cells = tallies_create(cells, 0);
     study_walk(study, add_rank, &map);
     json_t *planes = json_object();
     for (size_t i = 0; i < region_count; i++) {
         json_t *of_region = json_array();
         for (size_t q = 0; q < map.quantity_count; q++)
-            json_array_append_new(
-                of_region, plane_to_json(map.values + (i * map.quantity_count + q) * cells, cells));
+            json_array_append_new(of_region, plane_to_json(&map, regions->items[i],
+                                                           &study->quantities[map.quantities[q]]));
         char key[24];
         snprintf(key, sizeof key, "%zu", regions->items[i]);
         json_object_set_new(planes, key, of_region);
     }
-    free(map.values);
+    tallies_destroy(map.cells, cells);
     free(map.slots);
     return json_pack("{sI sI sI sI so}", "rankBins", (json_int_t)map.rank_bins, "threadBins",
                      (json_int_t)map.thread_bins, "ranksPerBin", (json_int_t)map.ranks_per_bin,

@@ -209,7 +209,7 @@ static json_t *gather(struct study *study)
     struct index_set mapped = {0};
     json_t *mapped_quantities = json_array();
     *APPEND(study->quantities, study->quantity_count) =
-        (struct quantity){.name = "work_time", .unit = "s", .measure = MEASURE_WORK_TIME};
+        (struct quantity){.name = "work_time", .unit = "s", .measure = MEASURE_MAX_WORK_TIME};
     if (!isnan(study->whole.tally->measures[MEASURE_TIME]))
         index_set_add(&mapped, study->quantity_count - 1);
     for (size_t pass = 0; pass < 2; pass++)
