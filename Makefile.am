@@ -22,3 +22,11 @@ include tests/Makefile.am
 
 # The folders above are compiled in, so this must follow a change of prefix.
 libinst/support/locate.$(OBJEXT): Makefile
+
+dist_doc_DATA = README.md $(addprefix docs/,$(pages))
+pages = analyses.md architecture.md building.md clusters.md definitions.md extending.md \
+  file-format.md import.md measuring.md overhead.md reports.md scale.md tutorial.md report.png
+examplesdir = $(docdir)/examples
+dist_examples_DATA = examples/job.sbatch examples/kernels.c examples/particles.c examples/pi.f90 \
+  examples/stencil.c
+EXTRA_DIST += quickstart

@@ -1,10 +1,24 @@
 """Samples, reported as events."""
 
 import shutil
+import sys
 import time
 
 import pytest
-from harness import FAULTS, TESTS, Report, finish, inst, measure, prose, run, scenes, standin, start
+from harness import (
+    FAULTS,
+    TESTS,
+    Report,
+    compiled,
+    finish,
+    inst,
+    measure,
+    prose,
+    run,
+    scenes,
+    standin,
+    start,
+)
 from pytest import approx
 
 EVERY_100 = ("-e", FAULTS, "--sample", f"{FAULTS}:sa=100")
@@ -89,3 +103,11 @@ def test_stripped_binaries_and_separate_debug_files():
     for name, expected in [("bare", "bare+0x"), ("app", "heavy")]:
         measure(f"./{name}", "sampled", what=EVERY_100, output=f"{name}-run")
         assert Report(f"{name}-run", "--by", "function").select(FAULTS, expected)
+
+
+def test_a_library_loaded_late():
+    library = compiled("programs/late_library.c", "-shared", "-fPIC", "-fopenmp")
+    script = f"import ctypes; ctypes.CDLL('{library}').late_work()"
+    measure(sys.executable, "-c", script, what=EVERY_100, ranks=1)
+    report = Report("run", "--by", "function")
+    assert report.value(FAULTS, "late_work._omp_fn") == approx(4000, rel=0.06)

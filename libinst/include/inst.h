@@ -12,10 +12,16 @@ extern "C" {
 #define inst_region_begin(name) ((void)sizeof(name))
 #define inst_region_end(name) ((void)sizeof(name))
 #else
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__INTEL_COMPILER)
+#define INST_DIRECT_CALL __attribute__((noplt))
+#else
+#define INST_DIRECT_CALL
+#endif
 /* Regions nest on each thread. The name is copied, and compared by content. */
-void inst_region_begin(const char *name);
+INST_DIRECT_CALL void inst_region_begin(const char *name);
 /* An end that does not match the thread's innermost region is ignored, and reported. */
-void inst_region_end(const char *name);
+INST_DIRECT_CALL void inst_region_end(const char *name);
+#undef INST_DIRECT_CALL
 #endif
 
 #ifdef __cplusplus

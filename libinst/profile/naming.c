@@ -115,20 +115,26 @@ void naming_add_path(struct naming *naming, const struct path_record *record, co
 uint32_t naming_site(struct naming *naming, uint32_t index, uint64_t offset)
 {
     struct part *part = naming->part;
-    const struct named_module module = module_at(naming, index);
+    /* A late interrupt can land in the kernel, whose addresses all become one site. */
+    const bool is_kernel = index == NO_MODULE && offset >> 63;
+    const struct named_module module =
+        is_kernel ? (struct named_module){"[kernel]", "", NULL} : module_at(naming, index);
+    offset = is_kernel ? UINT64_MAX : offset;
     const uint64_t key[] = {(uintptr_t)part, (uintptr_t)module.module, offset};
     size_t *site = dict_place(&naming->cache->site_index, key, sizeof key);
     if (*site == NO_INDEX) {
         *site = part->site_count;
         const struct place *place = place_at(naming->cache, module.module, offset, false);
-        *APPEND(part->sites, part->site_count) = (struct site){
-            must_strdup(module.path),
-            must_strdup(module.build_id),
-            place->function ? must_strdup(place->function) : by_offset(module.path, offset),
-            must_strdup(place->inlined ? place->inlined : ""),
-            must_strdup(place->file ? place->file : ""),
-            place->line,
-            offset};
+        *APPEND(part->sites, part->site_count) =
+            (struct site){must_strdup(module.path),
+                          must_strdup(module.build_id),
+                          is_kernel         ? must_strdup(module.path)
+                          : place->function ? must_strdup(place->function)
+                                            : by_offset(module.path, offset),
+                          must_strdup(place->inlined ? place->inlined : ""),
+                          must_strdup(place->file ? place->file : ""),
+                          place->line,
+                          offset};
     }
     return (uint32_t)*site;
 }

@@ -111,6 +111,13 @@ void store_close(struct store *store)
     free(store);
 }
 
+void store_start_writing(struct store *store)
+{
+    int *descriptor;
+    if (H5Fget_vfd_handle(store->file, H5P_DEFAULT, (void **)&descriptor) >= 0)
+        sync_file_range(*descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 bool store_commit(struct store *store, const char *instead, struct error *error)
 {
     errno = 0;

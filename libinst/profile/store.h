@@ -13,6 +13,8 @@ struct store *store_open(const char *path, struct error *error);
 struct store *store_create(const char *path, struct error *error);
 /* Closes the store; an uncommitted new file is removed. */
 void store_close(struct store *store);
+/* Starts sending what has been added to the disk, so that committing has less to wait for. */
+void store_start_writing(struct store *store);
 /* Closes a new file and moves it into place. With `instead`, an existing file is kept and that
  * name is used. */
 bool store_commit(struct store *store, const char *instead, struct error *error);

@@ -192,7 +192,7 @@ size_t summary_slow_node(const struct summary *summary, double *excess)
         const struct member *member = &summary->members[i];
         if (isnan(member->busy_time))
             continue;
-        quickest[member->node] = ranks[member->node]
+        quickest[member->node] = ranks[member->node] > 0
                                      ? fmin(quickest[member->node], member->busy_time)
                                      : member->busy_time;
         means[member->node] += (member->busy_time - means[member->node]) / ++ranks[member->node];

@@ -151,7 +151,9 @@ void counting_begin_read(struct thread *self, struct cell *cell, uint32_t weight
     version_step(slot);
     for (size_t i = 0; is_usual && i < session.width; i++)
         self->usual[i] -= PEEK(self->totals[i]);
-    const bool ok = advance(self, cell, self->totals, now);
+    /* A rare read runs cold, and would count more of itself than the footprint allows for. */
+    const bool ok = (weight == 1 || advance(self, cell, self->totals, now)) &&
+                    advance(self, cell, self->totals, now);
     for (size_t i = 0; is_usual && i < session.width; i++)
         self->usual[i] += PEEK(self->totals[i]);
     self->usual_ticks += is_usual ? now - before : 0;
@@ -175,7 +177,8 @@ static void review(struct slot *slot, struct cell *cell, int64_t now)
     if (pair * ((double)slot->entries - FREE_ENTRIES) > allowed &&
         PEEK(cell->calls) > SURE_ENTRIES && full_cost > own && full_cost > even / 4) {
         const double spent = (pair / 2 * (double)slot->reads - pair * FREE_ENTRIES) / allowed;
-        period = 1 + full_cost / (0.35 * (own + even)) * (spent > 1 ? spent * spent : 1);
+        /* A drawn entry takes three reads, and colder ones than the calibration's. */
+        period = 1 + 2.5 * full_cost / ((own + even) / 2) * (spent > 1 ? spent * spent : 1);
         slot->hot_cells += !cell->is_hot;
         cell->is_hot = true;
     }

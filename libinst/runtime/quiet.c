@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { CACHE_LINE = 64, ARENA_CHUNK = 64 * 1024 };
+/* Processors fetch lines in pairs, so neighbours 64 bytes apart still contend. */
+enum { CACHE_LINE = 128, ARENA_CHUNK = 64 * 1024 };
 
 void quiet_begin(struct quiet *saved)
 {

@@ -72,13 +72,17 @@ def overhead():
     compare("MPI_Allreduce, 2 ranks", "ns", modes("allreduce", 40000, launcher=two_ranks), 3)
     fine = {"plain": OFF, "inst --exact": EXACT, "inst": DEFAULT}
     compare("examples/particles.c", "s", {k: lambda e=e: loop_time(env=e) for k, e in fine.items()})
-    loop_time(env={**EXACT, "INST_OUTPUT": "exact"})
-    loop_time(env={**DEFAULT, "INST_OUTPUT": "default"})
-    exact, default = Report("exact"), Report("default")
-    for row in exact.select("perf::TASK-CLOCK", kind="omp"):
-        estimate = default.row("perf::TASK-CLOCK", path=row["path"])
-        error = float(estimate["value"]) / float(row["value"]) - 1
-        print(f"  {row['region']:32}estimate off by {error:+.1%}; {estimate['note']}")
+    errors = {}
+    for number in range(7):
+        for name, env in [("exact", EXACT), ("default", DEFAULT)]:
+            loop_time(env={**env, "INST_OUTPUT": f"{name}{number}"})
+        exact, default = Report(f"exact{number}"), Report(f"default{number}")
+        for row in exact.select("perf::TASK-CLOCK", kind="omp"):
+            estimate = default.value("perf::TASK-CLOCK", path=row["path"])
+            errors.setdefault(row["region"], []).append(estimate / float(row["value"]) - 1)
+    for region, off in errors.items():
+        span = f"{min(off):+.1%} to {max(off):+.1%}"
+        print(f"  {region:32}estimate against exact run: {statistics.median(off):+.1%} ({span})")
     nothing = {"plain": OFF, "inst": DEFAULT}
     whole = {k: lambda e=e: 1e3 * seconds(particles(), 0, env=e) for k, e in nothing.items()}
     compare("Start-up and sealing", "ms", whole)
@@ -97,7 +101,7 @@ def sampling():
         "inst --sample": lambda: loop_time(env=hotspots),
     }
     if has("perf"):
-        record = "perf record -q -e task-clock:u -c 1000000 --".split()
+        record = "perf record -q -o perf.data -e task-clock:u -c 1000000 --".split()
         contenders["perf record"] = lambda: loop_time(*record, env=NO_COUNTERS)
     compare("Sampling examples/particles.c at 1000 Hz", "s", contenders, 7)
 
@@ -114,7 +118,7 @@ def merge():
         "a tenth, scaled to full size": lambda: seconds("inst", "merge", "tenth") * 256 / 26,
         "summary of the merged file": lambda: seconds("inst", "report", "job.h5"),
         "bare HDF5 read and rewrite": lambda: seconds(bare, "bare.h5", *files),
-    }, int(os.environ.get("ROUNDS", 3)))  # fmt: skip
+    }, 2)  # fmt: skip
     usage = os.wait4(start("inst", "merge", "job").pid, 0)[2]
     inst("report", "job.h5", "-o", "job.html", timeout=600)
     sizes = [Path(name).stat().st_size / 2**20 for name in ("job.h5", "job.html")]

@@ -4,10 +4,12 @@
 #include <inst.h>
 #include <mpi.h>
 #include <papi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { BATCHES = 20 };
 static int set = PAPI_NULL;
@@ -77,6 +79,12 @@ static int memory(void)
     return !status || fclose(status);
 }
 
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
 int main(int count, char **words)
 {
     if (count != 3 || !strcmp(words[1], "memory"))
@@ -87,6 +95,9 @@ int main(int count, char **words)
                           : !strcmp(words[1], "parallel")  ? parallel
                           : !strcmp(words[1], "allreduce") ? allreduce
                                                            : high_level;
+    /* Parallel programs have threads, which make every system call dearer. */
+    if (probe != allreduce && probe != parallel)
+        pthread_create(&(pthread_t){0}, NULL, idle, NULL);
     int rank = 0;
     if (probe == allreduce && MPI_Init(&count, &words) == MPI_SUCCESS)
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -144,12 +144,12 @@ static void check_known_counts(struct doctor *doctor)
             add_problem(doctor, must_strdup(error.text));
             continue;
         }
-        const bool is_right =
-            check->tolerance ? fabs(counted - check->expected) <= check->tolerance * check->expected
-                             : counted >= check->expected;
+        const bool is_right = check->tolerance > 0 ? fabs(counted - check->expected) <=
+                                                         check->tolerance * check->expected
+                                                   : counted >= check->expected;
         say(doctor, check->event,
             must_format("%s: %.0f for %s, expected %s%.0f", is_right ? "ok" : "WRONG", counted,
-                        check->kernel, check->tolerance ? "" : "at least ", check->expected));
+                        check->kernel, check->tolerance > 0 ? "" : "at least ", check->expected));
         if (!is_right)
             add_problem(doctor, must_format("%s miscounts here, as under some emulators and "
                                             "hypervisors; do not trust metrics that use it",

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Copying a part takes about this share of the time that summing it does. */
-#define COPY_SHARE 0.1
+#define COPY_SHARE 0.15
 
 struct crew crew = {.size = 1};
 
@@ -108,6 +108,7 @@ static bool merge_launches(struct merge *merge)
             show_progress(merge);
         }
     }
+    store_start_writing(merge->output);
     for (size_t launch = 0, position = 0; launch < inputs_launch_count(inputs); launch++) {
         struct summary *summary = summary_create();
         for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {

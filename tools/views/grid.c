@@ -138,8 +138,8 @@ void print_time_grid(const struct page *page, struct study *study, const struct 
     const size_t width =
         label_width(grid, page->width - 24 - (has_waits ? 7 : 0) - (has_ranks ? 15 : 0));
     page_style(page, STYLE_FAINT);
-    fprintf(page->stream, "%-*s %6s %8s %6s%s%s\n", (int)width, "region", "calls", "time", "self",
-            has_waits ? "    wait" : "",
+    fprintf(page->stream, "%-*s %6s %8s %6s%s%s\n", (int)width, "region", "calls", "time",
+            grid->is_tree ? "self" : "share", has_waits ? "    wait" : "",
             has_ranks ? has_waits ? " min rank worst" : "  min rank worst" : "");
     page_style(page, STYLE_PLAIN);
     for (const struct grid_row *row = grid->rows; row < grid->rows + grid->count; row++) {

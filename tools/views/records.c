@@ -117,7 +117,7 @@ static void emit_sampled(struct emitter *emitter, const struct quantity *quantit
         if (starts_with(study->summary->notes[i].text, quantity->name))
             strings_add(&notes, study->summary->notes[i].text);
     char *remark = strings_join(&notes, "; ");
-    emitter->record.numbers[FIELD_SAMPLE_AFTER] = samples      ? rint(value.number / samples)
+    emitter->record.numbers[FIELD_SAMPLE_AFTER] = samples > 0  ? rint(value.number / samples)
                                                   : period > 0 ? period
                                                                : NAN;
     emit(emitter, quantity, "total", value, -1, remark);

@@ -93,18 +93,18 @@ static void check_totals(struct collector *collector)
         const struct count_sum sum = tally_sum(&summary->tallies[0], i);
         if (event->scope != SCOPE_SAMPLED || event->cause[0])
             continue;
-        if (!event->period && sum.samples)
+        if (!event->period && sum.samples > 0)
             event->period = (uint64_t)(sum.count / sum.samples);
-        const double gap = total->exact ? 1 - total->estimate / total->exact : 0;
+        const double gap = total->exact > 0 ? 1 - total->estimate / total->exact : 0;
         struct text note = {0};
         text_addf(&note, "%s: the samples stand for %s, and the exact count is %s; the gap is %s",
                   event->name, figure_of(total->estimate, event->unit).text,
                   figure_of(total->exact, event->unit).text, figure_of(gap, "fraction").text);
         if (gap > 0.05 && strcmp(event->unit, "ns") == 0)
             text_add(&note, " (time in the kernel is counted but not sampled)");
-        if (total->lost)
+        if (total->lost > 0)
             text_addf(&note, "; %.0f samples were lost, so raise sa=", total->lost);
-        if (total->throttles)
+        if (total->throttles > 0)
             text_addf(&note,
                       "; the kernel throttled sampling %.0f times, so raise sa=", total->throttles);
         *APPEND(summary->notes, summary->note_count) =
