@@ -7,17 +7,17 @@
 #include <papi.h>
 #include <perfmon/pfmlib.h>
 
-#define PAPI_FUNCTIONS(X)                                                                          \
-    X(PAPI_library_init)                                                                           \
-    X(PAPI_thread_init)                                                                            \
-    X(PAPI_register_thread)                                                                        \
-    X(PAPI_unregister_thread)                                                                      \
-    X(PAPI_get_component_info) X(PAPI_event_name_to_code) X(PAPI_query_event)                      \
-        X(PAPI_get_event_info) X(PAPI_enum_event) X(PAPI_create_eventset) X(PAPI_add_event)        \
-            X(PAPI_start) X(PAPI_stop) X(PAPI_read) X(PAPI_cleanup_eventset)                       \
-                X(PAPI_destroy_eventset) X(PAPI_get_opt) X(pfm_initialize) X(pfm_get_pmu_info)     \
-                    X(pfm_get_os_event_encoding) X(pfm_get_event_info) X(pfm_get_event_next)       \
-                        X(pfm_get_event_attr_info)
+/* clang-format off */
+#define PAPI_FUNCTIONS(X) \
+    X(PAPI_library_init) X(PAPI_thread_init) X(PAPI_register_thread) \
+    X(PAPI_unregister_thread) X(PAPI_get_component_info) X(PAPI_event_name_to_code) \
+    X(PAPI_query_event) X(PAPI_get_event_info) X(PAPI_enum_event) \
+    X(PAPI_create_eventset) X(PAPI_add_event) X(PAPI_start) \
+    X(PAPI_stop) X(PAPI_read) X(PAPI_cleanup_eventset) \
+    X(PAPI_destroy_eventset) X(PAPI_get_opt) X(pfm_initialize) \
+    X(pfm_get_pmu_info) X(pfm_get_os_event_encoding) X(pfm_get_event_info) \
+    X(pfm_get_event_next) X(pfm_get_event_attr_info)
+/* clang-format on */
 
 #define PAPI_POINTER(name) __typeof__(name) *(name);
 struct papi_api {

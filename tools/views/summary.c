@@ -68,7 +68,7 @@ static void print_launch_row(const struct page *page, struct study *study)
                                            "Parallel Efficiency"};
     const struct summary *summary = study->summary;
     print_fitted(page, summary->facts[FACT_LAUNCH], 13);
-    print_fitted(page, summary->facts[FACT_PROGRAM], page->width - 67);
+    print_fitted(page, summary->facts[FACT_PROGRAM], page->width - 69);
     fprintf(page->stream, " %6zu %8s", summary->member_count,
             figure_of(summary->tallies[0].measures[MEASURE_TIME], "s").text);
     study_set_row(study, study->whole);
@@ -78,7 +78,9 @@ static void print_launch_row(const struct page *page, struct study *study)
         print_value(
             page, study,
             &(struct quantity){.unit = metric->unit, .measure = MEASURE_COUNT, .metric = metric},
-            i == 1 ? 10 : 7);
+            i == 0   ? 7
+            : i == 1 ? 10
+                     : 8);
     }
     fprintf(page->stream, "%s\n", study->is_partial ? "partial" : "");
 }
@@ -91,8 +93,8 @@ bool print_job_summaries(struct inputs *inputs, const struct options *options, s
         real += !inputs->launches[launch].is_side_process;
     for (size_t pass = real > 1; pass < 2 && (pass == 0 || inputs->launch_count > 1); pass++) {
         if (pass == 1)
-            printf("%s%-13s%-*s %6s %8s%6s %9s %6s %6s\n", printed ? "\n" : "", "launch",
-                   (int)page.width - 67, "program", "ranks", "time", "CPI", "L2 miss", "MPI",
+            printf("%s%-13s%-*s %6s %8s%6s %9s %7s %7s\n", printed ? "\n" : "", "launch",
+                   (int)page.width - 69, "program", "ranks", "time", "CPI", "L2 miss", "MPI",
                    "effic.");
         for (size_t launch = 0; launch < inputs->launch_count; launch++) {
             enum status status;
