@@ -44,6 +44,7 @@ def start(*words, env=None, **options):
         # Other people's programs leak, and inst's own are checked.
         own = words[0] == "inst" and words[1] != "run"
         merged["ASAN_OPTIONS"] = f"detect_leaks={int(own)}:handle_segv=0:use_sigaltstack=0"
+        merged["ASAN_OPTIONS"] += f":suppressions={TESTS}/rigs/foreign.errors"
         merged["LSAN_OPTIONS"] = f"suppressions={TESTS}/rigs/foreign.leaks:print_suppressions=0"
         merged["UBSAN_OPTIONS"] = "halt_on_error=1:print_stacktrace=1"
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

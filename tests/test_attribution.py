@@ -108,3 +108,10 @@ def test_inside_a_job_an_uncountable_event_is_named_once():
     report = Report("run")
     assert report.row("NO_SUCH_EVENT", "work")["quality"] == "unavailable"
     assert report.value(FAULTS, "work") == approx(2000, rel=0.01)
+
+
+def test_waiting_for_a_lock_is_not_work():
+    measure(scenes(), "contended")
+    report = Report("run", "--by", "thread")
+    work = report.value("time", "contended@", "self", thread=1)
+    assert report.value("wait_time", "contended@", thread=1) > work

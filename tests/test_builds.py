@@ -5,7 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, SOURCE, TESTS, Report, has, run
+from harness import BUILD, SANITIZER, SOURCE, TESTS, Report, has, run
+
+pytestmark = pytest.mark.skipif(bool(SANITIZER), reason="a sanitized library changes every link")
 
 PROJECT = TESTS / "projects/mixed"
 COMPILERS = {"CC": "instcc", "CXX": "instcxx", "FC": "instfort"}

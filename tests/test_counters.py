@@ -62,7 +62,7 @@ def test_ranks_on_different_models_use_their_own_formulas():
 def test_four_counters_give_all_of_general_exploration():
     what = ("-a", "general-exploration")
     measure(scenes(), "phases", 1500, what=(*what, "--exact"), output="whole", env=standin("snb"))
-    measure(scenes(), "phases", 1500, what=what, env=standin("snb", COUNTERS=4))
+    measure(scenes(), "phases", 1500, what=(*what, "--exact"), env=standin("snb", COUNTERS=4))
     whole, rotated = Report("whole"), Report("run")
     metrics = {row["name"] for row in whole.rows if row["issue"] != ""} - {"Page-fault Storm"}
     assert len(metrics) >= 26

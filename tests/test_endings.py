@@ -157,3 +157,16 @@ def test_a_file_system_without_locks():
     measure(scenes(), "pages", 1000, env=rig)
     inst("merge", "run", env=rig)
     assert Report("run.h5", env=rig).value(FAULTS, "work") == approx(1000, rel=0.01)
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer has its own stack handling")
+def test_a_workers_stack_overflow():
+    measure(scenes(), "ends", "worker_overflow", status=-signal.SIGSEGV)
+    assert Report("run").value(FAULTS, "finished") == approx(1000, rel=0.01)
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer's allocator cannot be interrupted")
+def test_exit_from_a_handler_that_interrupted_malloc():
+    for _ in range(5):
+        measure(scenes(), "exits_in_handler", timeout=30)
+    assert {path.suffix for path in Path("run").iterdir()} == {".h5"}

@@ -43,6 +43,7 @@ def test_runtime_exports_only_the_api_and_what_it_wraps():
     }
     mpi |= {"mpi_win_allocate_cptr_", "mpi_win_allocate_shared_cptr_"}
     gomp = {f"GOMP_{name}" for name in GOMP.split()}
+    gomp |= {"omp_set_lock", "omp_set_lock_", "omp_set_nest_lock", "omp_set_nest_lock_"}
     assert symbols(RUNTIME) == API | HOOKS | LIBC | gomp | mpi
 
 

@@ -155,3 +155,19 @@ def test_an_ordinary_user_can_measure(tmp_path):
         pytest.skip("the build tree is closed to other users")
     run(*nobody, "inst", "run", "-a", "os", "-o", "run", "--", scenes(), "pages", 1000, cwd=folder)
     assert Report(folder / "run").value("Page Faults", "work") == approx(1000, rel=0.01)
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer needs a limited stack")
+def test_large_thread_private_data():
+    def unlimited_stack():
+        resource.setrlimit(
+            resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2
+        )
+
+    Path("app.c").write_text("""#include <dlfcn.h>
+        #include <unistd.h>
+        __thread double data[400000];
+        int main(void) { data[1] = !dlopen("libgomp.so.1", RTLD_NOW); usleep(300000); return data[1]; }""")
+    run("gcc", "app.c", "-o", "app")
+    measure("./app", what=("--sample", "task-clock"), preexec_fn=unlimited_stack)
+    assert not summary_of("run")["partial"]

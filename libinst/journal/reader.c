@@ -5,8 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* A journal of more stays unsealed. */
+enum { MOST_PROCESSES = 16384 };
 
 static bool read_header(int descriptor, off_t offset, struct slot_header *header)
 {
@@ -23,14 +27,23 @@ bool journal_recognize(const char *path)
     return is_journal;
 }
 
+/* One past the last for a process that is not there. */
+static size_t position_of(const struct journal *journal, uint64_t process)
+{
+    size_t at = 0;
+    while (at < journal->snapshot_count && journal->snapshots[at].header.process != process)
+        at++;
+    return at;
+}
+
 /* Returns the process's entry if this header is its newest so far. */
 static struct snapshot *newest(struct journal *journal, const struct slot_header *header)
 {
-    for (size_t i = 0; i < journal->snapshot_count; i++)
-        if (journal->snapshots[i].header.process == header->process)
-            return journal->snapshots[i].header.sequence < header->sequence ? &journal->snapshots[i]
-                                                                            : NULL;
-    return APPEND(journal->snapshots, journal->snapshot_count);
+    const size_t at = position_of(journal, header->process);
+    if (at == journal->snapshot_count)
+        return APPEND(journal->snapshots, journal->snapshot_count);
+    return journal->snapshots[at].header.sequence < header->sequence ? &journal->snapshots[at]
+                                                                     : NULL;
 }
 
 /* Slots are found by their magic, not by their lengths, which a short write would falsify. */
@@ -118,20 +131,27 @@ static bool all_ended(const struct journal *seen, size_t ranks)
 
 bool journal_is_complete(const char *path, size_t ranks)
 {
+    const size_t size = MOST_PROCESSES * sizeof(struct snapshot);
+    struct journal seen = {
+        .snapshots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
+    if (seen.snapshots == MAP_FAILED)
+        return false;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    struct journal seen = {0};
     struct slot_header header;
     off_t offset = 0;
-    for (; read_header(descriptor, offset, &header) && header.capacity;
+    for (; seen.snapshot_count < MOST_PROCESSES && read_header(descriptor, offset, &header) &&
+           header.capacity;
          offset += (off_t)header.capacity) {
-        struct snapshot *snapshot =
-            header.state == SLOT_DEFINITIONS ? NULL : newest(&seen, &header);
-        if (snapshot)
-            snapshot->header = header;
+        if (header.state == SLOT_DEFINITIONS)
+            continue;
+        const size_t at = position_of(&seen, header.process);
+        seen.snapshot_count += at == seen.snapshot_count;
+        if (header.sequence > seen.snapshots[at].header.sequence)
+            seen.snapshots[at].header = header;
     }
     const bool complete = offset == lseek(descriptor, 0, SEEK_END) && all_ended(&seen, ranks);
     close(descriptor);
-    free(seen.snapshots);
+    munmap(seen.snapshots, size);
     return complete;
 }
 

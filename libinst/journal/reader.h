@@ -20,7 +20,8 @@ struct journal {
 bool journal_recognize(const char *path);
 struct journal *journal_read(const char *path, struct error *error);
 void journal_destroy(struct journal *journal);
-/* Whether at least `ranks` ranks have written, and every process has ended. Reads headers only. */
+/* Whether at least `ranks` ranks have written, and every process has ended. Reads headers only, and
+ * is safe in a signal handler. */
 bool journal_is_complete(const char *path, size_t ranks);
 
 enum { MAX_ITEM_STRINGS = 3 };

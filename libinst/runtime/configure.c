@@ -3,6 +3,7 @@
 #include "counters/meter.h"
 #include "planning/planning.h"
 #include "runtime/session.h"
+#include "support/locate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,10 +34,11 @@ static char *fetch_definitions(void)
 {
     struct strings arguments = {0};
     struct text output = {0};
+    strings_add(&arguments, session.inst_command);
     strings_add(&arguments, "translate");
     strings_split(&arguments, getenv("INST_DEFS"), ",");
-    const bool wanted = arguments.count > 1;
-    const bool ok = wanted && helper_run(&arguments, &output);
+    const bool wanted = arguments.count > 2;
+    const bool ok = wanted && helper_run(arguments.items, &output);
     strings_clear(&arguments);
     char *text = text_take(&output);
     if (ok)
@@ -166,6 +168,7 @@ static void describe(const struct request *request)
 
 void configure(void)
 {
+    session.inst_command = locate_file(FOLDER_BIN, "inst");
     struct definitions *definitions = load_definitions();
     if (!definitions)
         return;

@@ -129,8 +129,12 @@ static void rotate(struct thread *self, struct cell *cell, int64_t now)
     const uint32_t behind = cell->turns[least], ahead = cell->turns[self->meter->group];
     const double mean = mean_ticks(cell), turn = SWITCH_COST_IN_READS * (double)session.affordable;
     const uint32_t run = behind >= 24 ? 12 : behind == 0 && mean > 8 * turn ? 1 : 2;
-    if (ahead > behind && ahead % run == 0 &&
-        (double)(now - self->switched_at) + mean >= (behind ? turn : turn / 8)) {
+    /* Turns are whole iterations only while one region does the switching, so others wait longer.
+     */
+    const uint32_t patience = !self->switched_by || self->switched_by == cell ? 0 : 2;
+    if (ahead > behind + patience * run && ahead % run == 0 &&
+        (double)(now - self->switched_at) + mean >= (1 + patience) * (behind ? turn : turn / 8)) {
+        self->switched_by = cell;
         struct quiet saved;
         quiet_begin(&saved);
         meter_switch(self->meter, least);

@@ -49,13 +49,23 @@ void fatal_watch_all(void)
     watching = true;
     for (size_t i = 0; i < COUNT_OF(deadly); i++)
         fatal_watch(deadly[i]);
-    /* Without a second stack, no handler runs after a stack overflow. */
+}
+
+void fatal_lend_stack(void **spare)
+{
     stack_t stack;
     if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
         return;
-    stack = (stack_t){.ss_size = SPARE_STACK,
-                      .ss_sp = mmap(NULL, SPARE_STACK, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
-    if (stack.ss_sp != MAP_FAILED)
-        sigaltstack(&stack, NULL);
+    if (!*spare)
+        *spare =
+            mmap(NULL, SPARE_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (*spare != MAP_FAILED)
+        sigaltstack(&(stack_t){.ss_sp = *spare, .ss_size = SPARE_STACK}, NULL);
+}
+
+void fatal_take_stack_back(const void *spare)
+{
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_sp == spare)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }

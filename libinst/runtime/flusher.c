@@ -53,8 +53,16 @@ static void *flush_forever(void *unused)
 /* The thread inherits the caller's mask, which blocks every signal. */
 void flusher_start(void)
 {
+    /* The program's thread-local data comes out of the stack, and can fill the default size. */
     pthread_t thread;
-    if (pthread_create(&thread, NULL, flush_forever, NULL) == 0)
+    pthread_attr_t attributes;
+    size_t stack = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &stack);
+    pthread_attr_setstacksize(&attributes, stack + ((size_t)1 << 20));
+    const int status = pthread_create(&thread, &attributes, flush_forever, NULL);
+    pthread_attr_destroy(&attributes);
+    if (status == 0)
         pthread_detach(thread);
     else
         session_note(

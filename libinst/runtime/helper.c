@@ -1,39 +1,47 @@
-/* Runs the inst command for work that needs libraries the program must not get. */
+/* Runs the inst command for work that needs libraries the program must not get.
+ *
+ * Programs call exit() from signal handlers that have interrupted malloc, so starting the helper
+ * allocates nothing. That rules out posix_spawn's file actions. */
+#include "runtime/quiet.h"
 #include "runtime/session.h"
-#include "support/locate.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { PATIENCE_MILLISECONDS = 60000 };
 
-static pid_t spawn(const struct strings *arguments, int output)
+/* NOLINTBEGIN(clang-analyzer-*): only system calls follow the vfork. */
+static pid_t start_child(char *const *command, char *const *environment, int output)
 {
-    struct strings command = {0}, environment = {0};
-    char *program = locate_file(FOLDER_BIN, "inst");
-    strings_add(&command, program);
-    for (size_t i = 0; i < arguments->count; i++)
-        strings_add(&command, arguments->items[i]);
-    strings_add(&environment, "INST_DISABLE=1");
-    for (char **setting = environ; setting && *setting; setting++)
-        if (!starts_with(*setting, "LD_PRELOAD="))
-            strings_add(&environment, *setting);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    pid_t pid;
-    if (posix_spawn(&pid, program, &actions, NULL, command.items, environment.items) != 0)
-        pid = -1;
-    posix_spawn_file_actions_destroy(&actions);
-    strings_clear(&command);
-    strings_clear(&environment);
-    free(program);
+    const pid_t pid = vfork();
+    if (pid == 0) {
+        dup2(output, STDOUT_FILENO);
+        dup2(output, STDERR_FILENO);
+        syscall(SYS_execve, command[0], command, environment);
+        syscall(SYS_exit, 127);
+    }
+    return pid;
+}
+/* NOLINTEND(clang-analyzer-*) */
+
+static pid_t spawn(char *const *command, int output)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    const size_t size = (count + 2) * sizeof(char *);
+    char **environment = pages_alloc(size);
+    if (!environment)
+        return -1;
+    environment[0] = "INST_DISABLE=1";
+    for (size_t i = 0, kept = 1; i < count; i++)
+        if (!starts_with(environ[i], "LD_PRELOAD="))
+            environment[kept++] = environ[i];
+    const pid_t pid = start_child(command, environment, output);
+    pages_free(environment, size);
     return pid;
 }
 
@@ -44,12 +52,13 @@ static bool read_to_end(int input, struct text *output)
         const ssize_t length = read(input, block, sizeof block);
         if (length <= 0)
             return true;
-        text_add_bytes(output, block, (size_t)length);
+        if (output)
+            text_add_bytes(output, block, (size_t)length);
     }
     return false;
 }
 
-bool helper_run(const struct strings *arguments, struct text *output)
+bool helper_run(char *const *command, struct text *output)
 {
     int ends[2], status = -1;
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -57,7 +66,7 @@ bool helper_run(const struct strings *arguments, struct text *output)
     /* The program's handler must not hear of a child that it never started. */
     struct sigaction theirs;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &theirs);
-    const pid_t pid = spawn(arguments, ends[1]);
+    const pid_t pid = spawn(command, ends[1]);
     close(ends[1]);
     if (pid > 0 && read_to_end(ends[0], output))
         waitpid(pid, &status, 0);

@@ -1,6 +1,7 @@
 #include "runtime/modules.h"
 
 #include "runtime/quiet.h"
+#include "runtime/runtime.h"
 #include "support/text.h"
 
 #include <limits.h>
@@ -81,6 +82,10 @@ static int visit(struct dl_phdr_info *info, size_t size, void *changes)
         }
     }
     struct module *module = module_count < MAX_MODULES ? describe(info, name_hash) : NULL;
+    for (uint32_t i = 0; module && i < module_count; i++)
+        if (modules[i]->used && modules[i]->start < module->end && module->start < modules[i]->end)
+            session_note("a library was loaded where an unloaded one had been; their parallel "
+                         "regions and functions may be mixed up");
     if (module) {
         module->last_seen = now;
         modules[module_count] = module;

@@ -19,7 +19,7 @@
 
 struct session session;
 
-/* Only start and seal allocate in a way that can fail like this, each on one thread. */
+/* Only the start allocates in a way that can fail like this, and on one thread. */
 static jmp_buf out_of_memory;
 
 static void give_up(void)
@@ -168,14 +168,8 @@ static void seal(void)
         fflush(stdout);
         funlockfile(stdout);
     }
-    struct strings arguments = {0};
-    struct text output = {0};
-    strings_add(&arguments, "seal");
-    strings_add(&arguments, session.journal_path);
     /* If this fails the journal stays, and serves as well. */
-    helper_run(&arguments, &output);
-    strings_clear(&arguments);
-    free(output.data);
+    helper_run((char *[]){session.inst_command, "seal", session.journal_path, NULL}, NULL);
 }
 
 static void on_process_exit(int status, void *unused)
@@ -192,8 +186,7 @@ static void on_process_exit(int status, void *unused)
                      strerror(session.write_error));
     else if (session.folder_is_default)
         session_warn("results are in %s; see them with inst merge", session.folder);
-    if (!setjmp(out_of_memory))
-        seal();
+    seal();
     quiet_end(&saved);
 }
 

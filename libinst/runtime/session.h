@@ -34,7 +34,7 @@ struct session {
     pid_t pid;
     struct launch launch;
     char **arguments;
-    char *folder, *journal_path, *definitions;
+    char *folder, *journal_path, *definitions, *inst_command;
     bool folder_is_default;
     struct strings facts; /* keys and values in turn */
     struct sampled_event sampled[MAX_SAMPLED_EVENTS];
@@ -56,10 +56,13 @@ void session_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Reads the INST_ variables, and plans what to count. */
 void configure(void);
 void fatal_watch_all(void);
+/* Without a second stack, no handler runs after a stack overflow. `*spare` starts out NULL. */
+void fatal_lend_stack(void **spare);
+void fatal_take_stack_back(const void *spare);
 void flusher_start(void);
 /* From now on the flusher must not be the thread that keeps the process alive. */
 void flusher_main_thread_left(void);
-/* Runs `inst` with these arguments and returns whether it succeeded, with what it printed. */
-bool helper_run(const struct strings *arguments, struct text *output);
+/* Returns whether the command succeeded. With NULL for what it printed, nothing is allocated. */
+bool helper_run(char *const *command, struct text *output);
 
 #endif

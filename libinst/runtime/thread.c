@@ -71,6 +71,7 @@ static struct thread *attach(bool needs_slot)
                            (size_t)session.launch.rank * (session.plan->group_count / 2 | 1));
         self->read_at = self->switched_at = clock_ticks();
         samples_open(self);
+        fatal_lend_stack(&self->spare_stack);
         usage_thread_started();
         pthread_setspecific(exit_key, self);
         is_barred = false;
@@ -101,6 +102,7 @@ void thread_release(struct thread *self)
     is_barred = true;
     pthread_setspecific(exit_key, NULL);
     samples_close(self);
+    fatal_take_stack_back(self->spare_stack);
     if (session.counts)
         meter_close(self->meter);
     struct slot *slot = self->slot;

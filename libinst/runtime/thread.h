@@ -25,6 +25,7 @@ struct thread {
     _Atomic uint64_t *totals;
     struct meter *meter;
     int64_t switched_at;
+    const struct cell *switched_by;
     /* Counts and ticks between the reads of sampled entries: the usual rate of this thread. */
     uint64_t *usual;
     int64_t usual_ticks;
@@ -35,6 +36,7 @@ struct thread {
     bool is_ending; /* perhaps in a signal handler */
 
     struct sampler samplers[MAX_SAMPLED_EVENTS];
+    void *spare_stack;
     struct thread *next;
     _Atomic pid_t id; /* 0 while this record is free */
 };

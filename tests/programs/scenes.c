@@ -184,6 +184,36 @@ static void on_term(int signal)
     _exit(signal + 1);
 }
 
+static void leave(int signal)
+{
+    exit(signal == SIGALRM ? 0 : 1); /* NOLINT(bugprone-signal-handler): as programs really do */
+}
+
+static void exits_in_handler(void)
+{
+    signal(SIGALRM, leave);
+    ualarm(20000, 0);
+    for (;;) {
+        void *volatile block = malloc(50000);
+        free(block);
+    }
+}
+
+static void contended(void)
+{
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+    omp_set_lock(&lock);
+#pragma omp parallel num_threads(2)
+    {
+        if (omp_get_thread_num() == 0)
+            rest(0.5);
+        else
+            omp_set_lock(&lock);
+        omp_unset_lock(&lock);
+    }
+}
+
 static int overflow(volatile char *above)
 {
     volatile char frame[1024] = {(char)(above ? above[0] : 0)};
@@ -200,6 +230,11 @@ static void ends(void)
         *(volatile int *)words[3] = 0;
     if (strcmp(words[2], "overflow") == 0)
         overflow(NULL);
+    if (strcmp(words[2], "worker_overflow") == 0) {
+#pragma omp parallel num_threads(2)
+        if (omp_get_thread_num() == 1)
+            overflow(NULL);
+    }
     if (strcmp(words[2], "abort") == 0)
         abort();
     puts("ready");
@@ -253,11 +288,24 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {
-        SCENE(pages),           SCENE(names),     SCENE(phases),       SCENE(fine_grained),
-        SCENE(limits),          SCENE(misnested), SCENE(many_threads), SCENE(main_thread_leaves),
-        SCENE(few_descriptors), SCENE(forks),     SCENE(execs),        SCENE(german),
-        SCENE(dispositions),    SCENE(ends),      SCENE(busy_forever), SCENE(sampled)};
+    } scenes[] = {SCENE(pages),
+                  SCENE(names),
+                  SCENE(phases),
+                  SCENE(fine_grained),
+                  SCENE(limits),
+                  SCENE(misnested),
+                  SCENE(many_threads),
+                  SCENE(main_thread_leaves),
+                  SCENE(few_descriptors),
+                  SCENE(forks),
+                  SCENE(execs),
+                  SCENE(german),
+                  SCENE(dispositions),
+                  SCENE(ends),
+                  SCENE(busy_forever),
+                  SCENE(sampled),
+                  SCENE(exits_in_handler),
+                  SCENE(contended)};
     words = arguments;
     for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(scenes[i].name, arguments[1]) == 0) {

@@ -67,8 +67,8 @@ static char *describe_ending(const struct rank_record *record)
     case ENDING_EXEC:
         return must_strdup("replaced by another program through exec");
     default:
-        return must_strdup(
-            "still running, or killed without warning (SIGKILL); shown as of the last snapshot");
+        return must_strdup("still running, or killed without warning (SIGKILL, or a stack "
+                           "overflow); shown as of the last snapshot");
     }
 }
 
