@@ -73,6 +73,7 @@ def test_a_thousand_short_lived_threads():
     assert len(report.select("calls", "thread work")) <= 8
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer cannot vfork on a thread that has ended")
 def test_the_process_ends_when_its_last_thread_does():
     measure(scenes(), "main_thread_leaves", timeout=30)
     assert Report("run").value("calls", "thread work") == 1
