@@ -103,7 +103,7 @@ def sampling():
     if has("perf"):
         record = "perf record -q -o perf.data -e task-clock:u -c 1000000 --".split()
         contenders["perf record"] = lambda: loop_time(*record, env=NO_COUNTERS)
-    compare("Sampling examples/particles.c at 1000 Hz", "s", contenders, 7)
+    compare("Sampling examples/particles.c at 1000 Hz", "s", contenders, 21)
 
 
 def merge():
