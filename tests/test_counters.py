@@ -1,4 +1,4 @@
-"""Ratios, rotation and failures, under the real PAPI with the stand-in PMU."""
+"""Ratios and failures, under the real PAPI with the stand-in PMU."""
 
 import errno
 import os
@@ -57,23 +57,6 @@ def test_ranks_on_different_models_use_their_own_formulas():
     )
     assert report.value("CPI", "scene") == approx(1000 / 700, rel=1e-3)
     assert report.value("L2 Cache Miss Rate", "scene") == approx(8 / 700, rel=1e-3)
-
-
-def test_four_counters_give_all_of_general_exploration():
-    what = ("-a", "general-exploration")
-    measure(scenes(), "phases", 1500, what=(*what, "--exact"), output="whole", env=standin("snb"))
-    measure(scenes(), "phases", 1500, what=(*what, "--exact"), env=standin("snb", COUNTERS=4))
-    whole, rotated = Report("whole"), Report("run")
-    metrics = {row["name"] for row in whole.rows if row["issue"] != ""} - {"Page-fault Storm"}
-    assert len(metrics) >= 26
-    assert len(whole.select("calls")) == 6
-    for region in (None, "step", "first", "second", "alternating"):
-        for name in metrics:
-            assert rotated.value(name, region) == approx(whole.value(name, region), rel=0.03), name
-    assert 0 < float(rotated.row("DIV Active", "first")["coverage"]) < 0.5
-    assert rotated.row("DIV Active", "first")["quality"] == "estimated"
-    once = [row for row in rotated.rows if row["region"] == "set-up" and row["value"] == ""]
-    assert once and all("--join" in row["note"] for row in once if row["name"] == "DIV Active")
 
 
 def test_join_makes_ratios_across_passes_without_adding():

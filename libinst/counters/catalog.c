@@ -87,6 +87,7 @@ static bool resolve_preset(const char *name, struct event_code *code)
     PAPI_event_info_t info;
     if (!name_for_papi(name, code) || papi.PAPI_get_event_info(code->papi, &info) != PAPI_OK)
         return false;
+    code->is_preset = true;
     code->descriptors = info.count;
     if (info.count == 1 && !code->has_kernel)
         encode(info.name[0], code);

@@ -14,6 +14,7 @@ struct kernel_code {
 
 struct event_code {
     bool has_papi, has_kernel;
+    bool is_preset; /* PAPI may compute it, so `kernel` need not count the same */
     int32_t papi;
     uint32_t descriptors; /* a preset can take several */
     struct kernel_code kernel;

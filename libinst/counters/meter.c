@@ -14,6 +14,12 @@ size_t meter_width(const struct plan *plan)
     return plan->event_count + (plan->group_count > 1 ? plan->group_count : 0);
 }
 
+bool meter_total_grows(const struct plan *plan, size_t group, size_t entry)
+{
+    return plan->group_count <= 1 || entry == plan->event_count + group ||
+           plan_set_has(&plan->groups[group], entry) || plan_set_has(&plan->beside, entry);
+}
+
 size_t meter_size(const struct plan *plan)
 {
     return sizeof(struct meter) + plan->group_count * sizeof(struct meter_set);
@@ -128,6 +134,6 @@ void meter_close(struct meter *meter)
     set_close(&meter->beside);
     for (size_t g = 0; g < meter->plan->group_count; g++)
         set_close(&meter->groups[g]);
-    if (meter->plan->group_count)
-        meter->plan->groups[0].backend->forget_thread();
+    for (size_t g = 0; g < meter->plan->group_count; g++)
+        meter->plan->groups[g].backend->forget_thread();
 }

@@ -24,9 +24,11 @@ struct meter {
 /* Totals have an entry per event of the plan and then, if groups rotate, one per group that grows
  * with the work done during that group's turns: with its anchor event, or else with time. */
 size_t meter_width(const struct plan *plan);
+/* Whether this entry of the totals is counted during the group's turns. */
+bool meter_total_grows(const struct plan *plan, size_t group, size_t entry);
 size_t meter_size(const struct plan *plan);
 
-/* `meter` is meter_size() bytes. All calls but the first two above are for the owning thread. */
+/* `meter` is meter_size() bytes. These calls are for the owning thread. */
 void meter_open(struct meter *meter, const struct plan *plan, size_t first_group);
 /* Adds what was counted since the last call, which was `ticks` ago; NULL `totals` drops it.
  * False, for good, once the counters fail. */

@@ -84,6 +84,16 @@ static void fill_set(struct plan *plan, struct plan_set *set, const struct index
     }
 }
 
+/* PAPI opens a set afresh whenever it takes another's place, which costs ten times the kernel's own
+ * stop and start. So groups that take turns go to the kernel where they can. */
+static void prefer_kernel(struct plan_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (!set->codes[i]->has_kernel || set->codes[i]->is_preset)
+            return;
+    set->backend = &kernel_backend;
+}
+
 static void explain_left_out(struct plan *plan)
 {
     for (size_t e = 0; e < plan->event_count; e++) {
@@ -119,6 +129,8 @@ static void fill_plan(struct plan *plan, const struct selection *selection,
         if (g < grouping->count)
             fill_set(plan, set, &grouping->groups[g], positions, grouping->anchor);
         fill_set(plan, set, &trials->software, positions, NO_INDEX);
+        if (grouping->count > 1)
+            prefer_kernel(set);
     }
     plan->beside = (struct plan_set){.backend = &kernel_backend, .anchor = NO_INDEX};
     fill_set(plan, &plan->beside, &trials->beside, positions, NO_INDEX);

@@ -182,6 +182,7 @@ void configure(void)
         complain(error.text);
     struct plan *plan = session.plan = plan_create(definitions, &request, &view);
     session.counts = plan->group_count || plan->beside.count;
+    session.rotates = plan->group_count > 1;
     session.width = session.counts ? meter_width(plan) : 0;
     report_uncountable(plan);
     prepare_sampling(definitions, request.samples.count ? &request.samples : &plan->samples);

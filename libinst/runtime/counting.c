@@ -7,18 +7,20 @@
 
 enum {
     CALIBRATION_READS = 9,
-    FREE_ENTRIES = 1000, /* a thread's first entries are all read */
+    FREE_ENTRIES = 1000, /* per group: a thread's first entries are all read */
     SURE_ENTRIES = 8,    /* and so are a region's */
     REVIEW_EVERY = 8,
     LONGEST_PERIOD = 1 << 20,
-    SWITCH_COST_IN_READS = 8,
+    LONG_IN_MEANS = 4,
 };
 
 static cpu_set_t efficiency_cores;
 static bool is_hybrid;
 
-static void calibrate_group(struct thread *self, int64_t *cheapest)
+/* Returns the cost of a read. */
+static int64_t calibrate_group(struct thread *self)
 {
+    int64_t cheapest = INT64_MAX;
     uint64_t *before = self->usual;
     const struct plan_set *group =
         self->meter->current ? self->meter->current->plan : &session.plan->beside;
@@ -29,7 +31,7 @@ static void calibrate_group(struct thread *self, int64_t *cheapest)
         const int64_t start = clock_ticks();
         meter_advance(self->meter, self->totals, 0);
         const int64_t cost = clock_ticks() - start;
-        *cheapest = cost < *cheapest ? cost : *cheapest;
+        cheapest = cost < cheapest ? cost : cheapest;
         for (size_t e = 0; e < session.plan->event_count; e++) {
             const uint64_t counted = PEEK(self->totals[e]) - before[e];
             if (plan_set_has(group, e) || plan_set_has(&session.plan->beside, e))
@@ -38,6 +40,7 @@ static void calibrate_group(struct thread *self, int64_t *cheapest)
             before[e] = 0;
         }
     }
+    return cheapest;
 }
 
 void counting_calibrate(struct thread *self)
@@ -50,14 +53,15 @@ void counting_calibrate(struct thread *self)
     session.footprint = must_alloc(session.width, sizeof *session.footprint);
     if (!session.counts)
         return;
-    int64_t cheapest = INT64_MAX;
-    const size_t groups = session.plan->group_count, first = self->meter->group;
-    for (size_t g = 1; g <= groups || g == 1; g++) {
-        if (groups > 1)
+    const size_t groups = session.rotates ? session.plan->group_count : 1,
+                 first = self->meter->group;
+    int64_t cost = 0;
+    for (size_t g = 1; g <= groups; g++) {
+        if (session.rotates)
             meter_switch(self->meter, (first + g) % groups);
-        calibrate_group(self, &cheapest);
+        cost += calibrate_group(self);
     }
-    session.read_cost = cheapest > 0 ? cheapest : 1;
+    session.read_cost = 1 + cost / (int64_t)groups;
     session.affordable = (int64_t)(2 * (double)session.read_cost / session.budget);
     for (size_t e = 0; e < session.plan->event_count; e++)
         if (session.plan->events[e].countable == COUNTABLE_HARDWARE)
@@ -105,64 +109,49 @@ void counting_drop(struct thread *self, int64_t now)
     advance(self, PEEK(self->current), NULL, now);
 }
 
-static double mean_ticks(const struct cell *cell)
+void counting_switch(struct thread *self, struct cell *cell, size_t group)
 {
-    const uint64_t calls = PEEK(cell->calls);
-    return calls ? (double)PEEK(cell->time) / (double)calls : 0;
+    const int64_t start = clock_ticks();
+    if (!advance(self, cell, self->totals, start))
+        return;
+    struct quiet saved;
+    quiet_begin(&saved);
+    meter_switch(self->meter, group);
+    quiet_end(&saved);
+    const int64_t now = clock_ticks(), usual = counting_switch_cost(self);
+    /* Capped, since the thread may have been off its processor. */
+    const int64_t cost = now - start < 4 * usual ? now - start : 4 * usual;
+    self->switch_cost = (3 * usual + cost) / 4;
+    BUMP(cell->reads, (uint64_t)(cost / session.read_cost));
+    PEEK(self->slot)->reads += (uint64_t)(cost / session.read_cost);
+    POKE(self->read_at, now);
 }
 
-static size_t least_used_group(struct thread *self, const struct cell *cell)
+/* A rare read runs cold, and would count more of itself than the footprint allows for, so it is
+ * made twice. The interval that it ends shows what the thread usually counts. */
+static bool read_for_drawn_entry(struct thread *self, struct cell *cell)
 {
-    const size_t groups = session.plan->group_count, start = thread_random(self) % groups;
-    size_t least = start;
-    for (size_t i = 1; i < groups; i++)
-        if (cell->turns[(start + i) % groups] < cell->turns[least])
-            least = (start + i) % groups;
-    return least;
-}
-
-/* Each region deals its entries evenly to the groups, in random order. A turn is a run of entries
- * that short periods divide, so that a program's alternating phases cancel within it. */
-static void rotate(struct thread *self, struct cell *cell, int64_t now)
-{
-    const size_t least = least_used_group(self, cell);
-    const uint32_t behind = cell->turns[least], ahead = cell->turns[self->meter->group];
-    const double mean = mean_ticks(cell), turn = SWITCH_COST_IN_READS * (double)session.affordable;
-    const uint32_t run = behind >= 24 ? 12 : behind == 0 && mean > 8 * turn ? 1 : 2;
-    /* Turns are whole iterations only while one region does the switching, so others wait longer.
-     */
-    const uint32_t patience = !self->switched_by || self->switched_by == cell ? 0 : 2;
-    if (ahead > behind + patience * run && ahead % run == 0 &&
-        (double)(now - self->switched_at) + mean >= (1 + patience) * (behind ? turn : turn / 8)) {
-        self->switched_by = cell;
-        struct quiet saved;
-        quiet_begin(&saved);
-        meter_switch(self->meter, least);
-        quiet_end(&saved);
-        BUMP(cell->reads, SWITCH_COST_IN_READS);
-        self->read_at = self->switched_at = clock_ticks();
+    const int64_t before = PEEK(self->read_at), now = clock_ticks();
+    const size_t width = counting_is_stale(self, now) ? 0 : session.width;
+    for (size_t i = 0; i < width; i++) {
+        self->usual[i] -= PEEK(self->totals[i]);
+        if (meter_total_grows(session.plan, self->meter->group, i))
+            self->usual_ticks[i] += (uint64_t)(now - before);
     }
-    cell->turns[self->meter->group]++;
+    const bool ok = advance(self, cell, self->totals, now);
+    for (size_t i = 0; i < width; i++)
+        self->usual[i] += PEEK(self->totals[i]);
+    return ok && advance(self, cell, self->totals, now);
 }
 
 void counting_begin_read(struct thread *self, struct cell *cell, uint32_t weight)
 {
     struct slot *slot = PEEK(self->slot);
-    const bool rotates = session.plan->group_count > 1;
-    const int64_t before = PEEK(self->read_at),
-                  now = rotates || weight > 1 ? clock_ticks() : before;
-    const bool is_usual = weight > 1 && !counting_is_stale(self, now);
     version_step(slot);
-    for (size_t i = 0; is_usual && i < session.width; i++)
-        self->usual[i] -= PEEK(self->totals[i]);
-    /* A rare read runs cold, and would count more of itself than the footprint allows for. */
-    const bool ok = (weight == 1 || advance(self, cell, self->totals, now)) &&
-                    advance(self, cell, self->totals, now);
-    for (size_t i = 0; is_usual && i < session.width; i++)
-        self->usual[i] += PEEK(self->totals[i]);
-    self->usual_ticks += is_usual ? now - before : 0;
-    if (ok && rotates)
-        rotate(self, cell, now);
+    /* Only rotation needs the time of a read. */
+    const bool ok = weight > 1 ? read_for_drawn_entry(self, cell)
+                               : advance(self, cell, self->totals,
+                                         session.rotates ? clock_ticks() : PEEK(self->read_at));
     counting_keep_totals(self, cell);
     POKE(cell->weight, ok ? weight : 0);
     version_step(slot);
@@ -177,14 +166,18 @@ static void review(struct slot *slot, struct cell *cell, int64_t now)
     const double full_cost = pair * (double)PEEK(cell->calls),
                  own = session.budget * (double)PEEK(cell->time);
     const double even = allowed / (slot->hot_cells + !cell->is_hot);
+    const double free_entries =
+        FREE_ENTRIES * (session.rotates ? (double)session.plan->group_count : 1);
     double period = 1;
-    if (pair * ((double)slot->entries - FREE_ENTRIES) > allowed &&
+    if (pair * ((double)slot->entries - free_entries) > allowed &&
         PEEK(cell->calls) > SURE_ENTRIES && full_cost > own && full_cost > even / 4) {
-        const double spent = (pair / 2 * (double)slot->reads - pair * FREE_ENTRIES) / allowed;
+        const double spent = (pair / 2 * (double)slot->reads - pair * free_entries) / allowed;
         /* A drawn entry takes three reads, and colder ones than the calibration's. */
         period = 1 + 2.5 * full_cost / ((own + even) / 2) * (spent > 1 ? spent * spent : 1);
         slot->hot_cells += !cell->is_hot;
         cell->is_hot = true;
+        const int64_t unusual = (int64_t)(LONG_IN_MEANS * cell_mean_ticks(cell));
+        cell->long_after = unusual > session.affordable ? unusual : session.affordable;
     }
     cell->period = period < LONGEST_PERIOD ? (uint32_t)period : LONGEST_PERIOD;
     cell->chance = UINT32_MAX / cell->period;
@@ -217,6 +210,42 @@ static void add_to_subset(const struct thread *self, struct cell *cell, double w
     }
 }
 
+/* What the thread will have counted in the `before` ticks that lay between the last read and an
+ * entry of `lasted` ticks. */
+static double foreign_count(const struct thread *self, const struct cell *cell, size_t i,
+                            double before, double lasted)
+{
+    if (before <= 0 || !meter_total_grows(session.plan, cell->group, i))
+        return 0;
+    const double counted = (double)entry_count(self, cell, i);
+    const double rate = self->usual_ticks[i] ? (double)self->usual[i] / (double)self->usual_ticks[i]
+                                             : counted / (before + lasted);
+    return rate * before < counted ? rate * before : counted;
+}
+
+/* Every long entry is accounted for, so each stands for itself alone. One that had no read of its
+ * own gets the interval since the last, less what the thread usually counts. */
+static void add_to_outliers(const struct thread *self, struct cell *cell, int64_t now)
+{
+    if (!PEEK(cell->outliers))
+        cell->outliers =
+            arena_alloc(sizeof(struct outliers) + session.width * sizeof(struct outlier_sums));
+    struct outliers *outliers = PEEK(cell->outliers);
+    if (!outliers) {
+        BUMP(cell->uncertain, 1);
+        return;
+    }
+    const double before = (double)(cell->entered_at - PEEK(cell->values_read_at));
+    for (size_t i = 0; i < session.width; i++) {
+        const double foreign =
+            foreign_count(self, cell, i, before, (double)(now - cell->entered_at));
+        BUMP(outliers->sums[i].count, (double)entry_count(self, cell, i) - foreign);
+        BUMP(outliers->sums[i].variance, foreign * foreign);
+    }
+    BUMP(outliers->entries, 1);
+    POKE(cell->flags, PEEK(cell->flags) | ROW_SUBSET);
+}
+
 void counting_end_read(struct thread *self, struct cell *cell, int64_t now)
 {
     struct slot *slot = PEEK(self->slot);
@@ -224,46 +253,19 @@ void counting_end_read(struct thread *self, struct cell *cell, int64_t now)
     version_step(slot);
     if (UNLIKELY(!advance(self, cell, self->totals, now))) {
         BUMP(cell->uncertain, 1);
-    } else if (LIKELY(weight == 1) || now - cell->entered_at > session.affordable) {
-        /* Every long entry is accounted for, so one that chance picked stands for itself alone. */
+    } else if (LIKELY(weight == 1)) {
         for (size_t i = 0, width = session.width; i < width; i++)
             BUMP(cell->values[width + i], entry_count(self, cell, i));
         BUMP(cell->certain, 1);
+    } else if (now - cell->entered_at > cell->long_after) {
+        add_to_outliers(self, cell, now);
     } else {
         add_to_subset(self, cell, weight);
         BUMP(cell->uncertain, 1);
     }
     POKE(cell->weight, 0);
     version_step(slot);
-    if (!session.exact && (weight > 1 || cell->period > 1 || PEEK(cell->calls) % REVIEW_EVERY == 1))
+    if (weight > 1 ||
+        (weight && !session.exact && (cell->period > 1 || PEEK(cell->calls) % REVIEW_EVERY == 1)))
         review(slot, cell, now);
-}
-
-/* The entry had no read of its own, so the interval since the last one is counted, less what the
- * thread usually counts in the time before the entry began. */
-void counting_end_long(struct thread *self, struct cell *cell, int64_t now)
-{
-    struct slot *slot = PEEK(self->slot);
-    if (self->meter->state == METER_COUNTING && !PEEK(cell->doubt))
-        cell->doubt = arena_alloc(session.width * sizeof(double));
-    _Atomic double *doubt = PEEK(cell->doubt);
-    version_step(slot);
-    if (advance(self, cell, self->totals, now) && doubt) {
-        const double before = (double)(cell->entered_at - PEEK(cell->values_read_at));
-        for (size_t i = 0; i < session.width; i++) {
-            const double counted = (double)entry_count(self, cell, i);
-            const double rate = self->usual_ticks > 0
-                                    ? (double)self->usual[i] / (double)self->usual_ticks
-                                    : counted / (before + (double)(now - cell->entered_at));
-            const double foreign = rate * before < counted ? rate * before : counted;
-            BUMP(cell->values[session.width + i],
-                 (uint64_t)(counted - (foreign > 0 ? foreign : 0)));
-            BUMP(doubt[i], foreign * foreign);
-        }
-        BUMP(cell->certain, 1);
-        POKE(cell->flags, PEEK(cell->flags) | ROW_SUBSET);
-    } else {
-        BUMP(cell->uncertain, 1);
-    }
-    version_step(slot);
 }

@@ -3,7 +3,7 @@
 #ifndef INST_RUNTIME_COUNTING_H
 #define INST_RUNTIME_COUNTING_H
 
-#include "runtime/thread.h"
+#include "runtime/rotation.h"
 
 /* After this many times `affordable` without a read, the next entry is read whatever its chance,
  * so that a long entry that was not read always has a recent reading before it. */
@@ -15,15 +15,29 @@ void counting_calibrate(struct thread *self);
 bool counting_read(struct thread *self, int64_t now);
 /* Drops what was counted since the last read. */
 void counting_drop(struct thread *self, int64_t now);
+void counting_switch(struct thread *self, struct cell *cell, size_t group);
 void counting_begin_read(struct thread *self, struct cell *cell, uint32_t weight);
 void counting_end_read(struct thread *self, struct cell *cell, int64_t now);
-void counting_end_long(struct thread *self, struct cell *cell, int64_t now);
 
 /* Decides on this entry: 0 to leave the counters unread, else the number of entries it stands for.
  */
-static inline uint32_t counting_draw(struct thread *self, const struct cell *cell)
+static inline uint32_t counting_draw(struct thread *self, struct cell *cell)
 {
+    if (UNLIKELY(session.rotates))
+        return rotation_draw(self, cell);
     return LIKELY(cell->period == 1) || thread_random(self) <= cell->chance ? cell->period : 0;
+}
+
+static inline int64_t counting_switch_cost(const struct thread *self)
+{
+    return self->switch_cost ? self->switch_cost : 8 * session.read_cost;
+}
+
+static inline void counting_use_group(struct thread *self, struct cell *cell, size_t group)
+{
+    if (UNLIKELY(group != self->meter->group))
+        counting_switch(self, cell, group);
+    cell->group = (uint32_t)group;
 }
 
 static inline void counting_keep_totals(const struct thread *self, struct cell *cell)
@@ -41,10 +55,8 @@ static inline bool counting_is_stale(const struct thread *self, int64_t now)
 
 static inline void counting_end(struct thread *self, struct cell *cell, int64_t now)
 {
-    if (PEEK(cell->weight))
+    if (PEEK(cell->weight) || UNLIKELY(now - cell->entered_at > cell->long_after))
         counting_end_read(self, cell, now);
-    else if (UNLIKELY(now - cell->entered_at > session.affordable))
-        counting_end_long(self, cell, now);
     else
         BUMP(cell->uncertain, 1);
 }

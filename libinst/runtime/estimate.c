@@ -8,7 +8,7 @@ enum { MAX_WIDTH = 2 * MAX_EVENTS, READ_ATTEMPTS = 20 };
 /* A cell's totals with unread entries made up for. Static: only one snapshot is written at a time,
  * and a signal handler's stack may be small. */
 static struct reading {
-    double raw[MAX_WIDTH], variance[MAX_EVENTS];
+    double usual[MAX_WIDTH], outlying[MAX_WIDTH], variance[MAX_EVENTS];
     double read_entries, entries;
     double ticks, read_ticks;
     uint32_t flags;
@@ -35,9 +35,9 @@ static void add_unread_entries(const struct cell *cell, double certain, double u
     attempt.read_entries += drawn;
     for (size_t i = 0; i < session.width; i++) {
         const double mean = weight > 0    ? PEEK(subset->sums[i].weighted) / weight
-                            : certain > 0 ? attempt.raw[i] / certain
+                            : certain > 0 ? attempt.usual[i] / certain
                                           : 0;
-        attempt.raw[i] += uncertain * mean;
+        attempt.usual[i] += uncertain * mean;
         if (i >= session.plan->event_count)
             continue;
         /* One entry or none says nothing about the spread, so the error is then the whole. */
@@ -61,26 +61,28 @@ static void add_open_entry(const struct slot *slot, const struct cell *cell, int
     attempt.read_entries += counts;
     for (size_t i = 0; counts && i < session.width; i++) {
         const int64_t counted = (int64_t)(PEEK(owner->totals[i]) - PEEK(cell->values[i]));
-        attempt.raw[i] += counted > 0 ? (double)counted : 0;
+        attempt.usual[i] += counted > 0 ? (double)counted : 0;
     }
 }
 
 static void read_cell(const struct slot *slot, const struct cell *cell, int64_t now)
 {
-    const _Atomic double *doubt = cell->doubt;
     for (int32_t tries = 0; tries < READ_ATTEMPTS; tries++) {
         const uint32_t version = slot->version;
+        const struct outliers *outliers = cell->outliers;
         const int64_t time = PEEK(cell->time);
         const double certain = (double)PEEK(cell->certain),
                      uncertain = (double)PEEK(cell->uncertain);
         attempt.flags = PEEK(cell->flags);
-        attempt.read_entries = certain;
-        attempt.entries = certain + uncertain;
+        attempt.read_entries = certain + (outliers ? (double)PEEK(outliers->entries) : 0);
+        attempt.entries = attempt.read_entries + uncertain;
         attempt.ticks = attempt.read_ticks = (double)stopwatch_read(time, now) + 1;
-        for (size_t i = 0; i < session.width; i++)
-            attempt.raw[i] = (double)PEEK(cell->values[session.width + i]);
+        for (size_t i = 0; i < session.width; i++) {
+            attempt.usual[i] = (double)PEEK(cell->values[session.width + i]);
+            attempt.outlying[i] = outliers ? PEEK(outliers->sums[i].count) : 0;
+        }
         for (size_t i = 0; i < session.plan->event_count; i++)
-            attempt.variance[i] = doubt ? PEEK(doubt[i]) : 0;
+            attempt.variance[i] = outliers ? PEEK(outliers->sums[i].variance) : 0;
         if (uncertain > 0)
             add_unread_entries(cell, certain, uncertain);
         if (time < 0)
@@ -88,8 +90,10 @@ static void read_cell(const struct slot *slot, const struct cell *cell, int64_t 
         if (version % 2 == 0 && version == slot->version)
             break;
     }
-    for (size_t i = 0; i < session.width; i++)
-        reading.raw[i] += attempt.raw[i];
+    for (size_t i = 0; i < session.width; i++) {
+        reading.usual[i] += attempt.usual[i];
+        reading.outlying[i] += attempt.outlying[i];
+    }
     for (size_t i = 0; i < session.plan->event_count; i++)
         reading.variance[i] += attempt.variance[i];
     reading.read_entries += attempt.read_entries;
@@ -104,43 +108,57 @@ static double positive(double value)
     return value > 0 ? value : 0;
 }
 
-/* The work, beyond the children's, during which the event was counted; NO_INDEX for all of it. */
-static double own_work(const struct estimate *children, size_t event)
+/* The work in `totals` during which the event was counted; NO_INDEX for all of it. */
+static double work_in(const double *totals, size_t event)
 {
     const struct plan *plan = session.plan;
-    const bool always = event == NO_INDEX || plan_set_has(&plan->beside, event);
     double work = 0;
-    for (size_t g = 0, i = plan->event_count; g < plan->group_count; g++, i++)
-        if (always || plan_set_has(&plan->groups[g], event))
-            work += positive(reading.raw[i] - children->raw[i]);
+    for (size_t g = 0; g < plan->group_count; g++)
+        if (event == NO_INDEX || meter_total_grows(plan, g, event))
+            work += positive(totals[plan->event_count + g]);
     return work;
 }
 
-/* With rotation each region is scaled on its own, and a parent is the sum of those parts and its
- * own. So a start-up that one group alone saw cannot colour the whole run. */
-static void add_rotated(struct estimate *estimate, double read_share)
+/* With rotation each part of the work is scaled on its own, and a region is the sum of its parts.
+ * So a start-up that one group alone saw cannot colour the whole run. */
+static void add_part(struct estimate *estimate, const double *totals, double read_share)
 {
-    const double work = own_work(estimate, NO_INDEX);
+    const double work = work_in(totals, NO_INDEX);
     for (size_t e = 0; e < session.plan->event_count; e++) {
         struct event_estimate *event = &estimate->events[e];
-        const double seen = own_work(estimate, e),
-                     count = positive(reading.raw[e] - estimate->raw[e]);
+        const double seen = work_in(totals, e);
         const bool is_glimpse =
             event->known > 0 && seen * 10 * (double)session.plan->group_count < work;
         event->covered += seen * read_share;
-        event->variance = reading.variance[e];
         if (seen > 0 && !is_glimpse) {
-            event->count += count * (work / seen);
+            event->count += positive(totals[e]) * (work / seen);
             event->known += work;
         }
     }
     estimate->work += work;
 }
 
+/* The parts are the children, the rest of the usual entries, and the long ones. */
+static void add_rotated(struct estimate *estimate, double read_share)
+{
+    /* A child may have lain in entries that were not read, so it cannot be taken out. */
+    if (reading.flags & ROW_SUBSET) {
+        memset(estimate->raw, 0, estimate_size());
+        estimate->work = 0;
+    }
+    for (size_t i = 0; i < session.width; i++)
+        estimate->raw[i] = reading.usual[i] - estimate->raw[i];
+    add_part(estimate, estimate->raw, read_share);
+    add_part(estimate, reading.outlying, read_share);
+    for (size_t e = 0; e < session.plan->event_count; e++)
+        estimate->events[e].variance = reading.variance[e];
+}
+
 void estimate_add_cell(struct estimate *estimate, const struct slot *slot, const struct cell *cell,
                        int64_t now)
 {
-    memset(reading.raw, 0, session.width * sizeof(double));
+    memset(reading.usual, 0, session.width * sizeof(double));
+    memset(reading.outlying, 0, session.width * sizeof(double));
     memset(reading.variance, 0, session.plan->event_count * sizeof(double));
     reading.read_entries = reading.entries = reading.ticks = reading.read_ticks = 0;
     reading.flags = 0;
@@ -151,23 +169,24 @@ void estimate_add_cell(struct estimate *estimate, const struct slot *slot, const
     const double read_share = reading.read_entries > 0 ? reading.read_entries / reading.entries *
                                                              reading.read_ticks / reading.ticks
                                                        : 0;
-    if (session.plan->group_count > 1) {
+    if (session.rotates)
         add_rotated(estimate, read_share);
-    } else {
-        estimate->work = reading.ticks;
-        for (size_t e = 0; e < session.plan->event_count; e++)
-            estimate->events[e] = (struct event_estimate){
-                reading.raw[e], reading.variance[e], reading.read_entries > 0 ? reading.ticks : 0,
-                reading.ticks * read_share};
-    }
-    memcpy(estimate->raw, reading.raw, session.width * sizeof(double));
+    for (size_t i = 0; i < session.width; i++)
+        estimate->raw[i] = reading.usual[i] + reading.outlying[i];
+    if (session.rotates)
+        return;
+    estimate->work = reading.ticks;
+    for (size_t e = 0; e < session.plan->event_count; e++)
+        estimate->events[e] = (struct event_estimate){estimate->raw[e], reading.variance[e],
+                                                      reading.read_entries > 0 ? reading.ticks : 0,
+                                                      reading.ticks * read_share};
 }
 
 void estimate_add_child(struct estimate *parent, const struct estimate *child, bool parent_counts)
 {
     parent->flags |= child->flags & (parent_counts ? ROW_WRONG_CORE : ~0U);
     /* The parent's own reads are better than a child's estimate from a subset. */
-    if (parent_counts && (session.plan->group_count <= 1 || (child->flags & ROW_SUBSET)))
+    if (parent_counts && (!session.rotates || (child->flags & ROW_SUBSET)))
         return;
     parent->work += child->work;
     for (size_t i = 0; i < session.width; i++)
@@ -187,7 +206,7 @@ struct cell_record estimate_result(const struct estimate *estimate, size_t event
         return (struct cell_record){NAN, 0, 0};
     const float coverage = (float)(sums->covered / estimate->work);
     const bool is_whole = coverage > 0.999999F;
-    const bool takes_turns = session.plan->group_count > 1 && !is_whole;
+    const bool takes_turns = session.rotates && !is_whole;
     return (struct cell_record){rint(sums->count * (estimate->work / sums->known)),
                                 is_whole ? 1 : coverage,
                                 takes_turns ? NAN : (float)sqrt(sums->variance)};

@@ -23,11 +23,6 @@ static inline bool cell_is(const struct cell *cell, const struct region_id *regi
            (region->kind != KIND_USER || strcmp(cell->name, region->name) == 0);
 }
 
-static inline bool cell_is_open(const struct cell *cell)
-{
-    return PEEK(cell->time) < 0;
-}
-
 /* Programs repeat themselves, so the sibling that came next last time is tried first. */
 static inline struct cell *region_find(struct thread *self, struct cell *outer,
                                        const struct region_id *region)

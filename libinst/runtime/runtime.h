@@ -33,6 +33,8 @@ struct team {
     struct slot *master;
     const struct path *path;
     uint32_t depth, weight;
+    size_t group; /* the master's, and its rotation's deadline */
+    int64_t overdue_at;
 };
 
 /* The master calls begin and end around the whole; each thread, master included, calls the member

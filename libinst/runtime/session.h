@@ -20,12 +20,13 @@ enum { MAX_NOTES = 32 };
 
 struct session {
     /* Read on the hot path, and fixed once the session is on. */
-    bool counts, samples, exact;
+    bool counts, rotates, samples, exact;
     size_t width; /* of a meter's totals */
     double budget;
     int64_t started_at;
-    int64_t read_cost;   /* ticks for one counter read */
-    int64_t affordable;  /* ticks of work that pay for a pair of reads */
+    int64_t read_cost;  /* ticks for one counter read */
+    int64_t affordable; /* ticks of work that pay for a pair of reads */
+
     double entry_cost;   /* ticks for entering and leaving a region, reads aside */
     uint64_t *footprint; /* per event: what a read itself counts */
     struct plan *plan;

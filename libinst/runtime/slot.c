@@ -56,8 +56,8 @@ void slot_give_back(struct slot *slot)
 struct cell *cell_create(const struct path *path)
 {
     const size_t values = 2 * session.width * sizeof(uint64_t);
-    struct cell *cell =
-        arena_alloc(sizeof *cell + values + session.plan->group_count * sizeof(uint32_t));
+    const size_t dealt = session.rotates ? session.plan->group_count * sizeof(struct dealt) : 0;
+    struct cell *cell = arena_alloc(sizeof *cell + values + dealt);
     if (!cell)
         return NULL;
     cell->path = path;
@@ -67,7 +67,8 @@ struct cell *cell_create(const struct path *path)
     cell->name = path->region.name;
     cell->chance = UINT32_MAX;
     cell->period = 1;
-    cell->turns = (uint32_t *)((char *)cell->values + values);
+    cell->long_after = session.affordable;
+    cell->dealt = (struct dealt *)((char *)cell->values + values);
     return cell;
 }
 

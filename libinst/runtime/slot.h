@@ -31,6 +31,22 @@ struct subset {
     } sums[];
 };
 
+/* Sums over the unusually long entries of a region that is read on a subset. */
+struct outliers {
+    _Atomic uint64_t entries;
+    struct outlier_sums {
+        _Atomic double count, variance;
+    } sums[];
+};
+
+/* What a cell has had of one group. */
+struct dealt {
+    uint64_t entries;
+
+    uint32_t drawn, weight; /* entries read in pairs, and the last pair's weight */
+    bool was_odd;           /* the last entry's number */
+};
+
 /* One slot's record of one path. */
 struct cell {
     const void *key;
@@ -50,6 +66,7 @@ struct cell {
     uint32_t folded; /* entries open within a fold */
     bool is_hot, is_fold;
     _Atomic bool has_bytes;
+    int64_t long_after; /* an entry that lasts longer is always accounted for */
     _Atomic int64_t values_read_at;
     _Atomic uint64_t reads, certain,
         uncertain; /* entries counted for sure, and by chance or not at all */
@@ -63,11 +80,26 @@ struct cell {
     int64_t team_started_at;
     struct cell *_Atomic late; /* tasks that ran in the region's closing barrier */
     struct subset *_Atomic subset;
-    _Atomic double *_Atomic doubt; /* per event: variance from long entries that were not read */
-    uint32_t *turns;               /* per group */
+    struct outliers *_Atomic outliers;
+    struct dealt *dealt;        /* per group, if they rotate */
+    uint32_t group, groups_met; /* of the open entry; how many it has had */
+    uint64_t next_pair;         /* no entry before this one is drawn */
+    int64_t first_entered_at;
     /* The meter's totals at entry, then the sums over certain entries. */
     _Atomic uint64_t values[];
 };
+
+static inline bool cell_is_open(const struct cell *cell)
+{
+    return PEEK(cell->time) < 0;
+}
+
+/* Of a cell that is not open. */
+static inline double cell_mean_ticks(const struct cell *cell)
+{
+    const uint64_t calls = PEEK(cell->calls);
+    return calls ? (double)PEEK(cell->time) / (double)calls : 0;
+}
 
 enum { CELLS_PER_PAGE = 256 };
 

@@ -26,6 +26,8 @@ struct team *team_begin(const void *code, bool is_return_address)
         const uint32_t weight = counting_draw(self, cell);
         if (team->weight != weight)
             team->weight = weight;
+        if (UNLIKELY(session.rotates))
+            rotation_lead(self, team);
         slot->open_teams++;
         cell->outer = outer;
         cell->team_started_at = clock_ticks();
@@ -81,6 +83,8 @@ bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
     struct cell *cell = number ? join(self, team, number) : slot_cell(team->master, team->path->id);
     if (cell && number == 0)
         open_span(cell, size);
+    else if (cell && UNLIKELY(session.rotates))
+        rotation_follow(self, cell, team, number);
     if (cell)
         cell_begin(self, cell, team->weight);
     thread_unlock(self, cell ? ACTIVITY_WORKING : before);

@@ -30,12 +30,13 @@ static struct thread *claim_record(void)
             return thread;
     }
     const size_t vector = session.width * sizeof(uint64_t);
-    struct thread *thread = arena_alloc(sizeof *thread + 2 * vector + meter_size(session.plan));
+    struct thread *thread = arena_alloc(sizeof *thread + 3 * vector + meter_size(session.plan));
     if (!thread)
         return NULL;
     thread->totals = (void *)(thread + 1);
     thread->usual = (void *)((char *)thread->totals + vector);
-    thread->meter = (void *)((char *)thread->usual + vector);
+    thread->usual_ticks = thread->usual + session.width;
+    thread->meter = (void *)(thread->usual_ticks + session.width);
     thread->id = id;
     thread->next = newest_thread;
     while (!atomic_compare_exchange_weak(&newest_thread, &thread->next, thread))
@@ -69,7 +70,9 @@ static struct thread *attach(bool needs_slot)
             meter_open(self->meter, session.plan,
                        attached++ +
                            (size_t)session.launch.rank * (session.plan->group_count / 2 | 1));
-        self->read_at = self->switched_at = clock_ticks();
+        const int64_t now = clock_ticks();
+        self->read_at = now;
+        self->rotation = (struct rotation){.group = self->meter->group, .began_at = now};
         samples_open(self);
         fatal_lend_stack(&self->spare_stack);
         usage_thread_started();

@@ -16,6 +16,15 @@ enum activity {
     ACTIVITY_WAITING, /* in the OpenMP runtime */
 };
 
+/* The turn that a thread is in. */
+struct rotation {
+    const struct cell *pacer;    /* the region whose entries end turns */
+    const struct cell *borrower; /* one that has another group for the moment */
+    size_t group;
+    uint64_t began_with; /* the pacer's entries until then */
+    int64_t began_at, overdue_at;
+};
+
 struct thread {
     struct cell *_Atomic current;
     struct slot *_Atomic slot;
@@ -24,11 +33,10 @@ struct thread {
     _Atomic int64_t read_at;
     _Atomic uint64_t *totals;
     struct meter *meter;
-    int64_t switched_at;
-    const struct cell *switched_by;
+    struct rotation rotation;
+    int64_t switch_cost; /* ticks, on recent average; 0 before the first */
     /* Counts and ticks between the reads of sampled entries: the usual rate of this thread. */
-    uint64_t *usual;
-    int64_t usual_ticks;
+    uint64_t *usual, *usual_ticks;
 
     _Atomic int64_t waiting_since; /* 0 unless in a wait within an open region */
     int64_t wait_started_at, last_wait;

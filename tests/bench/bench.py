@@ -1,4 +1,4 @@
-"""make bench [BENCH="overhead sampling merge"]. Contenders take turns, and figures are ratios."""
+"""make bench [BENCH="overhead rotation sampling merge"]. Contenders take turns, and figures are ratios."""
 
 import os
 import statistics
@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BUILD, Report, compiled, has, inst, run, start
+from harness import BUILD, Report, compiled, has, inst, measure, run, standin, start
 
 EVENTS = "perf::TASK-CLOCK,perf::PAGE-FAULTS"
 OFF = {"INST_DISABLE": 1}
@@ -15,11 +15,15 @@ DEFAULT = {"INST_EVENTS": EVENTS, "INST_OUTPUT": "discarded"}
 EXACT = {**DEFAULT, "INST_EXACT": 1}
 NO_COUNTERS = {"INST_ANALYSIS": "efficiency", "INST_OUTPUT": "discarded"}
 PINNED = {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true", "OMPI_MCA_mpi_yield_when_idle": 0}
+ROTATED = [("serial", steps, 2) for steps in (100, 1500, 20000)]
+ROTATED += [("serial", 20000, cycle) for cycle in (3, 4, 5)]
+ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
+ROTATED += [("nested", steps, 2) for steps in (900, 3000, 30000)]
 
 
 def compare(title, unit, contenders, rounds=5):
     """Prints each contender's best, and the median of its ratios to the first within a round."""
-    results = [[measure() for measure in contenders.values()] for _ in range(rounds)]
+    results = [[take() for take in contenders.values()] for _ in range(rounds)]
     print(title)
     for i, name in enumerate(contenders):
         ratio = statistics.median(row[i] / row[0] for row in results)
@@ -94,6 +98,27 @@ def overhead():
     print(f"Memory for 200 regions, 8 threads, 8 events: {(used[1] - used[0]) / 1024:.1f} MB")
 
 
+def rotation():
+    program = compiled("programs/phases.c", "-fopenmp", compiler="instcc")
+
+    def ratios(arguments, *options, **rig):
+        what = ("-a", "general-exploration", *options)
+        with tempfile.TemporaryDirectory() as folder:
+            measure(program, *arguments, what=what, output=folder, env=standin("snb", **rig))
+            rows = [row for row in Report(folder).rows if row["issue"] and row["stat"] == "total"]
+        names = {row["name"] for row in rows if row["region"] == "set-up"} - {"Page-fault Storm"}
+        return names, {(row["path"], row["name"]): float(row["value"]) for row in rows}
+
+    print("General exploration on 4 stand-in counters: the worst ratio's error, in 5 runs")
+    for arguments in ROTATED:
+        names, whole = ratios(arguments, "--exact")
+        kept = [key for key in whole if key[1] in names and not key[0].endswith("set-up")]
+        runs = [ratios(arguments, COUNTERS=4)[1] for _ in range(5)]
+        worst = [max(abs(rotated[key] / whole[key] - 1) for key in kept) for rotated in runs]
+        shape = "{}, {} steps, cycle of {}".format(*arguments)
+        print(f"  {shape:40}median {statistics.median(worst):5.1%}  most {max(worst):5.1%}")
+
+
 def sampling():
     hotspots = {**NO_COUNTERS, "INST_SAMPLE": "task-clock"}
     contenders = {
@@ -130,6 +155,6 @@ def merge():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="inst-bench-") as folder:
         os.chdir(folder)
-        for part in (overhead, sampling, merge):
+        for part in (overhead, rotation, sampling, merge):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

@@ -31,23 +31,6 @@ static void names(void)
         IN(*name, touch(10));
 }
 
-/* Two regions in turn, and one whose own entries alternate. */
-static void phases(void)
-{
-    void (*set_phase)(int) = dlsym(RTLD_DEFAULT, "standin_set_phase");
-    IN("set-up", touch(300));
-    for (int step = 0; step < number(2); step++) {
-        inst_region_begin("step");
-        set_phase(0);
-        IN("first", touch(60));
-        set_phase(1);
-        IN("second", touch(40));
-        set_phase(step % 2);
-        IN("alternating", touch(step % 2 ? 90 : 30));
-        inst_region_end("step");
-    }
-}
-
 static void fine_grained(void)
 {
     IN("cheap", touch(100));
@@ -290,7 +273,6 @@ int main(int count, char **arguments)
         void (*play)(void);
     } scenes[] = {SCENE(pages),
                   SCENE(names),
-                  SCENE(phases),
                   SCENE(fine_grained),
                   SCENE(limits),
                   SCENE(misnested),

@@ -1,0 +1,183 @@
+#include "runtime/rotation.h"
+
+#include "runtime/counting.h"
+
+#include <math.h>
+
+enum {
+    PAIR = 2,
+    DOZEN = 12,     /* whole cycles of a program with 2, 3, 4, 6 or 12 phases */
+    PATIENCE = 4,   /* in the pacer's own turns, before another region takes its place */
+    FIRST_ROUND = 8 /* times shorter, so that a brief region still meets every group */
+};
+
+/* Changing groups gets a third of the budget. */
+static double shortest_turn(const struct thread *self)
+{
+    return 3 * (double)counting_switch_cost(self) / session.budget;
+}
+
+static double stride_of(const struct cell *cell, int64_t now)
+{
+    const uint64_t calls = PEEK(cell->calls);
+    return calls ? (double)(now - cell->first_entered_at) / (double)calls : 0;
+}
+
+static bool lacks_a_group(const struct cell *cell)
+{
+    return cell->groups_met < session.plan->group_count;
+}
+
+/* A turn is a multiple of this many of the pacer's entries. */
+static uint32_t run_length(const struct thread *self, const struct cell *cell, int64_t now)
+{
+    const uint64_t calls = PEEK(cell->calls), groups = session.plan->group_count;
+    if (calls < PAIR * groups && cell_mean_ticks(cell) > shortest_turn(self))
+        return 1;
+    const bool dozen_is_brief = DOZEN * stride_of(cell, now) <= 2 * shortest_turn(self);
+    return calls >= groups * 2 * DOZEN || (dozen_is_brief && !lacks_a_group(cell)) ? DOZEN : PAIR;
+}
+
+/* Whether whole entries sample the region better than turns within each entry would. */
+static bool recurs_promptly(const struct thread *self, const struct cell *cell, int64_t now)
+{
+    const uint64_t calls = PEEK(cell->calls), most = 4 * session.plan->group_count;
+    return calls >= PAIR &&
+           stride_of(cell, now) <= shortest_turn(self) * (double)(calls < most ? calls : most);
+}
+
+static bool is_loop_around(const struct cell *cell, const struct cell *inner)
+{
+    if (PEEK(inner->calls) <= 2 * PEEK(cell->calls))
+        return false;
+    while (inner && inner != cell)
+        inner = inner->outer;
+    return inner != NULL;
+}
+
+static bool starts_turn(const struct thread *self, const struct cell *cell, int64_t now)
+{
+    const struct rotation *rotation = &self->rotation;
+    const struct cell *pacer = rotation->pacer;
+    const uint32_t run = run_length(self, cell, now);
+    if (PEEK(cell->calls) % run)
+        return false;
+    if (pacer && pacer != cell && run > 1) {
+        if (is_loop_around(cell, pacer) && recurs_promptly(self, cell, now))
+            return true;
+        if (now < rotation->overdue_at || pacer->entered_at > cell->entered_at)
+            return false;
+    }
+    const double lasted = (double)(now - rotation->began_at) + cell_mean_ticks(cell);
+    return cell->entered_at >= rotation->began_at &&
+           lasted * (lacks_a_group(cell) ? FIRST_ROUND : 1) >= shortest_turn(self);
+}
+
+/* Chance decides between groups less than half a turn apart, so that the order cannot lock onto a
+ * period of the program. A group that has had one entry of a pair waits for the other. */
+static size_t least_used_group(struct thread *self, const struct cell *cell, double turn_entries)
+{
+    size_t least = 0;
+    double lowest = HUGE_VAL;
+    for (size_t group = 0; group < session.plan->group_count; group++) {
+        const struct dealt *dealt = &cell->dealt[group];
+        const bool waits = dealt->entries == 1 && dealt->was_odd == PEEK(cell->calls) % PAIR;
+        const double used = (double)dealt->entries +
+                            turn_entries / 2 * (waits + (double)thread_random(self) / UINT32_MAX);
+        least = used < lowest ? group : least;
+        lowest = used < lowest ? used : lowest;
+    }
+    return least;
+}
+
+static void begin_turn(struct thread *self, const struct cell *pacer, int64_t now)
+{
+    const double run = recurs_promptly(self, pacer, now)
+                           ? run_length(self, pacer, now) * stride_of(pacer, now)
+                           : 0;
+    const uint64_t calls = PEEK(pacer->calls);
+    const uint64_t last_turn =
+        self->rotation.pacer == pacer ? calls - self->rotation.began_with : 1;
+    self->rotation = (struct rotation){
+        .pacer = pacer,
+        .group = least_used_group(self, pacer, (double)last_turn),
+        .began_with = calls,
+        .began_at = now,
+        .overdue_at = now + (int64_t)(2 * shortest_turn(self) + PATIENCE * run),
+    };
+}
+
+/* A region that is out of step with the pacer would miss some groups. It takes one for a single
+ * entry, which leaves the pacer's turn whole. */
+static bool borrows(const struct thread *self, const struct cell *cell)
+{
+    const uint64_t entries = cell->dealt[self->rotation.group].entries;
+    return lacks_a_group(cell) && cell != self->rotation.pacer &&
+           entries >= (cell->entered_at < self->rotation.began_at ? 1 : 2 * DOZEN);
+}
+
+static size_t choose_group(struct thread *self, const struct cell *cell)
+{
+    struct rotation *rotation = &self->rotation;
+    const uint64_t calls = PEEK(cell->calls);
+    if (calls % PAIR == 0 || calls < PAIR * session.plan->group_count) {
+        const int64_t now = clock_ticks();
+        if (starts_turn(self, cell, now))
+            begin_turn(self, cell, now);
+    }
+    if (UNLIKELY(rotation->borrower) && cell_is_open(rotation->borrower))
+        return self->meter->group;
+    rotation->borrower = borrows(self, cell) ? cell : NULL;
+    return rotation->borrower ? least_used_group(self, cell, 1) : rotation->group;
+}
+
+/* Entries are read in pairs at uneven steps. Each group takes up the dozen where it left off, so
+ * that it sees every phase equally often. */
+static uint32_t draw_pair(struct thread *self, struct cell *cell, size_t group)
+{
+    struct dealt *dealt = &cell->dealt[group];
+    const uint64_t calls = PEEK(cell->calls);
+    const bool is_second = dealt->drawn % PAIR;
+    if ((!is_second && calls < cell->next_pair) ||
+        calls % DOZEN != (dealt->drawn + PAIR * group) % DOZEN)
+        return 0;
+    dealt->drawn++;
+    if (!is_second) {
+        dealt->weight = cell->period;
+        /* On average two periods, less the half dozen spent waiting for the right place. */
+        const uint64_t step = cell->period + thread_random(self) % (2 * cell->period);
+        cell->next_pair = calls + (step > DOZEN / 2 ? step - DOZEN / 2 : 0);
+    }
+    return dealt->weight;
+}
+
+uint32_t rotation_draw(struct thread *self, struct cell *cell)
+{
+    counting_use_group(self, cell, choose_group(self, cell));
+    struct dealt *dealt = &cell->dealt[cell->group];
+    const uint64_t calls = PEEK(cell->calls);
+    if (UNLIKELY(calls == 0))
+        cell->first_entered_at = clock_ticks();
+    cell->groups_met += dealt->entries == 0;
+    dealt->was_odd = calls % PAIR;
+    return ++dealt->entries <= PAIR || cell->period == 1 ? 1 : draw_pair(self, cell, cell->group);
+}
+
+void rotation_lead(const struct thread *self, struct team *team)
+{
+    if (team->group != self->meter->group)
+        team->group = self->meter->group;
+    if (team->overdue_at != self->rotation.overdue_at)
+        team->overdue_at = self->rotation.overdue_at;
+}
+
+void rotation_follow(struct thread *self, struct cell *cell, const struct team *team,
+                     uint32_t number)
+{
+    const size_t group = (team->group + number) % session.plan->group_count;
+    if (group != self->rotation.group)
+        self->rotation = (struct rotation){.group = group, .began_at = clock_ticks()};
+    self->rotation.pacer = cell;
+    self->rotation.overdue_at = team->overdue_at;
+    counting_use_group(self, cell, group);
+}
