@@ -45,7 +45,8 @@ runtime_sources = \
   libinst/runtime/fortran.c libinst/runtime/helper.c libinst/runtime/modules.c \
   libinst/runtime/modules.h libinst/runtime/paths.c libinst/runtime/paths.h \
   libinst/runtime/quiet.c libinst/runtime/quiet.h libinst/runtime/region.c \
-  libinst/runtime/region.h libinst/runtime/rotation.c libinst/runtime/rotation.h \ libinst/runtime/runtime.h libinst/runtime/samples.c \
+  libinst/runtime/region.h libinst/runtime/rotation.c libinst/runtime/rotation.h \
+  libinst/runtime/runtime.h libinst/runtime/samples.c \
   libinst/runtime/samples.h libinst/runtime/session.c libinst/runtime/session.h \
   libinst/runtime/shared.h libinst/runtime/slot.c libinst/runtime/slot.h \
   libinst/runtime/snapshot.c libinst/runtime/snapshot.h libinst/runtime/team.c \

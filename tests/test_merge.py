@@ -32,12 +32,51 @@ def test_a_file_given_twice_counts_once():
     assert csv_of("job", first, "copy.h5", "job.h5") == csv_of("job")
 
 
-def test_parallel_merge_gives_the_same_result():
-    synthetic()
-    alone = inst("merge", "job", "-o", "one.h5").stdout
-    shared = run("mpirun", "-np", 3, "inst", "merge", "job", "-o", "two.h5").stdout
-    assert shared.replace("two.h5", "one.h5") == alone
+def merged_alike(ranks, *words):
+    """Checks that this many ranks print and store what one process does."""
+    alone = inst("merge", *words, "-o", "one.h5")
+    shared = run("mpirun", "-np", ranks, "inst", "merge", *words, "-o", "two.h5")
+    assert shared.stdout.replace("two.h5", "one.h5") == alone.stdout
+    assert shared.stderr == alone.stderr
     assert csv_of("two.h5") == csv_of("one.h5")
+    assert csv_of("two.h5", "--by", "rank") == csv_of("one.h5", "--by", "rank")
+    return alone
+
+
+@pytest.mark.parametrize("ranks, nodes", [(2, 60), (3, 6), (4, 1)])
+def test_parallel_merge_gives_the_same_result(ranks, nodes):
+    synthetic(nodes=nodes)
+    merged_alike(ranks, "job")
+
+
+def test_parallel_merge_of_several_launches_journals_and_damage():
+    damaged = synthetic()[2]
+    with h5py.File(damaged) as file:
+        offset = file["parts/0/counts"].id.get_chunk_info(0).byte_offset
+    with damaged.open("r+b") as file:
+        file.seek(offset + 20)
+        file.write(bytes(40))
+    measure(scenes(), "misnested")
+    result = merged_alike(3, "job", "run", TESTS / "data/format-1.journal")
+    assert damaged.name in result.stderr and "partial" in result.stdout
+
+
+def test_parallel_merge_joins_passes():
+    measure(scenes(), "pages", 1000, output="first")
+    measure(scenes(), "pages", 1000, what=("-e", "task-clock"), output="second")
+    merged_alike(2, "first", "second", "--join")
+
+
+@pytest.mark.parametrize("words", [["nowhere"], ["job", "-o", "nowhere/job.h5"]])
+def test_parallel_merge_fails_as_a_whole(words):
+    synthetic()
+    assert "nowhere" in run("mpirun", "-np", 3, "inst", "merge", *words, status=1).stderr
+
+
+def test_the_printed_summary_is_the_stored_one():
+    synthetic()
+    first = inst("merge", "job").stdout
+    assert inst("merge", "job.h5", "-o", "again.h5").stdout.replace("again", "job") == first
 
 
 @pytest.mark.parametrize("content", [lambda whole: whole[: len(whole) // 2], lambda _: b"text"])

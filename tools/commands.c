@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -156,8 +157,12 @@ static enum status dispatch(int count, char **words)
 
 int cli_main(int count, char **words)
 {
+    enum { KEPT_BYTES = 32 << 20 };
     /* Names are UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* Each node's results take the same large blocks, which are better kept than paged in again. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     const enum status status = dispatch(count, words);
     if (fflush(stdout) != 0 || ferror(stdout))
         return (int)complain(STATUS_FAILED, "cannot write the output: %s", strerror(errno));

@@ -14,17 +14,8 @@
 static bool unknown_arch(const struct definitions *definitions, const char *name,
                          struct error *error)
 {
-    struct strings names = {0};
-    for (size_t i = 0; i < definitions->architecture_count; i++) {
-        const struct naming *naming = &definitions->architectures[i].naming;
-        strings_add(&names, naming->id);
-        for (size_t k = 0; k < naming->aliases.count; k++)
-            strings_add(&names, naming->aliases.items[k]);
-    }
     fail(error, "unknown architecture '%s'", name);
-    suggest_names(error, name, &names);
-    strings_clear(&names);
-    return false;
+    return arch_suggest(definitions, name, error);
 }
 
 bool target_open(struct target *target, const struct options *options, struct error *error)

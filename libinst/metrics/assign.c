@@ -67,18 +67,10 @@ static bool gather_archs(const struct definitions *definitions, const struct exp
             strings_add(into, known->naming.id);
             continue;
         }
-        struct strings ids = {0};
-        for (size_t k = 0; k < definitions->architecture_count; k++) {
-            const struct naming *naming = &definitions->architectures[k].naming;
-            strings_add(&ids, naming->id);
-            for (size_t alias = 0; alias < naming->aliases.count; alias++)
-                strings_add(&ids, naming->aliases.items[alias]);
-        }
         fail_at(error, value->at,
                 "unknown architecture '%.60s' (a new one needs A = architecture(\"%.60s\"))",
                 given.items[i], given.items[i]);
-        ok = suggest_names(error, given.items[i], &ids);
-        strings_clear(&ids);
+        ok = arch_suggest(definitions, given.items[i], error);
     }
     strings_clear(&given);
     return ok;

@@ -131,6 +131,20 @@ const struct architecture *architecture_find(const struct definitions *definitio
     return NULL;
 }
 
+bool arch_suggest(const struct definitions *definitions, const char *name, struct error *error)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < definitions->architecture_count; i++) {
+        const struct naming *naming = &definitions->architectures[i].naming;
+        strings_add(&names, naming->id);
+        for (size_t k = 0; k < naming->aliases.count; k++)
+            strings_add(&names, naming->aliases.items[k]);
+    }
+    suggest_names(error, name, &names);
+    strings_clear(&names);
+    return false;
+}
+
 const char *arch_id(const struct definitions *definitions, const char *name)
 {
     const struct architecture *architecture = architecture_find(definitions, name);

@@ -103,6 +103,8 @@ bool analysis_is_valid(const struct definitions *definitions, const struct analy
                        const char *arch);
 const struct architecture *architecture_find(const struct definitions *definitions,
                                              const char *name);
+/* Adds the nearest known names to the error, and returns false. */
+bool arch_suggest(const struct definitions *definitions, const char *name, struct error *error);
 /* The architecture's own id, or `name` itself if no definition knows it. */
 const char *arch_id(const struct definitions *definitions, const char *name);
 /* The next more general architecture; NULL after ANY_ARCH. */

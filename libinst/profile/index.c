@@ -149,8 +149,8 @@ static void assign(struct sorter *sorter, const struct index *index, const struc
                            .node = must_strdup(index->texts.items[entry->node])};
     }
     struct share *share = &launch->shares[*position];
-    *APPEND(share->processes, share->process_count) = entry->process;
-    *APPEND(share->ranks, share->rank_count) = entry->rank;
+    *APPEND(share->processes, share->process_count) =
+        (struct share_process){entry->process, entry->rank};
     launch->rank_count++;
 }
 

@@ -116,9 +116,10 @@ void inputs_close(struct inputs *inputs)
         struct launch_entry *launch = &inputs->launches[i];
         for (size_t k = 0; k < launch->share_count; k++) {
             free(launch->shares[k].processes);
-            free(launch->shares[k].ranks);
+
             free(launch->shares[k].node);
         }
+        summary_destroy(launch->ready);
         free(launch->shares);
         free(launch->id);
         free(launch->program);
@@ -192,7 +193,7 @@ bool inputs_read_part(struct inputs *inputs, const struct share *share, struct l
     loan->included = must_alloc(loan->part->process_count, sizeof *loan->included);
     for (size_t i = 0; i < loan->part->process_count; i++)
         for (size_t k = 0; k < share->process_count && !loan->included[i]; k++)
-            loan->included[i] = share->processes[k] == loan->part->processes[i].record.process;
+            loan->included[i] = share->processes[k].id == loan->part->processes[i].record.process;
     return true;
 }
 
@@ -226,6 +227,19 @@ struct summary *inputs_share_summary(struct inputs *inputs, size_t launch, size_
     return summary;
 }
 
+struct summary *share_summary_alone(struct input_file *file, const struct share *share,
+                                    struct symbols *symbols)
+{
+    struct inputs inputs = {.files = file, .file_count = 1, .symbols = symbols};
+    struct loan loan;
+    struct summary *summary =
+        inputs_read_part(&inputs, share, &loan) ? summary_of_part(loan.part, loan.included) : NULL;
+    loan_return(&loan);
+    store_close(inputs.open_store);
+    strings_clear(&inputs.problems);
+    return summary;
+}
+
 void inputs_finish_summary(const struct inputs *inputs, size_t launch, struct summary *summary)
 {
     if (!inputs->joined)
@@ -250,8 +264,9 @@ static struct summary *stored_summary(struct inputs *inputs, size_t launch)
 
 struct summary *inputs_summary(struct inputs *inputs, size_t launch)
 {
-    struct summary *summary = stored_summary(inputs, launch);
-    if (summary)
+    struct summary *summary = inputs->launches[launch].ready;
+    inputs->launches[launch].ready = NULL;
+    if (summary || (summary = stored_summary(inputs, launch)))
         return summary;
     summary = summary_create();
     for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {

@@ -12,13 +12,17 @@ struct input_file {
     struct parts recovered; /* of a journal, while they are kept */
 };
 
+struct share_process {
+    uint64_t id;
+    int32_t rank;
+};
+
 /* A part, with those of its processes that belong to one launch. */
 struct share {
     size_t file, part;
     char *node;
-    uint64_t *processes;
-    int32_t *ranks; /* of those processes */
-    size_t process_count, rank_count;
+    struct share_process *processes;
+    size_t process_count;
 };
 
 struct launch_entry {
@@ -27,6 +31,7 @@ struct launch_entry {
     bool is_side_process; /* one that ran beside a rank, and need not have run on all */
     struct share *shares;
     size_t share_count, rank_count;
+    struct summary *ready; /* if it is known already, for inputs_summary() to hand out once */
 };
 
 struct inputs {
@@ -64,6 +69,9 @@ struct store *inputs_store(struct inputs *inputs, const struct share *share);
 
 /* NULL if the share cannot be read. */
 struct summary *inputs_share_summary(struct inputs *inputs, size_t launch, size_t share);
+/* The same for a share of `file` in a process that has no index. Problems are not recorded. */
+struct summary *share_summary_alone(struct input_file *file, const struct share *share,
+                                    struct symbols *symbols);
 /* Completes the sum of a launch's shares. */
 void inputs_finish_summary(const struct inputs *inputs, size_t launch, struct summary *summary);
 /* The launch's summary, from a merged file if it has one. NULL if none of it can be read. */

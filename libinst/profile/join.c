@@ -34,8 +34,8 @@ struct pass {
 static bool has_rank_of(const struct share *share, const struct loan *base)
 {
     for (size_t i = 0; i < base->part->process_count; i++)
-        for (size_t k = 0; base->included[i] && k < share->rank_count; k++)
-            if (share->ranks[k] == base->part->processes[i].record.rank)
+        for (size_t k = 0; base->included[i] && k < share->process_count; k++)
+            if (share->processes[k].rank == base->part->processes[i].record.rank)
                 return true;
     return false;
 }

@@ -4,6 +4,7 @@
 #include "profile/summary_store.h"
 #include "support/launch.h"
 
+#include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -16,6 +17,9 @@ struct store {
     hid_t file;
     char *path, *temporary;
     size_t parts, summaries;
+    struct aiocb syncing;
+    bool is_syncing;
+    int sync_error;
 };
 
 bool store_recognize(const char *path)
@@ -98,10 +102,21 @@ struct store *store_create(const char *path, struct error *error)
     return NULL;
 }
 
+/* The kernel reports a failed write only once, so it is kept for store_commit(). */
+static void finish_syncing(struct store *store)
+{
+    while (store->is_syncing && aio_error(&store->syncing) == EINPROGRESS)
+        aio_suspend((const struct aiocb *[]){&store->syncing}, 1, NULL);
+    if (store->is_syncing && !store->sync_error)
+        store->sync_error = aio_error(&store->syncing);
+    store->is_syncing = false;
+}
+
 void store_close(struct store *store)
 {
     if (!store)
         return;
+    finish_syncing(store);
     if (store->file >= 0)
         H5Fclose(store->file);
     if (store->temporary)
@@ -114,14 +129,20 @@ void store_close(struct store *store)
 void store_start_writing(struct store *store)
 {
     int *descriptor;
-    if (H5Fget_vfd_handle(store->file, H5P_DEFAULT, (void **)&descriptor) >= 0)
-        sync_file_range(*descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if ((store->is_syncing && aio_error(&store->syncing) == EINPROGRESS) ||
+        H5Fget_vfd_handle(store->file, H5P_DEFAULT, (void **)&descriptor) < 0)
+        return;
+    finish_syncing(store);
+    store->syncing =
+        (struct aiocb){.aio_fildes = *descriptor, .aio_sigevent.sigev_notify = SIGEV_NONE};
+    store->is_syncing = aio_fsync(O_DSYNC, &store->syncing) == 0;
 }
 
 bool store_commit(struct store *store, const char *instead, struct error *error)
 {
-    errno = 0;
-    bool ok = H5Fclose(store->file) >= 0;
+    finish_syncing(store);
+    errno = store->sync_error;
+    bool ok = H5Fclose(store->file) >= 0 && !store->sync_error;
     store->file = H5I_INVALID_HID;
     const int descriptor = ok ? open(store->temporary, O_WRONLY | O_CLOEXEC) : -1;
     ok = descriptor >= 0 && fsync(descriptor) == 0;

@@ -124,38 +124,3 @@ struct summary *summary_read(hid_t group)
     summary_destroy(summary);
     return NULL;
 }
-
-static hid_t memory_access(void)
-{
-    const hid_t access = hdf5_access();
-    H5Pset_fapl_core(access, (size_t)64 * 1024, false);
-    return access;
-}
-
-void *summary_pack(const struct summary *summary, size_t *size)
-{
-    const hid_t access = memory_access();
-    /* HDF5 1.10 miscomputes the checksum of a newer file's image. */
-    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V18);
-    const hid_t file = H5Fcreate("inst summary in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access);
-    const ssize_t length = summary_write(file, summary) && H5Fflush(file, H5F_SCOPE_LOCAL) >= 0
-                               ? H5Fget_file_image(file, NULL, 0)
-                               : 0;
-    *size = length > 0 ? (size_t)length : 0;
-    void *bytes = must_realloc(NULL, *size, 1);
-    H5Fget_file_image(file, bytes, *size);
-    H5Fclose(file);
-    H5Pclose(access);
-    return bytes;
-}
-
-struct summary *summary_unpack(void *bytes, size_t size)
-{
-    const hid_t access = memory_access();
-    H5Pset_file_image(access, bytes, size);
-    const hid_t file = H5Fopen("inst summary in memory", H5F_ACC_RDONLY, access);
-    struct summary *summary = file >= 0 ? summary_read(file) : NULL;
-    H5Fclose(file);
-    H5Pclose(access);
-    return summary;
-}

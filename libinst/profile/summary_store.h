@@ -1,4 +1,4 @@
-/* A summary in HDF5: in a merged file, or as bytes between the ranks of a parallel merge. */
+/* A summary in a merged file. */
 #ifndef INST_PROFILE_SUMMARY_STORE_H
 #define INST_PROFILE_SUMMARY_STORE_H
 
@@ -10,8 +10,5 @@ bool facts_read(hid_t group, char **facts);
 bool summary_write(hid_t group, const struct summary *summary);
 /* NULL if it is damaged, or laid out for another version. */
 struct summary *summary_read(hid_t group);
-/* The caller frees the bytes. */
-void *summary_pack(const struct summary *summary, size_t *size);
-struct summary *summary_unpack(void *bytes, size_t size);
 
 #endif

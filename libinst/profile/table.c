@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 256 * 1024, QUICKEST_COMPRESSION = 1 };
+enum { CHUNK_BYTES = 256 * 1024, CONVERSION_BYTES = 64 * 1024, QUICKEST_COMPRESSION = 1 };
 /* Far above any node's results; a file that claims more is damaged. */
 #define MOST_BYTES (UINT64_C(16) << 30)
 
@@ -69,6 +69,18 @@ static bool write_array(hid_t group, const char *name, hid_t type, const void *v
     return ok;
 }
 
+/* HDF5 clears its conversion buffers at each read, and the default megabyte outweighs a small
+ * table. */
+static hid_t read_properties(void)
+{
+    static hid_t transfer;
+    if (!transfer) {
+        transfer = H5Pcreate(H5P_DATASET_XFER);
+        H5Pset_buffer(transfer, CONVERSION_BYTES, NULL, NULL);
+    }
+    return transfer;
+}
+
 static void *read_array(hid_t group, const char *name, hid_t type, int rank, hsize_t shape[2])
 {
     const hid_t set = H5Dopen2(group, name, H5P_DEFAULT), space = H5Dget_space(set);
@@ -78,7 +90,8 @@ static void *read_array(hid_t group, const char *name, hid_t type, int rank, hsi
         H5Sget_simple_extent_dims(space, shape, NULL) == rank &&
         (double)shape[0] * (double)shape[1] * (double)size < (double)MOST_BYTES) {
         values = must_alloc(shape[0], size * (shape[1] ? shape[1] : 1));
-        if (shape[0] && shape[1] && H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0) {
+        if (shape[0] && shape[1] &&
+            H5Dread(set, type, H5S_ALL, H5S_ALL, read_properties(), values) < 0) {
             free(values);
             values = NULL;
         }
@@ -96,7 +109,7 @@ bool table_write(hid_t group, const struct table *table, const void *rows, size_
     return ok;
 }
 
-static char **text_at(const struct table *table, void *rows, size_t row, size_t column)
+char **table_text_at(const struct table *table, void *rows, size_t row, size_t column)
 {
     return (char **)((char *)rows + row * table->row_size + table->columns[column].offset);
 }
@@ -110,8 +123,8 @@ void *table_read(hid_t group, const struct table *table, size_t *count)
     *count = rows ? shape[0] : 0;
     for (size_t c = 0; c < table->column_count; c++)
         for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < *count; row++)
-            if (!*text_at(table, rows, row, c))
-                *text_at(table, rows, row, c) = must_strdup("");
+            if (!*table_text_at(table, rows, row, c))
+                *table_text_at(table, rows, row, c) = must_strdup("");
     return rows;
 }
 
@@ -119,7 +132,7 @@ void table_free(const struct table *table, void *rows, size_t count)
 {
     for (size_t c = 0; c < table->column_count; c++)
         for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < count; row++)
-            free(*text_at(table, rows, row, c));
+            free(*table_text_at(table, rows, row, c));
     free(rows);
 }
 

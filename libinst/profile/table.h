@@ -28,6 +28,7 @@ hid_t hdf5_access(void);
 bool table_write(hid_t group, const struct table *table, const void *rows, size_t count);
 /* Columns are matched by name. NULL on failure; table_free() frees the result. */
 void *table_read(hid_t group, const struct table *table, size_t *count);
+char **table_text_at(const struct table *table, void *rows, size_t row, size_t column);
 void table_free(const struct table *table, void *rows, size_t count);
 
 bool matrix_write(hid_t group, const char *name, hid_t type, const void *values, size_t rows,

@@ -1,18 +1,18 @@
 /* inst merge. Parts are copied as they are and summed one by one, always in the same order, so
  * memory stays flat and any number of ranks gives the same result. */
-#include "profile/summary_store.h"
 #include "support/launch.h"
 #include "support/locate.h"
 #include "tools/files.h"
 #include "tools/merge/crew.h"
+#include "tools/merge/dispatch.h"
 #include "tools/views/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Copying a part takes about this share of the time that summing it does. */
-#define COPY_SHARE 0.15
+/* In shares. The disk then works while they are summed, and not all at the end. */
+enum { WRITE_EVERY = 8 };
 
 struct crew crew = {.size = 1};
 
@@ -24,45 +24,12 @@ struct merge {
     struct error error;
 };
 
-/* Shares go to the ranks in runs. Rank 0 also writes the file, so it gets fewer. */
-static size_t owner_of(const struct merge *merge, size_t share)
+static void show_progress(const struct merge *merge)
 {
-    const double position = COPY_SHARE + ((double)share + 0.5) / (double)merge->share_count;
-    return (size_t)(position / (1 + COPY_SHARE) * (double)crew.size);
-}
-
-static void show_progress(struct merge *merge)
-{
-    merge->done++;
     if (merge->share_count >= 16 && isatty(STDERR_FILENO))
         fprintf(stderr,
-                merge->done < 2 * merge->share_count ? "\rmerging: %3zu%%" : "\r             \r",
-                50 * merge->done / merge->share_count);
-}
-
-static void work_for_first(struct merge *merge)
-{
-    struct message {
-        void *bytes;
-        size_t size;
-    } *messages = NULL;
-    size_t count = 0;
-    for (size_t launch = 0, position = 0; launch < inputs_launch_count(merge->inputs); launch++) {
-        for (size_t share = 0; share < merge->inputs->launches[launch].share_count; share++) {
-            if (owner_of(merge, position++) != crew.rank)
-                continue;
-            struct summary *summary = inputs_share_summary(merge->inputs, launch, share);
-            struct message *message = APPEND(messages, count);
-            if (summary)
-                message->bytes = summary_pack(summary, &message->size);
-            summary_destroy(summary);
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        crew.send(messages[i].bytes, messages[i].size);
-        free(messages[i].bytes);
-    }
-    free(messages);
+                merge->done < merge->share_count ? "\rmerging: %3zu%%" : "\r             \r",
+                100 * merge->done / merge->share_count);
 }
 
 /* A part that is shared between launches is stored once. */
@@ -85,52 +52,39 @@ static bool store_share(struct merge *merge, size_t launch, size_t index)
     return ok;
 }
 
-static struct summary *share_summary(struct merge *merge, size_t launch, size_t share, size_t owner)
+static bool merge_launch(struct merge *merge, struct dispatch *dispatch, size_t launch)
 {
-    struct summary *summary = NULL;
-    if (owner) {
-        size_t size;
-        void *bytes = crew.receive(owner, &size);
-        summary = size ? summary_unpack(bytes, size) : NULL;
-        free(bytes);
+    struct launch_entry *entry = &merge->inputs->launches[launch];
+    struct summary *summary = summary_create();
+    bool ok = true;
+    for (size_t share = 0; ok && share < entry->share_count; share++) {
+        struct summary *more = dispatch_next(dispatch);
+        if (more)
+            summary_add(summary, more);
+        summary_destroy(more);
+        ok = store_share(merge, launch, share);
+        if (++merge->done % WRITE_EVERY == 0)
+            store_start_writing(merge->output);
+        show_progress(merge);
     }
-    /* What another rank could not read is tried here, which also records why. */
-    return summary ? summary : inputs_share_summary(merge->inputs, launch, share);
-}
-
-static bool merge_launches(struct merge *merge)
-{
-    struct inputs *inputs = merge->inputs;
-    for (size_t launch = 0; launch < inputs_launch_count(inputs); launch++) {
-        for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
-            if (!store_share(merge, launch, share))
-                return false;
-            show_progress(merge);
-        }
-    }
-    store_start_writing(merge->output);
-    for (size_t launch = 0, position = 0; launch < inputs_launch_count(inputs); launch++) {
-        struct summary *summary = summary_create();
-        for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
-            struct summary *more = share_summary(merge, launch, share, owner_of(merge, position++));
-            if (more)
-                summary_add(summary, more);
-            summary_destroy(more);
-            show_progress(merge);
-        }
-        inputs_finish_summary(inputs, launch, summary);
-        const bool ok = store_add_summary(merge->output, summary, &merge->error);
+    inputs_finish_summary(merge->inputs, launch, summary);
+    ok = ok && store_add_summary(merge->output, summary, &merge->error);
+    /* Many launches' summaries would take too much memory; they are read back to be printed. */
+    if (merge->inputs->launch_count == 1 && summary->member_count)
+        entry->ready = summary;
+    else
         summary_destroy(summary);
-        if (!ok)
-            return false;
-    }
-    return true;
+    return ok;
 }
 
 static bool write_merged(struct merge *merge, const char *path)
 {
     merge->output = store_create(path, &merge->error);
-    bool ok = merge->output && merge_launches(merge);
+    struct dispatch *dispatch = dispatch_create(merge->inputs);
+    bool ok = merge->output != NULL;
+    for (size_t launch = 0; ok && launch < inputs_launch_count(merge->inputs); launch++)
+        ok = merge_launch(merge, dispatch, launch);
+    dispatch_destroy(dispatch);
     char *problems = strings_join(&merge->inputs->problems, "\n");
     ok = ok && (store_write_problems(merge->output, problems) ||
                 fail(&merge->error, "cannot write %s", path));
@@ -189,14 +143,16 @@ static bool hand_over_to_mpi(const struct options *options)
     return launch.rank > 0;
 }
 
-static enum status print_merged(const struct options *options, const char *path)
+static enum status print_merged(const struct options *options, struct inputs *inputs,
+                                const char *path)
 {
     struct strings paths = {0};
     struct error error;
     strings_add(&paths, path);
-    struct inputs *merged = inputs_open(&paths, NULL, &error);
+    struct inputs *merged = inputs->launches[0].ready ? inputs : inputs_open(&paths, NULL, &error);
     const bool ok = merged && print_job_summaries(merged, options, &error);
-    inputs_close(merged);
+    if (merged != inputs)
+        inputs_close(merged);
     strings_clear(&paths);
     if (!ok)
         return complain(STATUS_FAILED, "%s", error.text);
@@ -212,6 +168,10 @@ enum status merge_command(const struct options *options)
 {
     if (hand_over_to_mpi(options))
         return STATUS_DONE;
+    if (crew.rank) {
+        dispatch_serve();
+        return STATUS_DONE;
+    }
     struct merge merge = {0};
     char *path =
         options->output ? must_strdup(options->output) : default_output(&options->operands);
@@ -220,17 +180,13 @@ enum status merge_command(const struct options *options)
               (!options->join || inputs_join(merge.inputs, &merge.error));
     for (size_t launch = 0; ok && launch < inputs_launch_count(merge.inputs); launch++)
         merge.share_count += merge.inputs->launches[launch].share_count;
-    if (ok && crew.rank)
-        work_for_first(&merge);
-    else if (ok)
-        ok = write_merged(&merge, path);
-    for (size_t i = 0; ok && !crew.rank && i < merge.inputs->problems.count; i++)
+    ok = ok && write_merged(&merge, path);
+    for (size_t i = 0; ok && i < merge.inputs->problems.count; i++)
         complain(STATUS_DONE, "%s", merge.inputs->problems.items[i]);
+    const enum status status = ok ? print_merged(options, merge.inputs, path)
+                                  : complain(STATUS_FAILED, "%s", merge.error.text);
     inputs_close(merge.inputs);
     dict_clear(&merge.copied);
-    const enum status status = crew.rank ? STATUS_DONE
-                               : ok      ? print_merged(options, path)
-                                         : complain(STATUS_FAILED, "%s", merge.error.text);
     free(path);
     return status;
 }

@@ -4,22 +4,47 @@
 #include "tools/merge/crew.h"
 
 #include <mpi.h>
+#include <stdlib.h>
 
-static void send_to_first(const void *bytes, size_t size)
+/* The latest sends, oldest at `next`. */
+static struct {
+    MPI_Request *requests;
+    void **bytes;
+    size_t count, next;
+} sends;
+
+static void finish_send(size_t slot)
 {
-    MPI_Send(bytes, (int)size, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+    if (sends.bytes[slot])
+        MPI_Wait(&sends.requests[slot], MPI_STATUS_IGNORE);
+    free(sends.bytes[slot]);
 }
 
-static void *receive(size_t from, size_t *size)
+static void send_message(struct message message)
+{
+    const size_t slot = sends.next++ % sends.count;
+    finish_send(slot);
+    sends.bytes[slot] = message.bytes ? message.bytes : must_alloc(1, 1);
+    MPI_Isend(sends.bytes[slot], (int)message.size, MPI_BYTE, (int)message.peer, 0, MPI_COMM_WORLD,
+              &sends.requests[slot]);
+}
+
+static bool receive_message(struct message *message, bool wait)
 {
     MPI_Status status;
-    int length;
-    MPI_Probe((int)from, 0, MPI_COMM_WORLD, &status);
+    int arrived = 1, length;
+    if (wait)
+        MPI_Probe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &status);
+    else
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
+    if (!arrived)
+        return false;
     MPI_Get_count(&status, MPI_BYTE, &length);
-    *size = (size_t)length;
-    void *bytes = must_realloc(NULL, *size, 1);
-    MPI_Recv(bytes, length, MPI_BYTE, (int)from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    return bytes;
+    *message = (struct message){must_realloc(NULL, (size_t)length, 1), (size_t)length,
+                                (size_t)status.MPI_SOURCE};
+    MPI_Recv(message->bytes, length, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+    return true;
 }
 
 int main(int count, char **words)
@@ -28,11 +53,18 @@ int main(int count, char **words)
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    crew = (struct crew){(size_t)rank, (size_t)size, send_to_first, receive};
+    crew = (struct crew){(size_t)rank, (size_t)size, send_message, receive_message};
+    sends.count = MESSAGES_IN_FLIGHT * (rank ? 1 : crew.size);
+    sends.requests = must_alloc(sends.count, sizeof(MPI_Request));
+    sends.bytes = must_alloc(sends.count, sizeof *sends.bytes);
     const int status = cli_main(count, words);
-    /* The others may be waiting to send. */
+    /* The others may be waiting for work. */
     if (status != 0 && rank == 0 && size > 1)
         MPI_Abort(MPI_COMM_WORLD, status);
+    for (size_t slot = 0; slot < sends.count; slot++)
+        finish_send(slot);
+    free(sends.requests);
+    free(sends.bytes);
     MPI_Finalize();
     return rank == 0 ? status : 0;
 }
