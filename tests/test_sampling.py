@@ -111,3 +111,30 @@ def test_a_library_loaded_late():
     measure(sys.executable, "-c", script, what=EVERY_100, ranks=1)
     report = Report("run", "--by", "function")
     assert report.value(FAULTS, "late_work._omp_fn") == approx(4000, rel=0.06)
+
+
+def plugins(*names):
+    flags = ("-shared", "-fPIC", "-fopenmp")
+    return [compiled("programs/plugin.c", f"-DNAME={n}", *flags, compiler="gcc") for n in names]
+
+
+def test_libraries_that_come_and_go_keep_their_samples():
+    measure(scenes(), "plugins", *plugins("early", "later"), what=("--sample", f"{FAULTS}:sa=10"))
+    report = Report("run", "--by", "function")
+    assert report.value(FAULTS, "early") == approx(1000, rel=0.03)
+    assert report.value(FAULTS, "later") == approx(2000, rel=0.03)
+
+
+def test_parallel_regions_of_libraries_at_one_address_are_never_mixed_in_silence():
+    measure(scenes(), "plugins", *plugins("early", "later"))
+    apart = len(Report("run").select("calls", "plugin_work@")) == 2
+    assert apart or "may be mixed up" in prose(inst("report", "run").stdout)
+    measure(scenes(), "plugins", *plugins("early", "early"), output="same")
+    assert "may be mixed up" not in prose(inst("report", "same").stdout)
+
+
+def test_samples_know_their_region_however_fast_it_changes():
+    measure(scenes(), "hurried", what=("--sample", f"{FAULTS}:sa=1"))
+    for region, faults in [("one", 5000), ("three", 15000)]:
+        report = Report("run", "--by", "function", "--region", region)
+        assert report.value(FAULTS, "hurried") == faults

@@ -7,7 +7,7 @@ lib_libinst_so_1_SOURCES = $(runtime_sources) \
   wrappers/mpi/payload.c wrappers/mpi/payload.h wrappers/mpi/wrappers.c wrappers/openmp/gomp.h \
   wrappers/openmp/gomp_lookup.c wrappers/openmp/gomp_tasks.c wrappers/openmp/gomp_teams.c \
   wrappers/openmp/gomp_waits.c wrappers/openmp/ompt.c wrappers/process/exits.c \
-  wrappers/process/signals.c
+  wrappers/process/libraries.c wrappers/process/signals.c
 lib_libinst_so_1_LDADD = libinst/libcore.a -lm -ldl
 lib_libinst_so_1_LDFLAGS = -shared -Wl,-soname,$(soname) -Wl,-z,now,-z,nodelete,--gc-sections
 

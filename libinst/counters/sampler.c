@@ -53,6 +53,12 @@ void sampler_close(struct sampler *sampler)
     sampler->ring = NULL;
 }
 
+bool sampler_is_filling(const struct sampler *sampler)
+{
+    return sampler_head(sampler) - __atomic_load_n(&sampler->ring->data_tail, __ATOMIC_RELAXED) >
+           RING_BYTES / 8;
+}
+
 static uint64_t word_at(const struct sampler *sampler, uint64_t position)
 {
     uint64_t word;

@@ -35,12 +35,8 @@ static inline uint64_t sampler_head(const struct sampler *sampler)
     return __atomic_load_n(&sampler->ring->data_head, __ATOMIC_ACQUIRE);
 }
 
-static inline bool sampler_has_news(const struct sampler *sampler)
-{
-    return sampler->ring &&
-           sampler_head(sampler) != __atomic_load_n(&sampler->ring->data_tail, __ATOMIC_RELAXED);
-}
-
+/* Whether so much is untaken that samples may soon be lost. */
+bool sampler_is_filling(const struct sampler *sampler);
 /* Takes the next sample before `head`, with the number of events that it stands for.
  * This and sampler_count() may be called from any thread, one at a time, and in signal handlers. */
 bool sampler_next(struct sampler *sampler, uint64_t head, uint64_t *address, uint64_t *weight,

@@ -36,10 +36,8 @@ static void *flush_forever(void *unused)
         nanosleep(&(struct timespec){.tv_nsec = session.samples ? 50000000 : 250000000}, NULL);
         if (session.state != SESSION_ON)
             continue;
-        if (session.samples) {
-            modules_refresh();
-            samples_drain_all();
-        }
+        if (session.samples)
+            samples_collect();
         const double now = clock_seconds_since_start();
         if (now < due)
             continue;

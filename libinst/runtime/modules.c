@@ -17,7 +17,7 @@ struct module {
     uintptr_t bias, start, end;
     uint64_t name_hash;
     _Atomic uint64_t last_seen; /* the loader's change count when it was last there */
-    atomic_bool used;
+    atomic_bool used, has_regions;
     char build_id[2 * MAX_BUILD_ID + 1];
     char path[];
 };
@@ -83,7 +83,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *changes)
     }
     struct module *module = module_count < MAX_MODULES ? describe(info, name_hash) : NULL;
     for (uint32_t i = 0; module && i < module_count; i++)
-        if (modules[i]->used && modules[i]->start < module->end && module->start < modules[i]->end)
+        if (modules[i]->has_regions && modules[i]->start < module->end &&
+            module->start < modules[i]->end)
             session_note("a library was loaded where an unloaded one had been; their parallel "
                          "regions and functions may be mixed up");
     if (module) {
@@ -126,6 +127,14 @@ uint32_t modules_find(uintptr_t address, uint64_t *offset)
     *offset = found == NO_MODULE ? address : address - modules[found]->bias;
     if (found != NO_MODULE)
         modules[found]->used = true;
+    return found;
+}
+
+uint32_t modules_find_region(uintptr_t address, uint64_t *offset)
+{
+    const uint32_t found = modules_find(address, offset);
+    if (found != NO_MODULE)
+        modules[found]->has_regions = true;
     return found;
 }
 

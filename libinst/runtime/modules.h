@@ -11,6 +11,8 @@ void modules_lock(void);
 void modules_unlock(void);
 /* The module that holds the address, or NO_MODULE, and the address within its file's layout. */
 uint32_t modules_find(uintptr_t address, uint64_t *offset);
+/* The same for a region's code. Regions go by address, so a later module there is reported. */
+uint32_t modules_find_region(uintptr_t address, uint64_t *offset);
 void modules_put(struct journal_writer *writer);
 
 #endif

@@ -41,7 +41,7 @@ static struct path *add(const struct path *parent, const struct region_id *regio
     path->record = (struct path_record){parent ? parent->id : 0, region->kind, NO_MODULE,
                                         region->is_return_address, 0};
     if (!region->name)
-        path->record.module = modules_find((uintptr_t)region->key, &path->record.offset);
+        path->record.module = modules_find_region((uintptr_t)region->key, &path->record.offset);
     by_id[path->id] = path;
     count++;
     return path;

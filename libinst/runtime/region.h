@@ -36,7 +36,7 @@ static inline struct cell *region_find(struct thread *self, struct cell *outer,
 static inline void cell_begin(struct thread *self, struct cell *cell, uint32_t weight)
 {
     if (UNLIKELY(session.samples))
-        samples_drain(self);
+        samples_mark(self);
     int64_t now = 0;
     if (session.counts) {
         PEEK(self->slot)->entries++;
@@ -67,7 +67,7 @@ static inline int64_t cell_end(struct thread *self, struct cell *cell)
     if (session.counts)
         counting_end(self, cell, now);
     if (UNLIKELY(session.samples))
-        samples_drain(self);
+        samples_mark(self);
     return now;
 }
 

@@ -63,74 +63,110 @@ static void record(const struct sample_key *key, uint64_t weight)
     *entry = (struct entry){*key, entry->samples + 1, entry->weight + weight};
 }
 
-/* The head is read before the region: an owner that has since moved on would have seen these
- * samples, and be waiting for the lock. */
-static void drain_locked(struct thread *thread)
+static void sort_up_to(struct sampler *sampler, size_t event, const struct sample_mark *mark)
 {
-    for (size_t event = 0; event < session.sampled_count; event++) {
-        struct sampler *sampler = &thread->samplers[event];
-        if (!sampler_has_news(sampler))
-            continue;
-        const uint64_t head = sampler_head(sampler);
-        const struct cell *cell = thread->current;
-        struct sample_key key = {thread->slot, 0, cell ? cell->path->id : 0, 0, (uint16_t)event};
-        for (uint64_t address, weight;
-             key.slot && sampler_next(sampler, head, &address, &weight, &losses[event]);) {
-            key.module = (uint16_t)modules_find(address, &key.offset);
-            record(&key, weight);
-        }
+    struct sample_key key = {mark->slot, 0, mark->path, 0, (uint16_t)event};
+    for (uint64_t address, weight;
+         key.slot && sampler_next(sampler, mark->head, &address, &weight, &losses[event]);) {
+        key.module = (uint16_t)modules_find(address, &key.offset);
+        record(&key, weight);
     }
 }
 
-void samples_drain(struct thread *self)
+/* The head is read before the region, and the region before the marks: an owner that has since
+ * moved on has left a mark. */
+static struct sample_mark mark_now(const struct thread *thread, const struct sampler *sampler)
 {
-    bool has_news = false;
-    for (size_t event = 0; event < session.sampled_count; event++)
-        has_news |= sampler_has_news(&self->samplers[event]);
-    if (!has_news)
+    const uint64_t head = sampler_head(sampler);
+    const struct cell *cell = thread->current;
+    return (struct sample_mark){head, thread->slot, cell ? cell->path->id : 0};
+}
+
+static void sort_locked(const struct thread *thread)
+{
+    for (size_t event = 0; event < session.sampled_count; event++) {
+        struct sample_source *source = &thread->sources[event];
+        if (!source->sampler.ring)
+            continue;
+        const struct sample_mark latest = mark_now(thread, &source->sampler);
+        const uint32_t written = source->written;
+        for (uint32_t i = source->sorted; i != written; i++)
+            sort_up_to(&source->sampler, event, &source->marks[i % MOST_MARKS]);
+        source->sorted = written;
+        sort_up_to(&source->sampler, event, &latest);
+    }
+}
+
+void samples_add_mark(struct thread *self, size_t event)
+{
+    struct sample_source *source = &self->sources[event];
+    const struct sample_mark mark = mark_now(self, &source->sampler);
+    const uint32_t written = PEEK(source->written);
+    source->marked = mark.head;
+    if (written - source->sorted < MOST_MARKS && !sampler_is_filling(&source->sampler)) {
+        source->marks[written % MOST_MARKS] = mark;
+        source->written = written + 1;
+        atomic_thread_fence(memory_order_release);
         return;
-    /* A signal that ends the process needs this lock, so it must not arrive while it is held. */
+    }
+    /* A signal that ends the process needs the lock, so it must not arrive while it is held. */
     struct quiet saved;
     quiet_begin(&saved);
     if (!self->is_ending)
         modules_refresh();
     if (patient_lock(&lock)) {
-        drain_locked(self);
+        sort_locked(self);
         atomic_flag_clear(&lock);
     }
     quiet_end(&saved);
 }
 
-void samples_drain_all(void)
+void samples_sort_all(void)
 {
     if (!session.samples || !patient_lock(&lock))
         return;
-    for (struct thread *thread = threads_newest(); thread; thread = thread->next)
-        drain_locked(thread);
+    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
+        sort_locked(thread);
     atomic_flag_clear(&lock);
+}
+
+void samples_collect(void)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    modules_refresh();
+    samples_sort_all();
+    quiet_end(&saved);
 }
 
 void samples_open(struct thread *self)
 {
     if (!session.samples || !patient_lock(&lock))
         return;
-    for (size_t event = 0; event < session.sampled_count; event++)
+    for (size_t event = 0; event < session.sampled_count; event++) {
+        struct sample_source *source = &self->sources[event];
+        source->marked = 0;
+        source->sorted = PEEK(source->written);
         if (!session.sampled[event].cause &&
-            !sampler_open(&self->samplers[event], &session.sampled[event]))
+            !sampler_open(&source->sampler, &session.sampled[event]))
             session_note(
                 "some threads were not sampled, for lack of descriptors or lockable memory; "
                 "raise ulimit -n and ulimit -l");
+    }
     atomic_flag_clear(&lock);
 }
 
 void samples_close(struct thread *self)
 {
-    if (!session.samples || !patient_lock(&lock))
+    if (!session.samples)
         return;
-    drain_locked(self);
+    modules_refresh();
+    if (!patient_lock(&lock))
+        return;
+    sort_locked(self);
     for (size_t event = 0; event < session.sampled_count; event++) {
-        counted_by_ended[event] += sampler_count(&self->samplers[event]);
-        sampler_close(&self->samplers[event]);
+        counted_by_ended[event] += sampler_count(&self->sources[event].sampler);
+        sampler_close(&self->sources[event].sampler);
     }
     atomic_flag_clear(&lock);
 }
@@ -145,7 +181,7 @@ void samples_put(struct journal_writer *writer, uint32_t slots, uint32_t paths)
                                          event->period,  counted_by_ended[i],
                                          losses[i].lost, losses[i].throttles};
         for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
-            described.exact_count += sampler_count(&thread->samplers[i]);
+            described.exact_count += sampler_count(&thread->sources[i].sampler);
         journal_put(writer, ITEM_EVENT, &described, sizeof described,
                     (const char *[]){event->name, event->code.is_clock ? "ns" : "events",
                                      event->cause, NULL});

@@ -4,6 +4,7 @@
 #include "runtime/counting.h"
 #include "runtime/quiet.h"
 #include "runtime/region.h"
+#include "runtime/samples.h"
 #include "runtime/snapshot.h"
 #include "runtime/usage.h"
 
@@ -156,6 +157,12 @@ void session_end(enum ending ending, int32_t code)
     if (!snapshot_write(ending, code) && ending == ENDING_EXIT)
         session.write_error = errno;
     quiet_end(&saved);
+}
+
+void session_library_leaves(void)
+{
+    if (session.state == SESSION_ON)
+        samples_collect();
 }
 
 static void seal(void)

@@ -189,7 +189,7 @@ static bool write_locked(enum ending ending, int32_t code)
 {
     static struct scratch scratch;
     static size_t capacity;
-    samples_drain_all();
+    samples_sort_all();
     struct slot *newest = slots_newest();
     slots_number(newest);
     scratch.paths = path_count();

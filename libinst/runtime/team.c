@@ -64,7 +64,7 @@ static struct cell *join(struct thread *self, const struct team *team, uint32_t 
         if (!(slot = slot_for_worker(team->master, team->depth, number)))
             return NULL;
         if (session.samples)
-            samples_drain(self);
+            samples_mark(self);
         POKE(self->slot, slot);
     }
     if (PEEK(slot->owner) != self)
@@ -138,7 +138,7 @@ void team_end(const struct team *team)
     cell->open_span = NULL;
     team->master->open_teams--;
     if (UNLIKELY(session.samples))
-        samples_drain(self);
+        samples_mark(self);
     POKE(self->current, cell->outer);
     thread_unlock(self, ACTIVITY_WORKING);
 }

@@ -30,13 +30,16 @@ static struct thread *claim_record(void)
             return thread;
     }
     const size_t vector = session.width * sizeof(uint64_t);
-    struct thread *thread = arena_alloc(sizeof *thread + 3 * vector + meter_size(session.plan));
+    const size_t meter = meter_size(session.plan),
+                 sources = session.sampled_count * sizeof(struct sample_source);
+    struct thread *thread = arena_alloc(sizeof *thread + 3 * vector + meter + sources);
     if (!thread)
         return NULL;
     thread->totals = (void *)(thread + 1);
     thread->usual = (void *)((char *)thread->totals + vector);
     thread->usual_ticks = thread->usual + session.width;
     thread->meter = (void *)(thread->usual_ticks + session.width);
+    thread->sources = (void *)((char *)thread->meter + meter);
     thread->id = id;
     thread->next = newest_thread;
     while (!atomic_compare_exchange_weak(&newest_thread, &thread->next, thread))

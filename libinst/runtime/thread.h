@@ -43,7 +43,7 @@ struct thread {
     bool read_before_wait;
     bool is_ending; /* perhaps in a signal handler */
 
-    struct sampler samplers[MAX_SAMPLED_EVENTS];
+    struct sample_source *sources; /* per sampled event */
     void *spare_stack;
     struct thread *next;
     _Atomic pid_t id; /* 0 while this record is free */

@@ -1,13 +1,14 @@
 """make bench [BENCH="overhead rotation sampling merge"]. Contenders take turns, and figures are ratios."""
 
 import os
+import random
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from harness import BUILD, Report, compiled, has, inst, measure, run, standin, start
+from harness import BUILD, Report, compiled, finish, has, inst, measure, run, standin, start
 
 EVENTS = "perf::TASK-CLOCK,perf::PAGE-FAULTS"
 OFF = {"INST_DISABLE": 1}
@@ -21,13 +22,29 @@ ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
 ROTATED += [("nested", steps, 2) for steps in (900, 3000, 30000)]
 
 
+def median_interval(values):
+    """The range that holds the true median with 95% confidence, from the order of the values."""
+    ordered, margin = sorted(values), len(values) ** 0.5
+    low = max(0, round(len(values) / 2 - margin) - 1)
+    return ordered[low], ordered[-1 - low]
+
+
 def compare(title, unit, contenders, rounds=5):
     """Prints each contender's best, and the median of its ratios to the first within a round."""
-    results = [[take() for take in contenders.values()] for _ in range(rounds)]
+    shuffler = random.Random(1)
+    results = [
+        {name: contenders[name]() for name in shuffler.sample(list(contenders), len(contenders))}
+        for _ in range(rounds)
+    ]
     print(title)
-    for i, name in enumerate(contenders):
-        ratio = statistics.median(row[i] / row[0] for row in results)
-        print(f"  {name:32}{min(row[i] for row in results):10.4g} {unit:3}{ratio:7.3f}", flush=True)
+    for name in contenders:
+        ratios = [row[name] / row[next(iter(contenders))] for row in results]
+        best, spread = min(row[name] for row in results), median_interval(ratios)
+        line = f"  {name:32}{best:10.4g} {unit:3}{statistics.median(ratios):7.3f}"
+        print(
+            line + ("  ({:.3f} to {:.3f})".format(*spread) if any(r != 1 for r in ratios) else ""),
+            flush=True,
+        )
 
 
 def seconds(*words, **options):
@@ -120,15 +137,26 @@ def rotation():
 
 
 def sampling():
-    hotspots = {**NO_COUNTERS, "INST_SAMPLE": "task-clock"}
-    contenders = {
-        "inst, not sampling": lambda: loop_time(env=NO_COUNTERS),
-        "inst --sample": lambda: loop_time(env=hotspots),
+    program = compiled("bench/sampled.c", "-fopenmp", "-lm", "-lpapi", compiler="gcc")
+    record = "perf record -q -B -N --no-bpf-event -o perf.data -e task-clock:u -c 1000000 --"
+    prefixes = {
+        "plain": "",
+        "inst, regions timed": "inst run -a efficiency -o discarded --",
+        "the same, and sampled": "inst run -a efficiency --sample task-clock -o discarded --",
+        "X counted": "inst run -e task-clock -o discarded --",
+        "inst -a hotspots": "inst run -a hotspots --sample task-clock -o discarded --",
+        **({"perf record": record} if has("perf") else {}),
     }
-    if has("perf"):
-        record = "perf record -q -o perf.data -e task-clock:u -c 1000000 --".split()
-        contenders["perf record"] = lambda: loop_time(*record, env=NO_COUNTERS)
-    compare("Sampling examples/particles.c at 1000 Hz", "s", contenders, 21)
+
+    def timed(prefix, *arguments):
+        return lambda: float(run(*prefix.split(), program, *arguments, env=PINNED).stdout)
+
+    for grain, steps in [("1 ms", 400), ("10 us", 4)]:
+        contenders = {name: timed(prefix, steps) for name, prefix in prefixes.items()}
+        if run(program, steps, "overflow", env=PINNED, status=None).returncode == 0:
+            contenders["PAPI_overflow, empty handler"] = timed("", steps, "overflow")
+        title = f"Sampling the task clock at 1000 Hz, 2 threads, parallel regions of {grain}"
+        compare(title, "ms", contenders, 101)
 
 
 def merge():
@@ -137,14 +165,31 @@ def merge():
     flags = run("pkg-config", "--cflags", "--libs", "hdf5").stdout.split()
     bare = compiled("bench/rewrite.c", *flags, compiler="gcc")
     files = sorted(Path("job").iterdir())
+
+    def writing(*commands):
+        """Times commands side by side. The results of earlier ones are out of the way first."""
+        for old in Path().glob("*.h5"):
+            old.unlink()
+        os.sync()
+        begun = time.perf_counter()
+        for process in [start(*words) for words in commands]:
+            finish(process, timeout=1200)
+        return time.perf_counter() - begun
+
+    whole = ("inst", "merge", "job")
+    halves = [("inst", "merge", *files[half::2], "-o", f"half{half}.h5") for half in (0, 1)]
     compare("Merging a synthetic job of 16,384 ranks", "s", {
-        "inst merge": lambda: seconds("inst", "merge", "job"),
-        "mpirun -np 2 inst merge": lambda: seconds("mpirun", "-np", 2, "inst", "merge", "job"),
-        "a tenth, scaled to full size": lambda: seconds("inst", "merge", "tenth") * 256 / 26,
-        "summary of the merged file": lambda: seconds("inst", "report", "job.h5"),
-        "bare HDF5 read and rewrite": lambda: seconds(bare, "bare.h5", *files),
-    }, 2)  # fmt: skip
-    usage = os.wait4(start("inst", "merge", "job").pid, 0)[2]
+        "inst merge": lambda: writing(whole),
+        "a tenth, scaled to full size": lambda: writing(("inst", "merge", "tenth")) * 256 / 26,
+        "bare HDF5 read and rewrite": lambda: writing((bare, "bare.h5", *files)),
+    }, 3)  # fmt: skip
+    compare("The same on two ranks", "s", {
+        "mpirun -np 2 inst merge": lambda: writing(("mpirun", "-np", 2, *whole)),
+        "inst merge": lambda: writing(whole),
+        "two halves, each on its own": lambda: writing(*halves),
+    }, 15)  # fmt: skip
+    usage = os.wait4(start(*whole).pid, 0)[2]
+    compare("The merged file", "s", {"summary": lambda: seconds("inst", "report", "job.h5")})
     inst("report", "job.h5", "-o", "job.html", timeout=600)
     sizes = [Path(name).stat().st_size / 2**20 for name in ("job.h5", "job.html")]
     print(

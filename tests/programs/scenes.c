@@ -147,6 +147,25 @@ static void execs(void)
     execv("/bin/echo", (char *[]){"echo", "replaced", NULL});
 }
 
+static void plugins(void)
+{
+    for (long i = 2; words[i]; i++) {
+        void *library = dlopen(words[i], RTLD_NOW);
+        void (*work)(long) = dlsym(library, "plugin_work");
+        work(1000 * (i - 1));
+        dlclose(library);
+    }
+}
+
+/* More region changes with a sample between them than a thread has marks for. */
+static void hurried(void)
+{
+    for (int i = 0; i < 5000; i++) {
+        IN("one", touch(1));
+        IN("three", touch(3));
+    }
+}
+
 static void german(void)
 {
     printf("%s %.1f\n", setlocale(LC_ALL, "de_DE.UTF-8") ? "de" : "missing", 1.5);
@@ -281,6 +300,8 @@ int main(int count, char **arguments)
                   SCENE(few_descriptors),
                   SCENE(forks),
                   SCENE(execs),
+                  SCENE(plugins),
+                  SCENE(hurried),
                   SCENE(german),
                   SCENE(dispositions),
                   SCENE(ends),
