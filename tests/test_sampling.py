@@ -80,6 +80,22 @@ def test_ratios_by_function():
     assert float(row["value"]) == approx(3, rel=0.02) and row["issue"] == "1"
 
 
+def test_hotspots_counts_only_what_another_analysis_asks_for():
+    rig = standin("skx", WEIGHTS="3c=3000,c0=1000")
+    measure(scenes(), "sampled", what=("-a", "hotspots"), env=rig)
+    assert not [row for row in Report("run").rows if row["name"] == "CPI" or row["unit"] == "events"]
+    assert Report("run", "--by", "function").value("CPI", "heavy") == approx(3, rel=0.1)
+    measure(scenes(), "pages", 1000, what=("-a", "hotspots,overview"), output="both", env=rig)
+    assert Report("both").value("CPI", "work") == approx(3)
+
+
+def test_hotspots_without_a_pmu_says_why_it_has_no_cpi():
+    if "no PMU" not in measure(scenes(), "sampled", what=("-a", "hotspots")).stderr:
+        pytest.skip("this machine has a PMU")
+    assert "CPI unavailable: no PMU" in prose(inst("merge", "run").stdout)
+    assert Report("run", "--by", "function").value("CPU Time") > 0
+
+
 def test_samples_survive_a_kill_and_a_rebuilt_binary_is_noticed():
     shutil.copy(scenes(), "app")
     process = start("inst", "run", *EVERY_100, "-o", "run", "--", "./app", "sampled", "wait")

@@ -134,8 +134,8 @@ static bool add_events(const struct definitions *definitions, struct arch_table 
 
 static bool parse_tags(const struct expr *set, uint32_t *tags, struct error *error)
 {
-    static const char *const names[] = {"summary",   "grid",        "srcasm",
-                                        "collapsed", "without-pmu", "optional"};
+    static const char *const names[] = {"summary",     "grid",     "srcasm", "collapsed",
+                                        "without-pmu", "optional", "sampled"};
     struct strings given = {0};
     bool ok = gather_strings(set, &given, error);
     *tags = 0;
@@ -147,7 +147,7 @@ static bool parse_tags(const struct expr *set, uint32_t *tags, struct error *err
         if (bit == COUNT_OF(names)) {
             fail_at(error, set->at, "unknown tag '%.60s'", given.items[i]);
             ok = suggest_words(error, given.items[i],
-                               "summary grid srcasm collapsed without-pmu optional");
+                               "summary grid srcasm collapsed without-pmu optional sampled");
         }
     }
     strings_clear(&given);

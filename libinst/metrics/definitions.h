@@ -41,6 +41,7 @@ enum tag {
     TAG_COLLAPSED = 8,
     TAG_WITHOUT_PMU = 16, /* collected only where no hardware event can be */
     TAG_OPTIONAL = 32,    /* left out where its events cannot be counted */
+    TAG_SAMPLED = 64,     /* worked out from samples; nothing is counted for it */
 };
 
 /* A metric tree, flattened in reading order. */

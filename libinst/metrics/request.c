@@ -71,7 +71,7 @@ bool view_has(const struct view *view, const struct metric *metric)
 /* A metric asked for twice is shown once, with what either mention allows. */
 static void add_line(struct view *view, struct view_line line)
 {
-    const uint32_t restrictions = TAG_WITHOUT_PMU | TAG_OPTIONAL;
+    const uint32_t restrictions = TAG_WITHOUT_PMU | TAG_OPTIONAL | TAG_SAMPLED;
     for (size_t i = 0; line.metric && i < view->count; i++) {
         uint32_t *tags = &view->lines[i].tags;
         if (view->lines[i].metric == line.metric) {

@@ -206,7 +206,7 @@ static void choose_need(struct selection *selection, const struct need *need)
 static void choose_metric(struct selection *selection, const struct view_line *line)
 {
     const struct need *need = selection_need(selection, line->metric);
-    if (!need->met && (line->tags & TAG_OPTIONAL))
+    if (line->tags & (need->met ? TAG_SAMPLED : TAG_OPTIONAL))
         return;
     choose_need(selection, need);
     const struct expr *rule =

@@ -134,6 +134,16 @@ static void open_node_counters(const struct plan *plan)
                 node_counter_open(plan->events[i].respelled, &plan->events[i].code);
 }
 
+static const char *backend_names(const struct plan *plan)
+{
+    const struct backend *first =
+        plan->group_count ? plan->groups[0].backend : probe_main_backend();
+    for (size_t g = 1; g < plan->group_count; g++)
+        if (plan->groups[g].backend != first)
+            return "PAPI and kernel";
+    return first->name;
+}
+
 static void describe(const struct request *request)
 {
     const char *program = path_basename(session.arguments[0]), *output = getenv("INST_OUTPUT");
@@ -157,7 +167,7 @@ static void describe(const struct request *request)
     add_made_fact(
         "method",
         must_format("inst " PACKAGE_VERSION ", counters through %s in %zu group%s, %s",
-                    probe_main_backend()->name, session.plan->group_count,
+                    backend_names(session.plan), session.plan->group_count,
                     session.plan->group_count == 1 ? "" : "s",
                     session.exact ? "read at every entry" : "read within the overhead budget"));
     add_made_fact("analyses", strings_join(&request->analyses, ","));

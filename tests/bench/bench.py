@@ -141,9 +141,7 @@ def sampling():
     record = "perf record -q -B -N --no-bpf-event -o perf.data -e task-clock:u -c 1000000 --"
     prefixes = {
         "plain": "",
-        "inst, regions timed": "inst run -a efficiency -o discarded --",
-        "the same, and sampled": "inst run -a efficiency --sample task-clock -o discarded --",
-        "X counted": "inst run -e task-clock -o discarded --",
+        "inst, regions only timed": "inst run -a efficiency -o discarded --",
         "inst -a hotspots": "inst run -a hotspots --sample task-clock -o discarded --",
         **({"perf record": record} if has("perf") else {}),
     }

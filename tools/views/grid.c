@@ -118,7 +118,7 @@ static void print_label(const struct page *page, const struct grid_row *row, siz
 
 static size_t label_width(const struct grid *grid, size_t most)
 {
-    size_t width = strlen("region");
+    size_t width = strlen("function ");
     for (size_t i = 0; i < grid->count; i++) {
         char *safe = printable(grid->rows[i].label);
         const size_t needed = display_width(safe) + 2 * grid->rows[i].depth;
@@ -206,6 +206,15 @@ static void break_heading(const struct quantity *quantity, struct strings *lines
     free(heading);
 }
 
+/* Rows of samples are modules, functions or lines. */
+static const char *row_word(const struct study *study, const struct grid *grid)
+{
+    const struct summary *summary = study->summary;
+    return study_is_of_samples(study)
+               ? kind_names[summary->regions.items[grid->rows[0].ref.region].kind]
+               : "region";
+}
+
 static void print_table(const struct page *page, struct study *study, const struct grid *grid,
                         const size_t *columns, size_t count)
 {
@@ -219,7 +228,7 @@ static void print_table(const struct page *page, struct study *study, const stru
     fputc('\n', page->stream);
     page_style(page, STYLE_FAINT);
     for (size_t left = height; left > 0; left--) {
-        fprintf(page->stream, "%-*s", (int)width - 1, left == 1 ? "region" : "");
+        fprintf(page->stream, "%-*s", (int)width - 1, left == 1 ? row_word(study, grid) : "");
         for (size_t i = 0; i < count; i++) {
             const char *word =
                 left <= headings[i].count ? headings[i].items[headings[i].count - left] : "";

@@ -63,8 +63,9 @@ static void trim_view(struct study *study)
         bool keep = first_kept < view->count && view->lines[first_kept].depth > line.depth;
         if (line.metric) {
             const struct value value = study_metric(study, line.metric);
-            keep = !(line.tags & (TAG_OPTIONAL | TAG_WITHOUT_PMU)) ||
-                   value.quality != QUALITY_UNAVAILABLE;
+            const uint32_t excuses = TAG_OPTIONAL | TAG_WITHOUT_PMU |
+                                     (value.note_kind == NOTE_NOT_COLLECTED ? TAG_SAMPLED : 0);
+            keep = value.quality != QUALITY_UNAVAILABLE || !(line.tags & excuses);
         }
         if (keep)
             view->lines[--first_kept] = line;

@@ -65,6 +65,9 @@ void study_close(struct study *study);
 size_t study_pick_launch(const struct inputs *inputs, const struct options *options,
                          struct error *error);
 
+/* Whether its rows are places in the code, and not regions. */
+bool study_is_of_samples(const struct study *study);
+
 /* The job's row for a region. */
 struct row_ref study_job_row(const struct study *study, size_t region);
 /* The functions after this one read the row that it sets. */

@@ -21,14 +21,19 @@ static const char *keep_note(struct study *study, char *note)
     return study->notes.items[kept];
 }
 
+bool study_is_of_samples(const struct study *study)
+{
+    const struct summary *summary = study->summary;
+    return summary->columns[summary->column_count - 1].event.scope == SCOPE_SAMPLED;
+}
+
 void study_bind_event(struct study *study, struct event_binding *binding, const char *name)
 {
     const struct summary *summary = study->summary;
-    const bool is_sampled =
-        summary->columns[summary->column_count - 1].event.scope == SCOPE_SAMPLED;
     *binding = (struct event_binding){must_strdup(name), NULL, "events", {0}};
     binding->not_collected =
-        is_sampled ? must_format("%s was not sampled in this run; add --sample for it", name)
+        study_is_of_samples(study)
+            ? must_format("%s was not sampled in this run; add --sample for it", name)
         : strcmp(summary->facts[FACT_ORIGIN], "imported") == 0
             ? must_format("%s is not in the imported counts; is --arch right?", name)
             : must_format("%s was not counted in this run; run again and ask for it", name);
