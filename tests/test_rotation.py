@@ -58,8 +58,9 @@ def test_longer_cycles_of_phases(cycle):
     rotated_like_whole("serial", 2400, cycle)
 
 
-def test_the_outer_loop_sets_the_pace():
-    rotated_like_whole("nested", 900, 2)
+@pytest.mark.parametrize("steps", [900, 4000])
+def test_the_outer_loop_sets_the_pace(steps):
+    rotated_like_whole("nested", steps, 2)
 
 
 def test_a_few_long_entries_get_their_groups_in_pairs():

@@ -83,7 +83,9 @@ def test_ratios_by_function():
 def test_hotspots_counts_only_what_another_analysis_asks_for():
     rig = standin("skx", WEIGHTS="3c=3000,c0=1000")
     measure(scenes(), "sampled", what=("-a", "hotspots"), env=rig)
-    assert not [row for row in Report("run").rows if row["name"] == "CPI" or row["unit"] == "events"]
+    assert not [
+        row for row in Report("run").rows if row["name"] == "CPI" or row["unit"] == "events"
+    ]
     assert Report("run", "--by", "function").value("CPI", "heavy") == approx(3, rel=0.1)
     measure(scenes(), "pages", 1000, what=("-a", "hotspots,overview"), output="both", env=rig)
     assert Report("both").value("CPI", "work") == approx(3)

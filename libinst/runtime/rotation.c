@@ -28,11 +28,13 @@ static bool lacks_a_group(const struct cell *cell)
     return cell->groups_met < session.plan->group_count;
 }
 
-/* A turn is a multiple of this many of the pacer's entries. */
+/* A turn is a multiple of this many of the pacer's entries. Long ones go singly at first, so that
+ * few of them meet every group. */
 static uint32_t run_length(const struct thread *self, const struct cell *cell, int64_t now)
 {
     const uint64_t calls = PEEK(cell->calls), groups = session.plan->group_count;
-    if (calls < PAIR * groups && cell_mean_ticks(cell) > shortest_turn(self))
+    if (calls < PAIR * groups && !cell->has_held_turns &&
+        cell_mean_ticks(cell) > shortest_turn(self))
         return 1;
     const bool dozen_is_brief = DOZEN * stride_of(cell, now) <= 2 * shortest_turn(self);
     return calls >= groups * 2 * DOZEN || (dozen_is_brief && !lacks_a_group(cell)) ? DOZEN : PAIR;
@@ -48,22 +50,24 @@ static bool recurs_promptly(const struct thread *self, const struct cell *cell, 
 
 static bool is_loop_around(const struct cell *cell, const struct cell *inner)
 {
-    if (PEEK(inner->calls) <= 2 * PEEK(cell->calls))
+    if (!inner || PEEK(inner->calls) <= 2 * PEEK(cell->calls))
         return false;
     while (inner && inner != cell)
         inner = inner->outer;
     return inner != NULL;
 }
 
-static bool starts_turn(const struct thread *self, const struct cell *cell, int64_t now)
+static bool starts_turn(const struct thread *self, struct cell *cell, int64_t now)
 {
     const struct rotation *rotation = &self->rotation;
     const struct cell *pacer = rotation->pacer;
+    const bool holds_pacer = is_loop_around(cell, pacer);
+    cell->has_held_turns |= holds_pacer;
     const uint32_t run = run_length(self, cell, now);
     if (PEEK(cell->calls) % run)
         return false;
     if (pacer && pacer != cell && run > 1) {
-        if (is_loop_around(cell, pacer) && recurs_promptly(self, cell, now))
+        if (holds_pacer && recurs_promptly(self, cell, now))
             return true;
         if (now < rotation->overdue_at || pacer->entered_at > cell->entered_at)
             return false;
@@ -116,7 +120,7 @@ static bool borrows(const struct thread *self, const struct cell *cell)
            entries >= (cell->entered_at < self->rotation.began_at ? 1 : 2 * DOZEN);
 }
 
-static size_t choose_group(struct thread *self, const struct cell *cell)
+static size_t choose_group(struct thread *self, struct cell *cell)
 {
     struct rotation *rotation = &self->rotation;
     const uint64_t calls = PEEK(cell->calls);
@@ -131,23 +135,46 @@ static size_t choose_group(struct thread *self, const struct cell *cell)
     return rotation->borrower ? least_used_group(self, cell, 1) : rotation->group;
 }
 
-/* Entries are read in pairs at uneven steps. Each group takes up the dozen where it left off, so
- * that it sees every phase equally often. */
+/* How many entries the cell has in each of the pacer's around it, if a pair can span that; else 1.
+ */
+static uint64_t entries_per_step(const struct thread *self, const struct cell *cell)
+{
+    const struct cell *pacer = self->rotation.pacer;
+    const uint64_t steps = pacer && cell_is_open(pacer) ? PEEK(pacer->calls) : 0;
+    const uint64_t entries = steps ? (PEEK(cell->calls) + steps / 2) / steps : 1;
+    return entries > 1 && entries < 3 * (uint64_t)cell->period ? entries : 1;
+}
+
+/* Entries are read in pairs at uneven distances. As a rule they are neighbours, and each group
+ * takes up the dozen where it left off. Within a pacer's steps they lie an odd number apart, in an
+ * even step and the next. Either way every phase is seen equally often. */
 static uint32_t draw_pair(struct thread *self, struct cell *cell, size_t group)
 {
     struct dealt *dealt = &cell->dealt[group];
     const uint64_t calls = PEEK(cell->calls);
-    const bool is_second = dealt->drawn % PAIR;
-    if ((!is_second && calls < cell->next_pair) ||
-        calls % DOZEN != (dealt->drawn + PAIR * group) % DOZEN)
+    if (calls < cell->next_draw)
         return 0;
-    dealt->drawn++;
-    if (!is_second) {
-        dealt->weight = cell->period;
-        /* On average two periods, less the half dozen spent waiting for the right place. */
-        const uint64_t step = cell->period + thread_random(self) % (2 * cell->period);
-        cell->next_pair = calls + (step > DOZEN / 2 ? step - DOZEN / 2 : 0);
+    const uint64_t per_step = entries_per_step(self, cell);
+    const bool is_second = dealt->drawn % PAIR;
+    if (per_step == 1 && calls % DOZEN != (dealt->drawn + PAIR * group) % DOZEN)
+        return 0;
+    if (per_step > 1 && !is_second && PEEK(self->rotation.pacer->calls) % PAIR == 0) {
+        cell->next_draw = calls + per_step;
+        return 0;
     }
+    if (is_second) {
+        /* On average two periods from pair to pair, of which some is spent waiting for the place.
+         */
+        const uint64_t distance = cell->period + thread_random(self) % (2 * cell->period),
+                       spent = per_step == 1 ? DOZEN / 2 : 3 * per_step / 2;
+        cell->next_draw = calls + (distance > spent ? distance - spent : 0);
+    } else {
+        dealt->weight = per_step > cell->period ? (uint32_t)per_step : cell->period;
+        cell->next_draw = calls + (per_step % 2 ? per_step
+                                   : calls % 2  ? per_step - 1
+                                                : per_step + 1);
+    }
+    dealt->drawn++;
     return dealt->weight;
 }
 

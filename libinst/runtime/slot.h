@@ -83,8 +83,9 @@ struct cell {
     struct outliers *_Atomic outliers;
     struct dealt *dealt;        /* per group, if they rotate */
     uint32_t group, groups_met; /* of the open entry; how many it has had */
-    uint64_t next_pair;         /* no entry before this one is drawn */
+    uint64_t next_draw;         /* no entry before this one is drawn */
     int64_t first_entered_at;
+    bool has_held_turns; /* a region within it has been the pacer */
     /* The meter's totals at entry, then the sums over certain entries. */
     _Atomic uint64_t values[];
 };

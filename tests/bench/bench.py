@@ -19,7 +19,7 @@ PINNED = {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true", "OMPI_MCA_mpi_yi
 ROTATED = [("serial", steps, 2) for steps in (100, 1500, 20000)]
 ROTATED += [("serial", 20000, cycle) for cycle in (3, 4, 5)]
 ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
-ROTATED += [("nested", steps, 2) for steps in (900, 3000, 30000)]
+ROTATED += [("nested", 4000, 2), ("crowded", 100, 2), ("crowded", 1000, 2)]
 
 
 def median_interval(values):
@@ -129,7 +129,9 @@ def rotation():
     print("General exploration on 4 stand-in counters: the worst ratio's error, in 5 runs")
     for arguments in ROTATED:
         names, whole = ratios(arguments, "--exact")
-        kept = [key for key in whole if key[1] in names and not key[0].endswith("set-up")]
+        kept = [
+            key for key in whole if key[1] in names and not key[0].endswith(("set-up", "brief"))
+        ]
         runs = [ratios(arguments, COUNTERS=4)[1] for _ in range(5)]
         worst = [max(abs(rotated[key] / whole[key] - 1) for key in kept) for rotated in runs]
         shape = "{}, {} steps, cycle of {}".format(*arguments)

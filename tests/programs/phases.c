@@ -32,13 +32,23 @@ static void parallel(int is_other)
 }
 
 /* Only the outer region shows where a phase ends. */
-static void nested(int is_other)
+static void step_of(int entries, int is_other)
 {
     set_phase(is_other);
     inst_region_begin("step");
-    for (int i = 0; i < 10; i++)
+    for (int i = 0; i < entries; i++)
         IN("inner", touch(10));
     inst_region_end("step");
+}
+
+static void nested(int is_other)
+{
+    step_of(10, is_other);
+}
+
+static void crowded(int is_other)
+{
+    step_of(400, is_other);
 }
 
 static void slow(int is_other)
@@ -60,11 +70,8 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*step)(int);
-    } shapes[] = {{"serial", serial},
-                  {"parallel", parallel},
-                  {"nested", nested},
-                  {"slow", slow},
-                  {"seldom", seldom}};
+    } shapes[] = {{"serial", serial},   {"parallel", parallel}, {"nested", nested},
+                  {"crowded", crowded}, {"slow", slow},         {"seldom", seldom}};
     set_phase = dlsym(RTLD_DEFAULT, "standin_set_phase");
     IN("set-up", touch(300));
     for (size_t i = 0; count > 3 && i < sizeof shapes / sizeof *shapes; i++)
