@@ -41,7 +41,8 @@ struct team {
  * functions around its share. `code` names the region. NULL if it is not being measured. */
 struct team *team_begin(const void *code, bool is_return_address);
 void team_end(const struct team *team);
-/* False if this thread is not measured; team_member_end() is then not to be called. */
+/* False if this thread is not measured; team_member_end() is then not to be called. Only the
+ * master's `size` is used. */
 bool team_member_begin(const struct team *team, uint32_t number, uint32_t size);
 void team_member_end(const struct team *team);
 

@@ -9,7 +9,9 @@ _Thread_local bool gomp_is_starting __attribute__((tls_model("initial-exec")));
 static bool begin_share(const struct team *team)
 {
     const struct real_entry *entry = team->runtime;
-    return team_member_begin(team, (uint32_t)entry->thread_number(), (uint32_t)entry->team_size());
+    const uint32_t number = (uint32_t)entry->thread_number();
+    /* On a worker, the size would have to come from the master's cache. */
+    return team_member_begin(team, number, number ? 0 : (uint32_t)entry->team_size());
 }
 
 static void run_share(void *argument)
