@@ -4,6 +4,7 @@ import os
 import random
 import resource
 import signal
+import struct
 import time
 from pathlib import Path
 
@@ -71,6 +72,32 @@ def test_a_crash(how, name):
         pytest.skip("the sanitizer has its own stack handling")
     measure(scenes(), "ends", how, status=-getattr(signal, name))
     check_partial(name)
+
+
+def dumped_signal(how, **env):
+    """The signal, its code, and a fault's address, as the core dump has them."""
+
+    def allow_dumps():
+        most = resource.getrlimit(resource.RLIMIT_CORE)[1]
+        resource.setrlimit(resource.RLIMIT_CORE, (most, most))
+
+    run(scenes(), "ends", how, env=env, preexec_fn=allow_dumps, status=None)
+    for core in Path().glob("core*"):
+        note = core.read_bytes().split(b"IGISCORE\0\0\0\0")[1]
+        core.unlink()
+        number, code, address = struct.unpack_from("i4xi4xQ", note)
+        return number, code, address if code > 0 else None
+    return None
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer turns core dumps off")
+@pytest.mark.parametrize("how", ["segfault", "abort"])
+def test_the_core_dump_is_unchanged(how):
+    plain = dumped_signal(how, INST_DISABLE=1)
+    if not plain:
+        pytest.skip("this machine writes no core dumps into the working folder")
+    assert dumped_signal(how, INST_EVENTS=FAULTS, INST_OUTPUT="run") == plain
+    check_partial(signal.Signals(plain[0]).name)
 
 
 def test_the_programs_own_handler_runs():

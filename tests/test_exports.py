@@ -9,7 +9,8 @@ API = {"inst_region_begin", "inst_region_end", "inst_region_begin_", "inst_regio
 HOOKS = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool"}
 if platform.machine() in ("x86_64", "aarch64"):
     HOOKS.add("__kmpc_fork_call")
-LIBC = set("_Exit _exit __sysv_signal dlclose execv execve execvp sigaction signal".split())
+LIBC = set("_Exit _exit __sysv_signal dlclose sigaction signal".split())
+LIBC |= set("execl execle execlp execv execve execvp execvpe fexecve".split())
 GOMP = """
     barrier barrier_cancel barrier_cancel_ext barrier_ext critical_name_start critical_start
     loop_end loop_end_cancel ordered_start parallel parallel_end parallel_loop_dynamic

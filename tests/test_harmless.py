@@ -52,8 +52,11 @@ def test_children_get_no_descriptors_and_the_parent_no_signal():
     assert not report.select("calls", "child")
 
 
-def test_exec_keeps_what_came_before():
-    assert same_as_unmeasured(scenes(), "execs") == "replaced\n"
+@pytest.mark.parametrize("way", "execv execvpe fexecve execl execlp execle".split())
+def test_exec_keeps_what_came_before(way):
+    who = "given" if way.endswith("e") else "inherited"
+    assert same_as_unmeasured(scenes(), "execs", way) == f"2 {who} replaced\n"
+    assert Report("run").value(FAULTS, "after a failure") == approx(500, rel=0.01)
     assert Report("run").value(FAULTS, "before") == approx(1000, rel=0.01)
 
 

@@ -2,6 +2,7 @@
 #include "work.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inst.h>
 #include <locale.h>
@@ -144,7 +145,25 @@ static void forks(void)
 static void execs(void)
 {
     IN("before", touch(1000));
-    execv("/bin/echo", (char *[]){"echo", "replaced", NULL});
+    const char *way = words[2], *script = "echo $WHO $0";
+    char *arguments[] = {"sh", "-c", (char *)script, "replaced", NULL},
+         *given[] = {"WHO=given", NULL};
+    setenv("WHO", "inherited", 1);
+    printf("%d ", execl("/nonexistent", "sh", NULL) == -1 ? errno : 0);
+    fflush(stdout);
+    IN("after a failure", touch(500));
+    if (strcmp(way, "execv") == 0)
+        execv("/bin/sh", arguments);
+    if (strcmp(way, "execvpe") == 0)
+        execvpe("sh", arguments, given);
+    if (strcmp(way, "fexecve") == 0)
+        fexecve(open("/bin/sh", O_RDONLY), arguments, given);
+    if (strcmp(way, "execl") == 0)
+        execl("/bin/sh", "sh", "-c", script, "replaced", NULL);
+    if (strcmp(way, "execlp") == 0)
+        execlp("sh", "sh", "-c", script, "replaced", NULL);
+    if (strcmp(way, "execle") == 0)
+        execle("/bin/sh", "sh", "-c", script, "replaced", NULL, given);
 }
 
 static void plugins(void)
