@@ -32,6 +32,12 @@ def test_an_enclosing_region_inherits_its_workers_estimate(report):
     assert report.value(FAULTS, "around") == approx(32000, rel=0.1)
 
 
+def test_an_entry_after_a_pause_stands_for_itself_alone():
+    measure(scenes(), "bursts")
+    row = Report("run").row(FAULTS, "burst")
+    assert abs(float(row["value"]) - 1000) < max(3 * float(row["error"] or 0), 100)
+
+
 def test_exact_reads_every_entry():
     measure(scenes(), "fine_grained", what=("-e", FAULTS, "--exact"))
     row = Report("run").row(FAULTS, "tiny")

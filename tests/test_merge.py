@@ -90,6 +90,18 @@ def test_a_bad_file_is_named_and_the_rest_is_partial(content):
     assert damaged.name in inst("merge", damaged, status=1).stderr
 
 
+def test_a_part_that_cannot_be_copied_costs_no_other():
+    damaged = synthetic()[2]
+    with h5py.File(damaged) as file:
+        header = h5py.h5o.get_info(file["parts/0/counts"].id).addr
+    with damaged.open("r+b") as file:
+        file.seek(header + 8)
+        file.write(bytes(16))
+    assert damaged.name in inst("merge", "job").stderr
+    assert summary_of("job.h5")["ranks"] == 20
+    assert len(Report("job.h5", "--by", "rank").select("time", kind="program")) == 20
+
+
 def test_launches_are_neither_added_nor_overwritten():
     for pages in (1000, 3000):
         measure(scenes(), "pages", pages)

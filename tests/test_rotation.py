@@ -63,6 +63,12 @@ def test_the_outer_loop_sets_the_pace(steps):
     rotated_like_whole("nested", steps, 2)
 
 
+def test_pairs_fall_on_every_part_of_a_step():
+    measure(phases(), "triangular", 3000, 2, what=EXPLORE, env=four_counters())
+    cycles = [Report("run").value("CPU_CLK_UNHALTED.THREAD", name) for name in ("inner", "step")]
+    assert cycles[0] == approx(cycles[1], rel=0.1)
+
+
 def test_a_few_long_entries_get_their_groups_in_pairs():
     rotated_like_whole("slow", 30, 2)
 

@@ -91,6 +91,15 @@ def test_hotspots_counts_only_what_another_analysis_asks_for():
     assert Report("both").value("CPI", "work") == approx(3)
 
 
+def test_named_events_are_sampled_beside_the_analysis_own():
+    what = ("-a", "hotspots", "--sample", "cycles:sa=300000")
+    measure(scenes(), "sampled", what=what, env=standin("skx", WEIGHTS="3c=3000,c0=1000"))
+    report = Report("run", "--by", "function")
+    assert report.row("cycles", "heavy")["sample_after"] == "300000"
+    assert len({row["name"] for row in report.rows if row["stat"] == "samples"}) == 2
+    assert report.value("CPI", "heavy") == approx(3, rel=0.1)
+
+
 def test_hotspots_without_a_pmu_says_why_it_has_no_cpi():
     if "no PMU" not in measure(scenes(), "sampled", what=("-a", "hotspots")).stderr:
         pytest.skip("this machine has a PMU")
@@ -141,6 +150,12 @@ def test_libraries_that_come_and_go_keep_their_samples():
     report = Report("run", "--by", "function")
     assert report.value(FAULTS, "early") == approx(1000, rel=0.03)
     assert report.value(FAULTS, "later") == approx(2000, rel=0.03)
+    assert report.value(FAULTS, "end_of_early") == approx(500, rel=0.05)
+
+
+def test_closing_libraries_under_the_loaders_lock_does_not_hang():
+    job = measure(scenes(), "walks_libraries", what=("-a", "hotspots"), timeout=30)
+    assert job.stdout == "done\n"
 
 
 def test_parallel_regions_of_libraries_at_one_address_are_never_mixed_in_silence():

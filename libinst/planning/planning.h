@@ -14,6 +14,9 @@ struct plan *plan_create(const struct definitions *definitions, const struct req
 
 /* Splits EVENT[:sa=N]. The caller frees the name; `period` is 0 if none is given. */
 char *sample_spec_parse(const char *spec, uint64_t *period, struct error *error);
+/* Adds the plan's events to the user's specifications, unless those name them already. */
+void sample_specs_complete(struct strings *specs, const struct definitions *definitions,
+                           const struct plan *plan);
 void sampled_event_prepare(struct sampled_event *event, const struct definitions *definitions,
                            const char *arch, const char *spec);
 void sampled_event_clear(struct sampled_event *event);

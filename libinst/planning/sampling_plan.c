@@ -27,6 +27,25 @@ char *sample_spec_parse(const char *spec, uint64_t *period, struct error *error)
     return must_format("%.*s%s", (int)(option - spec), spec, end);
 }
 
+void sample_specs_complete(struct strings *specs, const struct definitions *definitions,
+                           const struct plan *plan)
+{
+    struct strings keys = {0};
+    for (size_t i = 0, given = specs->count; i < given + plan->samples.count; i++) {
+        const char *spec = i < given ? specs->items[i] : plan->samples.items[i - given];
+        struct error ignored;
+        uint64_t period;
+        char *name = sample_spec_parse(spec, &period, &ignored);
+        char *key = event_key(definitions, plan->arch, name ? name : spec);
+        if (i >= given && strings_find(&keys, key) == NO_INDEX)
+            strings_add(specs, spec);
+        strings_add(&keys, key);
+        free(key);
+        free(name);
+    }
+    strings_clear(&keys);
+}
+
 static bool follows_the_clock(const struct definitions *definitions, const char *arch,
                               const char *name)
 {

@@ -237,9 +237,16 @@ bool store_add_part(struct store *store, const struct part *part, struct error *
 bool store_copy_part(struct store *store, struct store *from, size_t index, struct error *error)
 {
     errno = 0;
-    return H5Ocopy(from->file, member_name("parts", index).text, store->file,
-                   member_name("parts", store->parts++).text, H5P_DEFAULT, H5P_DEFAULT) >= 0 ||
-           cannot_write(store, error);
+    const struct member_name name = member_name("parts", store->parts);
+    if (H5Ocopy(from->file, member_name("parts", index).text, store->file, name.text, H5P_DEFAULT,
+                H5P_DEFAULT) >= 0) {
+        store->parts++;
+        return true;
+    }
+    /* Readers go by the number of parts, so a failed one must leave neither a gap nor a stump. */
+    cannot_write(store, error);
+    H5Ldelete(store->file, name.text, H5P_DEFAULT);
+    return false;
 }
 
 bool store_is_merged(const struct store *store)

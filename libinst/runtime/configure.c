@@ -195,7 +195,8 @@ void configure(void)
     session.rotates = plan->group_count > 1;
     session.width = session.counts ? meter_width(plan) : 0;
     report_uncountable(plan);
-    prepare_sampling(definitions, request.samples.count ? &request.samples : &plan->samples);
+    sample_specs_complete(&request.samples, definitions, plan);
+    prepare_sampling(definitions, &request.samples);
     open_node_counters(plan);
     describe(&request);
     view_clear(&view);

@@ -132,7 +132,7 @@ void counting_switch(struct thread *self, struct cell *cell, size_t group)
 static bool read_for_drawn_entry(struct thread *self, struct cell *cell)
 {
     const int64_t before = PEEK(self->read_at), now = clock_ticks();
-    const size_t width = counting_is_stale(self, now) ? 0 : session.width;
+    const size_t width = session.width;
     for (size_t i = 0; i < width; i++) {
         self->usual[i] -= PEEK(self->totals[i]);
         if (meter_total_grows(session.plan, self->meter->group, i))

@@ -36,8 +36,10 @@ static void *flush_forever(void *unused)
         nanosleep(&(struct timespec){.tv_nsec = session.samples ? 50000000 : 250000000}, NULL);
         if (session.state != SESSION_ON)
             continue;
-        if (session.samples)
-            samples_collect();
+        if (session.samples) {
+            modules_refresh();
+            samples_sort_all();
+        }
         const double now = clock_seconds_since_start();
         if (now < due)
             continue;

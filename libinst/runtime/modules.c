@@ -107,12 +107,18 @@ void modules_unlock(void)
     pthread_mutex_unlock(&refreshing);
 }
 
-void modules_refresh(void)
+/* The loader's lock lets only one thread at a time into visit(). */
+void modules_refresh_within_loader(void)
 {
     uint64_t changes = 0;
-    modules_lock();
     dl_iterate_phdr(visit, &changes);
     known_changes = changes;
+}
+
+void modules_refresh(void)
+{
+    modules_lock();
+    modules_refresh_within_loader();
     modules_unlock();
 }
 

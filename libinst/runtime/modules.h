@@ -6,6 +6,8 @@
 
 /* Catches up with dlopen and dlclose. Not for signal handlers. */
 void modules_refresh(void);
+/* The same for a thread that may hold the loader's lock, and so must take none before it. */
+void modules_refresh_within_loader(void);
 /* Held across fork: a child made during a refresh would inherit the loader's lock, taken. */
 void modules_lock(void);
 void modules_unlock(void);

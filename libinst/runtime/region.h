@@ -40,7 +40,8 @@ static inline void cell_begin(struct thread *self, struct cell *cell, uint32_t w
     int64_t now = 0;
     if (session.counts) {
         PEEK(self->slot)->entries++;
-        if (!weight && counting_is_stale(self, now = clock_ticks()))
+        /* Drawn or not: an entry after a pause must not stand for others that followed none. */
+        if (weight != 1 && counting_is_stale(self, now = clock_ticks()))
             weight = 1;
         if (weight) {
             counting_begin_read(self, cell, weight);

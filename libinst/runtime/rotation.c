@@ -6,9 +6,10 @@
 
 enum {
     PAIR = 2,
-    DOZEN = 12,     /* whole cycles of a program with 2, 3, 4, 6 or 12 phases */
-    PATIENCE = 4,   /* in the pacer's own turns, before another region takes its place */
-    FIRST_ROUND = 8 /* times shorter, so that a brief region still meets every group */
+    DOZEN = 12,      /* whole cycles of a program with 2, 3, 4, 6 or 12 phases */
+    LONG_CYCLE = 60, /* and with 5, 10 or 20, where there is time to wait for a place in it */
+    PATIENCE = 4,    /* in the pacer's own turns, before another region takes its place */
+    FIRST_ROUND = 8  /* times shorter, so that a brief region still meets every group */
 };
 
 /* Changing groups gets a third of the budget. */
@@ -145,36 +146,43 @@ static uint64_t entries_per_step(const struct thread *self, const struct cell *c
     return entries > 1 && entries < 3 * (uint64_t)cell->period ? entries : 1;
 }
 
-/* Entries are read in pairs at uneven distances. As a rule they are neighbours, and each group
- * takes up the dozen where it left off. Within a pacer's steps they lie an odd number apart, in an
- * even step and the next. Either way every phase is seen equally often. */
-static uint32_t draw_pair(struct thread *self, struct cell *cell, size_t group)
+/* On average two periods lie between pairs, counting the wait for the right place in the cycle or
+ * step. The place within a step is left wholly to chance. */
+static uint64_t distance_to_next_pair(struct thread *self, uint64_t period, uint64_t per_step,
+                                      uint64_t cycle)
 {
-    struct dealt *dealt = &cell->dealt[group];
+    const uint64_t distance = period + thread_random(self) % (2 * period);
+    const uint64_t waiting = per_step == 1 ? cycle / 2 : 2 * per_step;
+    return (distance > waiting ? distance - waiting : 0) + thread_random(self) % per_step;
+}
+
+/* Entries are read in pairs at uneven distances. As a rule they are neighbours, and each group
+ * takes up the cycle where it left off. Within a pacer's steps they lie an odd number apart, in an
+ * even step and the next. Either way every phase is seen equally often. */
+static uint32_t draw_pair(struct thread *self, struct cell *cell, struct dealt *dealt)
+{
     const uint64_t calls = PEEK(cell->calls);
     if (calls < cell->next_draw)
         return 0;
     const uint64_t per_step = entries_per_step(self, cell);
-    const bool is_second = dealt->drawn % PAIR;
-    if (per_step == 1 && calls % DOZEN != (dealt->drawn + PAIR * group) % DOZEN)
+    const bool is_second = dealt->place % PAIR;
+    /* A fold's calls go up in jumps, which could miss a place for good. */
+    const uint64_t cycle = cell->is_fold ? 1 : cell->period < DOZEN / 2 ? DOZEN : LONG_CYCLE;
+    if (per_step == 1 && calls % cycle != dealt->place % cycle)
         return 0;
     if (per_step > 1 && !is_second && PEEK(self->rotation.pacer->calls) % PAIR == 0) {
         cell->next_draw = calls + per_step;
         return 0;
     }
     if (is_second) {
-        /* On average two periods from pair to pair, of which some is spent waiting for the place.
-         */
-        const uint64_t distance = cell->period + thread_random(self) % (2 * cell->period),
-                       spent = per_step == 1 ? DOZEN / 2 : 3 * per_step / 2;
-        cell->next_draw = calls + (distance > spent ? distance - spent : 0);
+        cell->next_draw = calls + distance_to_next_pair(self, cell->period, per_step, cycle);
     } else {
         dealt->weight = per_step > cell->period ? (uint32_t)per_step : cell->period;
         cell->next_draw = calls + (per_step % 2 ? per_step
                                    : calls % 2  ? per_step - 1
                                                 : per_step + 1);
     }
-    dealt->drawn++;
+    dealt->place = (dealt->place + 1) % LONG_CYCLE;
     return dealt->weight;
 }
 
@@ -185,9 +193,12 @@ uint32_t rotation_draw(struct thread *self, struct cell *cell)
     const uint64_t calls = PEEK(cell->calls);
     if (UNLIKELY(calls == 0))
         cell->first_entered_at = clock_ticks();
-    cell->groups_met += dealt->entries == 0;
+    if (UNLIKELY(dealt->entries == 0)) {
+        cell->groups_met++;
+        dealt->place = PAIR * (thread_random(self) % (LONG_CYCLE / PAIR));
+    }
     dealt->was_odd = calls % PAIR;
-    return ++dealt->entries <= PAIR || cell->period == 1 ? 1 : draw_pair(self, cell, cell->group);
+    return ++dealt->entries <= PAIR || cell->period == 1 ? 1 : draw_pair(self, cell, dealt);
 }
 
 void rotation_lead(const struct thread *self, struct team *team)

@@ -55,8 +55,8 @@ void task_end(struct cell *interrupted);
 
 /* Records a remark for the report; `text` must be static. */
 void session_note(const char *text);
-/* Call before a library is unloaded. */
-void session_library_leaves(void);
+/* Records the loaded libraries, and which of them the samples so far belong to. */
+void session_note_libraries(void);
 /* Writes the last snapshot. Safe in a signal handler and after vfork. */
 void session_end(enum ending ending, int32_t code);
 

@@ -130,15 +130,6 @@ void samples_sort_all(void)
     atomic_flag_clear(&lock);
 }
 
-void samples_collect(void)
-{
-    struct quiet saved;
-    quiet_begin(&saved);
-    modules_refresh();
-    samples_sort_all();
-    quiet_end(&saved);
-}
-
 void samples_open(struct thread *self)
 {
     if (!session.samples || !patient_lock(&lock))

@@ -22,8 +22,6 @@ struct sample_source {
 void samples_open(struct thread *self);
 void samples_close(struct thread *self);
 void samples_add_mark(struct thread *self, size_t event);
-/* Sorts every thread's samples, after catching up with the loader. Not for signal handlers. */
-void samples_collect(void);
 /* These two are safe in a signal handler. */
 void samples_sort_all(void);
 /* Adds the sampled events, then the samples of slots and paths that the snapshot has. */

@@ -159,10 +159,15 @@ void session_end(enum ending ending, int32_t code)
     quiet_end(&saved);
 }
 
-void session_library_leaves(void)
+void session_note_libraries(void)
 {
-    if (session.state == SESSION_ON)
-        samples_collect();
+    if (!is_measured_process())
+        return;
+    struct quiet saved;
+    quiet_begin(&saved);
+    modules_refresh_within_loader();
+    samples_sort_all();
+    quiet_end(&saved);
 }
 
 static void seal(void)

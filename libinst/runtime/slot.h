@@ -43,7 +43,7 @@ struct outliers {
 struct dealt {
     uint64_t entries;
 
-    uint32_t drawn, weight; /* entries read in pairs, and the last pair's weight */
+    uint32_t place, weight; /* of the next entry to draw, in the cycle; of the last pair */
     bool was_odd;           /* the last entry's number */
 };
 

@@ -140,11 +140,13 @@ def rotation():
 
 def sampling():
     program = compiled("bench/sampled.c", "-fopenmp", "-lm", "-lpapi", compiler="gcc")
-    record = "perf record -q -B -N --no-bpf-event -o perf.data -e task-clock:u -c 1000000 --"
+    by_clock = "Sampled: perf::TASK-CLOCK" in inst("plan", "-a", "hotspots").stdout
+    events = "-e task-clock:u -c 1000000" if by_clock else "-e cycles:u,instructions:u -F 1000"
+    record = f"perf record -q -B -N --no-bpf-event -o perf.data {events} --"
     prefixes = {
         "plain": "",
         "inst, regions only timed": "inst run -a efficiency -o discarded --",
-        "inst -a hotspots": "inst run -a hotspots --sample task-clock -o discarded --",
+        "inst -a hotspots": "inst run -a hotspots -o discarded --",
         **({"perf record": record} if has("perf") else {}),
     }
 
@@ -155,7 +157,7 @@ def sampling():
         contenders = {name: timed(prefix, steps) for name, prefix in prefixes.items()}
         if run(program, steps, "overflow", env=PINNED, status=None).returncode == 0:
             contenders["PAPI_overflow, empty handler"] = timed("", steps, "overflow")
-        title = f"Sampling the task clock at 1000 Hz, 2 threads, parallel regions of {grain}"
+        title = f"Sampling at 1000 Hz, 2 threads, parallel regions of {grain}"
         compare(title, "ms", contenders, 101)
 
 

@@ -51,6 +51,16 @@ static void crowded(int is_other)
     step_of(400, is_other);
 }
 
+/* Each entry of a step does more than the one before. */
+static void triangular(int is_other)
+{
+    set_phase(is_other);
+    inst_region_begin("step");
+    for (int i = 0; i < 40; i++)
+        IN("inner", touch(1 + i / 2));
+    inst_region_end("step");
+}
+
 static void slow(int is_other)
 {
     set_phase(is_other);
@@ -70,8 +80,9 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*step)(int);
-    } shapes[] = {{"serial", serial},   {"parallel", parallel}, {"nested", nested},
-                  {"crowded", crowded}, {"slow", slow},         {"seldom", seldom}};
+    } shapes[] = {{"serial", serial},   {"parallel", parallel},     {"nested", nested},
+                  {"crowded", crowded}, {"triangular", triangular}, {"slow", slow},
+                  {"seldom", seldom}};
     set_phase = dlsym(RTLD_DEFAULT, "standin_set_phase");
     IN("set-up", touch(300));
     for (size_t i = 0; count > 3 && i < sizeof shapes / sizeof *shapes; i++)

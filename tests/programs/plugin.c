@@ -4,6 +4,8 @@
 #ifndef NAME
 #define NAME plugin
 #endif
+#define JOINED(first, second) first##second
+#define WITH_PREFIX(name) JOINED(end_of_, name)
 
 __attribute__((noinline)) static void NAME(long pages)
 {
@@ -15,4 +17,9 @@ void plugin_work(long pages)
     NAME(pages);
 #pragma omp parallel num_threads(2)
     touch(100);
+}
+
+__attribute__((destructor)) static void WITH_PREFIX(NAME)(void)
+{
+    touch(500);
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inst.h>
+#include <link.h>
 #include <locale.h>
 #include <omp.h>
 #include <pthread.h>
@@ -176,6 +177,31 @@ static void plugins(void)
     }
 }
 
+static int look_up_in(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    void *library = dlopen(module->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
+    return library && dlclose(library);
+}
+
+/* A common way to search for a symbol; it closes libraries with the loader's lock held. */
+static void walks_libraries(void)
+{
+    for (const double start = omp_get_wtime(); omp_get_wtime() < start + 1;)
+        dl_iterate_phdr(look_up_in, NULL);
+    puts("done");
+}
+
+/* Only the entry after each pause does anything. */
+static void bursts(void)
+{
+    for (int step = 0; step < 1000; step++) {
+        rest(0.003);
+        for (int i = 0; i < 30; i++)
+            IN("burst", i ? spin(3000) : touch(1));
+    }
+}
+
 /* More region changes with a sample between them than a thread has marks for. */
 static void hurried(void)
 {
@@ -320,6 +346,8 @@ int main(int count, char **arguments)
                   SCENE(forks),
                   SCENE(execs),
                   SCENE(plugins),
+                  SCENE(walks_libraries),
+                  SCENE(bursts),
                   SCENE(hurried),
                   SCENE(german),
                   SCENE(dispositions),

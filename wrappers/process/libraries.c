@@ -1,4 +1,4 @@
-/* A library must be known, and its samples sorted, before it is unloaded. */
+/* A library must be known, and its samples sorted, before another takes its place. */
 #include "runtime/runtime.h"
 #include "wrappers/next.h"
 
@@ -14,6 +14,9 @@ __attribute__((constructor)) static void resolve_early(void)
 
 EXPORTED int dlclose(void *library)
 {
-    session_library_leaves();
-    return ((__typeof__(dlclose) *)next_cached(&real, "dlclose", NULL))(library);
+    session_note_libraries();
+    const int status = ((__typeof__(dlclose) *)next_cached(&real, "dlclose", NULL))(library);
+    /* Its destructors have run since. */
+    session_note_libraries();
+    return status;
 }
