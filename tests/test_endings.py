@@ -64,6 +64,14 @@ def test_a_running_job_is_readable_and_survives_sigkill():
     check_partial("SIGKILL")
 
 
+def test_no_count_is_made_up_for_a_thread_killed_before_its_first_reading():
+    process = started("ends", "in_team")
+    wait_for_region("ends@")
+    process.kill()
+    finish(process, -signal.SIGKILL)
+    assert Report("run").value(FAULTS) == approx(1000, rel=0.1)
+
+
 @pytest.mark.parametrize(
     "how, name", [("segfault", "SIGSEGV"), ("overflow", "SIGSEGV"), ("abort", "SIGABRT")]
 )

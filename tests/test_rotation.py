@@ -45,12 +45,28 @@ def test_every_metric_comes_from_one_run(options):
     assert once and all("--join" in row["note"] for row in once)
 
 
-@pytest.mark.parametrize(
-    "shape, steps, region", [("serial", 7000, "alt"), ("parallel", 30000, "par")]
-)
-def test_phases_cancel_where_only_some_entries_are_read(shape, steps, region):
-    report = rotated_like_whole(shape, steps, 2)
-    assert float(report.row("CPU_CLK_UNHALTED.THREAD", region)["coverage"]) < 0.95
+def test_a_run_that_outlasts_the_free_entries():
+    rotated_like_whole("serial", 7000, 2)
+
+
+@pytest.mark.parametrize("shape, steps", [("serial", 7000), ("parallel", 24000)])
+def test_phases_cancel_where_only_some_entries_are_read(shape, steps):
+    """The budget is small enough that no load on the machine makes the regions pay for their reads."""
+    report = rotated_like_whole(shape, steps, 2, options=("--overhead", 0.1))
+    assert min(float(row["coverage"]) for row in report.select("CPU_CLK_UNHALTED.THREAD")) < 0.95
+
+
+def test_barriers_pace_one_long_parallel_region():
+    rotated_like_whole("team", 1, 2)
+    by_thread = Report("run", "--by", "thread").select("DIV Active", "team")
+    assert len(by_thread) == 2 and all(row["value"] for row in by_thread)
+
+
+def test_a_large_part_that_ran_once_makes_the_whole_doubtful():
+    for steps, is_doubtful in [(60, True), (3000, False)]:
+        measure(phases(), "seldom", steps, 10**6, what=EXPLORE, output=steps, env=four_counters())
+        notes = [row["note"] for row in Report(steps).rows if row["kind"] == "program"]
+        assert any("taken to be like the rest" in note for note in notes) == is_doubtful
 
 
 @pytest.mark.parametrize("cycle", [3, 4])

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -11,6 +12,7 @@ from harness import (
     Report,
     compiled,
     finish,
+    has,
     inst,
     measure,
     prose,
@@ -22,6 +24,20 @@ from harness import (
 from pytest import approx
 
 EVERY_100 = ("-e", FAULTS, "--sample", f"{FAULTS}:sa=100")
+FORTRAN = """
+module work
+contains
+  subroutine fill()
+    real, save :: values(4000000)
+    !$omp parallel
+    values = 1
+    !$omp end parallel
+  end subroutine
+end module
+use work
+call fill()
+end
+"""
 
 
 @pytest.fixture(scope="module")
@@ -171,3 +187,26 @@ def test_samples_know_their_region_however_fast_it_changes():
     for region, faults in [("one", 5000), ("three", 15000)]:
         report = Report("run", "--by", "function", "--region", region)
         assert report.value(FAULTS, "hurried") == faults
+
+
+def test_a_whole_region_name_or_path_matches_only_itself():
+    measure(scenes(), "names", "a", "banana", what=("--sample", f"{FAULTS}:sa=1"))
+    for pattern, faults in [("a", 10), ("scenes/a", 10), ("A", 20), ("ban*", 10)]:
+        assert (
+            Report("run", "--by", "function", "--region", pattern).value(FAULTS, "names") == faults
+        )
+    assert "banana" in inst("report", "run", "--by", "line", "--region", "bananna", status=1).stderr
+
+
+def test_threads_that_were_not_sampled_are_named_beside_the_samples():
+    measure(scenes(), "unseen_thread", what=("--sample", "task-clock"))
+    text = prose(inst("report", "run", "--by", "function").stdout)
+    assert "neither counted nor sampled" in text
+
+
+@pytest.mark.skipif(not has("gfortran"), reason="no gfortran")
+def test_fortran_procedures_go_by_their_own_names():
+    Path("fill.f90").write_text(FORTRAN)
+    run("gfortran", "-g", "-O0", "-fopenmp", "fill.f90", "-o", "fill")
+    measure("./fill", what=("--sample", f"{FAULTS}:sa=10"))
+    assert "values = 1" in inst("report", "run", "--source", "fill").stdout

@@ -97,7 +97,9 @@ static bool report_launch(struct report *report, size_t launch)
     report->failure = STATUS_FAILED;
     const struct page page = page_for(report->output.stream);
     bool ok;
-    if (report->options->source) {
+    if (!study_has_wanted_region(study, &report->error)) {
+        ok = false;
+    } else if (report->options->source) {
         ok = print_source(&page, study, &report->error);
     } else if (report->level > BY_THREAD && report->format != FORMAT_HTML) {
         struct study *sampled = sampled_study(study, report->level, &report->error);

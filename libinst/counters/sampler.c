@@ -29,28 +29,26 @@ bool sampler_open(struct sampler *sampler, const struct sampled_event *event)
     attributes.freq = !event->period;
     attributes.sample_period = event->period ? event->period : SAMPLES_PER_SECOND;
     sampler->descriptor = kernel_open(&attributes, -1, -1);
-    void *ring = sampler->descriptor < 0 ? MAP_FAILED
-                                         : mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE,
-                                                MAP_SHARED, sampler->descriptor, 0);
-    if (ring != MAP_FAILED) {
-        sampler->ring = ring;
-        return true;
+    sampler->counts = sampler->descriptor >= 0;
+    if (!sampler->counts) {
+        descriptors_return(1);
+        return false;
     }
-    const int cause = errno;
-    close(sampler->descriptor);
-    descriptors_return(1);
-    errno = cause;
-    return false;
+    void *ring =
+        mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, sampler->descriptor, 0);
+    sampler->ring = ring == MAP_FAILED ? NULL : ring;
+    return sampler->ring != NULL;
 }
 
 void sampler_close(struct sampler *sampler)
 {
-    if (!sampler->ring)
-        return;
-    munmap(sampler->ring, mapping_size());
-    close(sampler->descriptor);
-    descriptors_return(1);
-    sampler->ring = NULL;
+    if (sampler->ring)
+        munmap(sampler->ring, mapping_size());
+    if (sampler->counts) {
+        close(sampler->descriptor);
+        descriptors_return(1);
+    }
+    *sampler = (struct sampler){0};
 }
 
 bool sampler_is_filling(const struct sampler *sampler)
@@ -92,6 +90,7 @@ bool sampler_next(struct sampler *sampler, uint64_t head, uint64_t *address, uin
 uint64_t sampler_count(const struct sampler *sampler)
 {
     uint64_t count;
-    return sampler->ring && read(sampler->descriptor, &count, sizeof count) == sizeof count ? count
-                                                                                            : 0;
+    return sampler->counts && read(sampler->descriptor, &count, sizeof count) == sizeof count
+               ? count
+               : 0;
 }

@@ -19,7 +19,8 @@ struct sampled_event {
 
 struct sampler {
     int descriptor;
-    struct perf_event_mmap_page *ring; /* NULL when closed */
+    bool counts;
+    struct perf_event_mmap_page *ring; /* NULL unless it samples too */
     uint64_t period;
 };
 
@@ -27,6 +28,7 @@ struct sample_losses {
     uint64_t lost, throttles;
 };
 
+/* Without memory for a ring this fails, but counts on until closed, so that the gap is known. */
 bool sampler_open(struct sampler *sampler, const struct sampled_event *event);
 void sampler_close(struct sampler *sampler);
 

@@ -74,7 +74,8 @@ enum row_flag {
     ROW_NO_DESCRIPTORS = 4,
     ROW_UNSCHEDULED = 8,
     ROW_WRONG_CORE = 16,
-    ROW_SUBSET = 32, /* counters were read on some of the entries only */
+    ROW_SUBSET = 32,       /* counters were read on some of the entries only */
+    ROW_EXTRAPOLATED = 64, /* some group had no turn in over a tenth of the work */
 };
 
 struct rank_record {

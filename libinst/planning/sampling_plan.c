@@ -90,10 +90,9 @@ static char *sampling_problem(const struct sampled_event *event, const char *res
         return must_strdup("only a single event of a thread can be sampled, not a derived or "
                            "socket-wide one; name a native event");
     struct sampler trial;
-    if (!sampler_open(&trial, event))
-        return probe_explain(errno, &event->code);
+    char *problem = sampler_open(&trial, event) ? NULL : probe_explain(errno, &event->code);
     sampler_close(&trial);
-    return NULL;
+    return problem;
 }
 
 void sampled_event_prepare(struct sampled_event *event, const struct definitions *definitions,

@@ -78,6 +78,12 @@ static void add_path(struct search *search, const char *path, size_t depth)
 
 struct inputs *inputs_open(const struct strings *paths, const char *skipped, struct error *error)
 {
+    for (size_t i = 0; i < paths->count; i++) {
+        if (access(paths->items[i], F_OK) != 0) {
+            fail(error, "%s: %s", paths->items[i], strerror(errno));
+            return NULL;
+        }
+    }
     struct inputs *inputs = must_alloc(1, sizeof *inputs);
     struct search search = {.inputs = inputs};
     struct stat status;

@@ -54,7 +54,7 @@ struct loan {
 };
 
 /* Folders are searched for results, except the file `skipped`, which may be NULL. Fails only if
- * nothing can be read. */
+ * a path does not exist or nothing can be read. */
 struct inputs *inputs_open(const struct strings *paths, const char *skipped, struct error *error);
 void inputs_close(struct inputs *inputs);
 /* From now on there is one launch, which has the events of all. */

@@ -8,6 +8,7 @@
 
 #define DIFFERING_NOTE                                                                             \
     "the joined passes differ in their regions or calls, so ratios that span them are rough"
+#define SAMPLES_NOTE "samples are not joined; keep the passes, and report on each for its own"
 
 bool inputs_join(struct inputs *inputs, struct error *error)
 {
@@ -133,20 +134,22 @@ static void join_process(struct part *joined, const struct pass *passes, size_t 
         const size_t added = part_add_row(joined, row->thread, row->region);
         joined->rows[added] = *row;
     }
-    bool same = true;
+    bool same = true, has_samples = false;
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
         for (size_t i = 0; i < pass->loan.part->process_count; i++) {
             const struct process *other = &pass->loan.part->processes[i];
             if (!pass->loan.included[i] || other->record.rank != first->record.rank)
                 continue;
             same &= take_counts(joined, pass, other);
+            has_samples |= pass->loan.part->sampled_count > 0;
             if (other->record.ending != ENDING_EXIT) {
                 process->record.ending = other->record.ending;
                 process->record.code = other->record.code;
             }
         }
     }
-    process->notes = must_format("%s%s", first->notes, same ? "" : "\n" DIFFERING_NOTE);
+    process->notes = must_format("%s%s%s", first->notes, same ? "" : "\n" DIFFERING_NOTE,
+                                 has_samples ? "\n" SAMPLES_NOTE : "");
 }
 
 static char *joined_id(const struct inputs *inputs)

@@ -11,7 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+enum { SPARE_BYTES = 64 * 1024 };
 
 struct store {
     hid_t file;
@@ -145,7 +148,9 @@ bool store_commit(struct store *store, const char *instead, struct error *error)
     bool ok = H5Fclose(store->file) >= 0 && !store->sync_error;
     store->file = H5I_INVALID_HID;
     const int descriptor = ok ? open(store->temporary, O_WRONLY | O_CLOEXEC) : -1;
-    ok = descriptor >= 0 && fsync(descriptor) == 0;
+    /* Truncating gives back the room that was reserved past the end. */
+    ok = descriptor >= 0 && ftruncate(descriptor, lseek(descriptor, 0, SEEK_END)) == 0 &&
+         fsync(descriptor) == 0;
     if (descriptor >= 0)
         close(descriptor);
     /* A hard link takes a name only if it is free, on any file system that has links. */
@@ -234,8 +239,28 @@ bool store_add_part(struct store *store, const struct part *part, struct error *
     return ok || cannot_write(store, error);
 }
 
+/* HDF5 1.10 crashes when a write fails within a copy, so the room is secured first. Sets errno. */
+static bool reserve_room(struct store *store, hsize_t more)
+{
+    int *descriptor;
+    hsize_t used = 0;
+    struct rlimit limit;
+    if (H5Fget_vfd_handle(store->file, H5P_DEFAULT, (void **)&descriptor) < 0 ||
+        H5Fget_filesize(store->file, &used) < 0 || getrlimit(RLIMIT_FSIZE, &limit) != 0)
+        return false;
+    errno = EFBIG;
+    return used + more <= limit.rlim_cur &&
+           (fallocate(*descriptor, FALLOC_FL_KEEP_SIZE, (off_t)used, (off_t)more) == 0 ||
+            (errno != ENOSPC && errno != EDQUOT));
+}
+
 bool store_copy_part(struct store *store, struct store *from, size_t index, struct error *error)
 {
+    hsize_t size = 0;
+    H5Fget_filesize(from->file, &size);
+    /* A merged file's parts are taken to be no more than eight times their mean. */
+    if (!reserve_room(store, SPARE_BYTES + (from->parts > 8 ? 8 * size / from->parts : size)))
+        return cannot_write(store, error);
     errno = 0;
     const struct member_name name = member_name("parts", store->parts);
     if (H5Ocopy(from->file, member_name("parts", index).text, store->file, name.text, H5P_DEFAULT,

@@ -236,9 +236,18 @@ static void add_to_outliers(const struct thread *self, struct cell *cell, int64_
         return;
     }
     const double before = (double)(cell->entered_at - PEEK(cell->values_read_at));
-    for (size_t i = 0; i < session.width; i++) {
-        const double foreign =
-            foreign_count(self, cell, i, before, (double)(now - cell->entered_at));
+    const double lasted = (double)(now - cell->entered_at);
+    double work = 0, foreign_work = 0;
+    for (size_t i = session.plan->event_count; i < session.width; i++) {
+        work += (double)entry_count(self, cell, i);
+        foreign_work += foreign_count(self, cell, i, before, lasted);
+    }
+    /* One group's few outliers would set its ratios, so one that is mostly others' work, as after
+     * the thread was off its processor, gives only its size. */
+    const bool is_vague = 2 * foreign_work > work;
+    BUMP(outliers->vague_work, is_vague ? work - foreign_work : 0);
+    for (size_t i = 0; !is_vague && i < session.width; i++) {
+        const double foreign = foreign_count(self, cell, i, before, lasted);
         BUMP(outliers->sums[i].count, (double)entry_count(self, cell, i) - foreign);
         BUMP(outliers->sums[i].variance, foreign * foreign);
     }

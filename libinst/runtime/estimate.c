@@ -9,7 +9,7 @@ enum { MAX_WIDTH = 2 * MAX_EVENTS, READ_ATTEMPTS = 20 };
  * and a signal handler's stack may be small. */
 static struct reading {
     double usual[MAX_WIDTH], outlying[MAX_WIDTH], variance[MAX_EVENTS];
-    double read_entries, entries;
+    double read_entries, entries, vague_work;
     double ticks, read_ticks;
     uint32_t flags;
 } reading, attempt;
@@ -76,6 +76,7 @@ static void read_cell(const struct slot *slot, const struct cell *cell, int64_t 
         attempt.flags = PEEK(cell->flags);
         attempt.read_entries = certain + (outliers ? (double)PEEK(outliers->entries) : 0);
         attempt.entries = attempt.read_entries + uncertain;
+        attempt.vague_work = outliers ? PEEK(outliers->vague_work) : 0;
         attempt.ticks = attempt.read_ticks = (double)stopwatch_read(time, now) + 1;
         for (size_t i = 0; i < session.width; i++) {
             attempt.usual[i] = (double)PEEK(cell->values[session.width + i]);
@@ -98,6 +99,7 @@ static void read_cell(const struct slot *slot, const struct cell *cell, int64_t 
         reading.variance[i] += attempt.variance[i];
     reading.read_entries += attempt.read_entries;
     reading.entries += attempt.entries;
+    reading.vague_work += attempt.vague_work;
     reading.ticks += attempt.ticks;
     reading.read_ticks += attempt.read_ticks > 0 ? attempt.read_ticks : 0;
     reading.flags |= attempt.flags;
@@ -150,6 +152,7 @@ static void add_rotated(struct estimate *estimate, double read_share)
         estimate->raw[i] = reading.usual[i] - estimate->raw[i];
     add_part(estimate, estimate->raw, read_share);
     add_part(estimate, reading.outlying, read_share);
+    estimate->work += reading.vague_work;
     for (size_t e = 0; e < session.plan->event_count; e++)
         estimate->events[e].variance = reading.variance[e];
 }
@@ -161,6 +164,7 @@ void estimate_add_cell(struct estimate *estimate, const struct slot *slot, const
     memset(reading.outlying, 0, session.width * sizeof(double));
     memset(reading.variance, 0, session.plan->event_count * sizeof(double));
     reading.read_entries = reading.entries = reading.ticks = reading.read_ticks = 0;
+    reading.vague_work = 0;
     reading.flags = 0;
     read_cell(slot, cell, now);
     if (cell->late)
@@ -197,6 +201,14 @@ void estimate_add_child(struct estimate *parent, const struct estimate *child, b
         parent->events[e].known += child->events[e].known;
         parent->events[e].covered += child->events[e].covered;
     }
+}
+
+uint32_t estimate_flags(const struct estimate *estimate)
+{
+    for (size_t e = 0; session.rotates && e < session.plan->event_count; e++)
+        if (estimate->events[e].known > 0 && estimate->events[e].known < 0.9 * estimate->work)
+            return estimate->flags | ROW_EXTRAPOLATED;
+    return estimate->flags;
 }
 
 struct cell_record estimate_result(const struct estimate *estimate, size_t event)

@@ -58,6 +58,14 @@ static bool is_loop_around(const struct cell *cell, const struct cell *inner)
     return inner != NULL;
 }
 
+/* Turns end when the clock passes a multiple of the nearest power of two, so that a node's threads
+ * and ranks change groups together and hold each other up only once. */
+static bool passed_a_multiple(int64_t since, int64_t now, double turn)
+{
+    const int32_t bits = 63 - __builtin_clzll((uint64_t)(M_SQRT2 * turn) | 1);
+    return since >> bits != now >> bits;
+}
+
 static bool starts_turn(const struct thread *self, struct cell *cell, int64_t now)
 {
     const struct rotation *rotation = &self->rotation;
@@ -73,9 +81,9 @@ static bool starts_turn(const struct thread *self, struct cell *cell, int64_t no
         if (now < rotation->overdue_at || pacer->entered_at > cell->entered_at)
             return false;
     }
-    const double lasted = (double)(now - rotation->began_at) + cell_mean_ticks(cell);
+    const double turn = shortest_turn(self) / (lacks_a_group(cell) ? FIRST_ROUND : 1);
     return cell->entered_at >= rotation->began_at &&
-           lasted * (lacks_a_group(cell) ? FIRST_ROUND : 1) >= shortest_turn(self);
+           passed_a_multiple(rotation->began_at, now, turn);
 }
 
 /* Chance decides between groups less than half a turn apart, so that the order cannot lock onto a
@@ -186,10 +194,9 @@ static uint32_t draw_pair(struct thread *self, struct cell *cell, struct dealt *
     return dealt->weight;
 }
 
-uint32_t rotation_draw(struct thread *self, struct cell *cell)
+static struct dealt *deal(struct thread *self, struct cell *cell, size_t group)
 {
-    counting_use_group(self, cell, choose_group(self, cell));
-    struct dealt *dealt = &cell->dealt[cell->group];
+    struct dealt *dealt = &cell->dealt[group];
     const uint64_t calls = PEEK(cell->calls);
     if (UNLIKELY(calls == 0))
         cell->first_entered_at = clock_ticks();
@@ -198,7 +205,34 @@ uint32_t rotation_draw(struct thread *self, struct cell *cell)
         dealt->place = PAIR * (thread_random(self) % (LONG_CYCLE / PAIR));
     }
     dealt->was_odd = calls % PAIR;
-    return ++dealt->entries <= PAIR || cell->period == 1 ? 1 : draw_pair(self, cell, dealt);
+    dealt->entries++;
+    return dealt;
+}
+
+uint32_t rotation_draw(struct thread *self, struct cell *cell)
+{
+    counting_use_group(self, cell, choose_group(self, cell));
+    struct dealt *dealt = deal(self, cell, cell->group);
+    return dealt->entries <= PAIR || cell->period == 1 ? 1 : draw_pair(self, cell, dealt);
+}
+
+/* The waits of a region pace like the entries of a child, once it has outlasted a few turns. */
+void rotation_wait(struct thread *self)
+{
+    struct cell *cell = PEEK(self->current);
+    if (UNLIKELY(!cell->waits) && !(cell->waits = cell_create(cell->path)))
+        return;
+    struct cell *waits = cell->waits;
+    const int64_t now = clock_ticks();
+    waits->outer = cell;
+    if ((double)(now - cell->entered_at) > 2 * shortest_turn(self) &&
+        starts_turn(self, waits, now)) {
+        begin_turn(self, waits, now);
+        counting_switch(self, cell, self->rotation.group);
+    }
+    deal(self, waits, self->meter->group);
+    waits->entered_at = now;
+    BUMP(waits->calls, 1);
 }
 
 void rotation_lead(const struct thread *self, struct team *team)

@@ -34,6 +34,7 @@ struct subset {
 /* Sums over the unusually long entries of a region that is read on a subset. */
 struct outliers {
     _Atomic uint64_t entries;
+    _Atomic double vague_work; /* with rotation: of those that are left out of the sums */
     struct outlier_sums {
         _Atomic double count, variance;
     } sums[];
@@ -79,6 +80,7 @@ struct cell {
     struct span *_Atomic spans, *open_span;
     int64_t team_started_at;
     struct cell *_Atomic late; /* tasks that ran in the region's closing barrier */
+    struct cell *waits;        /* only paces the groups, and is never reported */
     struct subset *_Atomic subset;
     struct outliers *_Atomic outliers;
     struct dealt *dealt;        /* per group, if they rotate */

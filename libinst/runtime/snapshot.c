@@ -100,7 +100,7 @@ static void put_row(const struct scratch *scratch, const struct slot *slot, uint
     record.head =
         (struct row_record){slot->thread,
                             path,
-                            row->flags | row->estimate.flags,
+                            row->flags | estimate_flags(&row->estimate),
                             0,
                             cell ? PEEK(cell->calls) : 0,
                             row->time * scratch->tick,

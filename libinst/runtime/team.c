@@ -164,6 +164,8 @@ bool wait_begin(void)
         thread_unlock(self, ACTIVITY_WORKING);
         return false;
     }
+    if (UNLIKELY(session.rotates))
+        rotation_wait(self);
     begin_inner_wait(self);
     return true;
 }

@@ -61,6 +61,16 @@ static void triangular(int is_other)
     inst_region_end("step");
 }
 
+static void team(int is_other)
+{
+#pragma omp parallel
+    for (int step = is_other; step < 6000; step++) {
+        set_phase(step % 2);
+        touch(40);
+#pragma omp barrier
+    }
+}
+
 static void slow(int is_other)
 {
     set_phase(is_other);
@@ -81,8 +91,8 @@ int main(int count, char **words)
         const char *name;
         void (*step)(int);
     } shapes[] = {{"serial", serial},   {"parallel", parallel},     {"nested", nested},
-                  {"crowded", crowded}, {"triangular", triangular}, {"slow", slow},
-                  {"seldom", seldom}};
+                  {"crowded", crowded}, {"triangular", triangular}, {"team", team},
+                  {"slow", slow},       {"seldom", seldom}};
     set_phase = dlsym(RTLD_DEFAULT, "standin_set_phase");
     IN("set-up", touch(300));
     for (size_t i = 0; count > 3 && i < sizeof shapes / sizeof *shapes; i++)

@@ -202,6 +202,19 @@ static void bursts(void)
     }
 }
 
+static void *work_unseen(void *unused)
+{
+    spin(1000000000);
+    return unused;
+}
+
+static void unseen_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, work_unseen, NULL);
+    pthread_join(thread, NULL);
+}
+
 /* More region changes with a sample between them than a thread has marks for. */
 static void hurried(void)
 {
@@ -282,6 +295,16 @@ static void ends(void)
         if (omp_get_thread_num() == 1)
             overflow(NULL);
     }
+    if (strcmp(words[2], "in_team") == 0) {
+#pragma omp parallel num_threads(2)
+        {
+            if (omp_get_thread_num() == 1) {
+                puts("ready");
+                fflush(stdout);
+            }
+            rest(60);
+        }
+    }
     if (strcmp(words[2], "abort") == 0)
         abort();
     puts("ready");
@@ -348,6 +371,7 @@ int main(int count, char **arguments)
                   SCENE(plugins),
                   SCENE(walks_libraries),
                   SCENE(bursts),
+                  SCENE(unseen_thread),
                   SCENE(hurried),
                   SCENE(german),
                   SCENE(dispositions),

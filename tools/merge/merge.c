@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* In shares. The disk then works while they are summed, and not all at the end. */
@@ -112,17 +113,17 @@ static char *default_output(const struct strings *operands)
     return path;
 }
 
-/* Only an earlier merge's output is replaced unasked, and never an input or a node's own file. */
+/* Only an earlier merge's output or an empty file is replaced, and never an input. */
 static bool may_write(const struct options *options, const char *path, struct error *error)
 {
     for (size_t i = 0; i < options->operands.count; i++)
         if (same_file(options->operands.items[i], path))
             return fail(error, "%s is one of the inputs; choose another name with -o", path);
-    if (access(path, F_OK) != 0)
+    struct stat status;
+    if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
         return true;
     struct store *store = store_recognize(path) ? store_open(path, error) : NULL;
-    const bool ok =
-        store ? store_is_merged(store) : options->output && !ends_with(path, JOURNAL_SUFFIX);
+    const bool ok = store && store_is_merged(store);
     store_close(store);
     return ok ||
            fail(error, "%s exists and is not the result of a merge; choose another name with -o",

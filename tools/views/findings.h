@@ -24,6 +24,8 @@ void findings_clear(struct findings *findings);
 /* Each adds sentences: why the result is partial; outliers and other remarks; the metrics and
  * events that have no value, by cause. */
 void remarks_on_ending(const struct study *study, struct strings *remarks);
+/* NULL unless threads that inst never saw did much work. The caller frees it. */
+char *describe_unwatched(const struct study *study);
 void remarks_on_run(const struct study *study, struct strings *remarks);
 void remarks_on_values(struct study *study, struct strings *remarks);
 /* "4 ranks, 16 threads on 2 nodes". The caller frees these. */

@@ -93,7 +93,8 @@ void print_value(const struct page *page, struct study *study, const struct quan
     const struct value value = study_value(study, quantity);
     const bool is_there = value.quality != QUALITY_UNAVAILABLE;
     const bool is_flagged = quantity->metric && study_is_flagged(study, quantity->metric);
-    const bool is_estimate = is_there && (value.quality == QUALITY_ESTIMATED || value.coverage < 1);
+    const bool is_estimate =
+        is_there && (value.quality == QUALITY_ESTIMATED || value.coverage < 1 || value.error > 0);
     const struct figure figure = figure_of(value.number, quantity->unit);
     const size_t length = strlen(figure.text) + is_estimate + 1;
     fprintf(page->stream, "%*s", (int)(length < width ? width - length : 1), "");

@@ -183,23 +183,32 @@ static void remark_on_outliers(const struct summary *summary, struct strings *re
     free(busy);
 }
 
+char *describe_unwatched(const struct study *study)
+{
+    const struct summary *summary = study->summary;
+    double unwatched = 0;
+    for (size_t i = 0; i < summary->member_count; i++)
+        unwatched += fmax(0, summary->members[i].record.unwatched_time);
+    if (!(unwatched > 0.05 && unwatched > 0.1 * summary->tallies[0].measures[MEASURE_CPU_TIME]))
+        return NULL;
+    return must_format("threads that entered no region, as a threaded library's do, used %s of CPU "
+                       "time; they were neither counted nor sampled",
+                       figure_of(unwatched, "s").text);
+}
+
 static void remark_on_work(const struct study *study, struct strings *remarks)
 {
     const struct summary *summary = study->summary;
     const double *program = summary->tallies[0].measures;
-    double unwatched = 0;
-    for (size_t i = 0; i < summary->member_count; i++)
-        unwatched += fmax(0, summary->members[i].record.unwatched_time);
     const double work = program[MEASURE_CPU_TIME];
     if (!study->is_partial && work < 0.005 + 0.002 * program[MEASURE_TIME])
         add_remark(remarks, must_format("the program did next to no work (%s of CPU time in %s); "
                                         "was the right process measured?",
                                         figure_of(work, "s").text,
                                         figure_of(program[MEASURE_TIME], "s").text));
-    if (unwatched > 0.05 && unwatched > 0.1 * program[MEASURE_CPU_TIME])
-        add_remark(remarks, must_format("threads that entered no region, as a threaded library's "
-                                        "do, used %s of CPU time; their counts are not included",
-                                        figure_of(unwatched, "s").text));
+    char *unwatched = describe_unwatched(study);
+    if (unwatched)
+        add_remark(remarks, unwatched);
 }
 
 void remarks_on_run(const struct study *study, struct strings *remarks)

@@ -1,5 +1,6 @@
 #include "tools/views/sampled.h"
 
+#include "tools/views/findings.h"
 #include "tools/views/grid.h"
 
 #include <math.h>
@@ -8,7 +9,8 @@
 
 struct collector {
     struct summary *summary;
-    const char *pattern;
+    struct regions *regions;
+    const bool *wanted; /* by those regions */
     enum region_kind kind;
     site_namer namer;
     void *context;
@@ -48,7 +50,7 @@ static void collect_part(struct collector *collector, const struct loan *loan)
                                        part->facts[FACT_CONSTANTS]);
     size_t *columns = must_alloc(part->sampled_count, sizeof *columns),
            *rows = must_alloc(part->site_count, sizeof *rows);
-    bool *wanted = regions_matching(&part->regions, collector->pattern);
+    size_t *regions = regions_map(collector->regions, &part->regions, false);
     for (size_t i = 0; i < part->sampled_count; i++) {
         struct event event = part->sampled[i];
         event.scope = SCOPE_SAMPLED;
@@ -63,7 +65,7 @@ static void collect_part(struct collector *collector, const struct loan *loan)
         if (!loan->included[sample->process])
             continue;
         collector->totals[columns[sample->event]].estimate += (double)sample->events;
-        if (!wanted[sample->region])
+        if (regions[sample->region] == NO_INDEX || !collector->wanted[regions[sample->region]])
             continue;
         if (rows[sample->site] == NO_INDEX)
             rows[sample->site] = row_of_site(collector, &part->sites[sample->site]);
@@ -79,7 +81,7 @@ static void collect_part(struct collector *collector, const struct loan *loan)
                                         sum->lost + (double)total->lost,
                                         sum->throttles + (double)total->throttles, sum->estimate};
     }
-    free(wanted);
+    free(regions);
     free(rows);
     free(columns);
 }
@@ -96,6 +98,9 @@ static void check_totals(struct collector *collector)
         if (!event->period && sum.samples > 0)
             event->period = (uint64_t)(sum.count / sum.samples);
         const double gap = total->exact > 0 ? 1 - total->estimate / total->exact : 0;
+        /* The whole run's row holds the coverage of all. A smaller gap is only the last
+         * part-periods. */
+        summary->tallies[0].sums[i].covered = gap > 0.05 ? 1 - gap : 1;
         struct text note = {0};
         text_addf(&note, "%s: the samples stand for %s, and the exact count is %s; the gap is %s",
                   event->name, figure_of(total->estimate, event->unit).text,
@@ -130,8 +135,15 @@ static struct summary *empty_copy(const struct summary *regions)
 struct study *sampled_study_by(const struct study *regions, enum region_kind kind, site_namer namer,
                                void *context, struct error *error)
 {
-    struct collector collector = {
-        empty_copy(regions->summary), regions->options->region, kind, namer, context, NULL, 0};
+    bool *wanted = regions_matching(&regions->summary->regions, regions->options->region);
+    struct collector collector = {empty_copy(regions->summary),
+                                  &regions->summary->regions,
+                                  wanted,
+                                  kind,
+                                  namer,
+                                  context,
+                                  NULL,
+                                  0};
     for (size_t share = 0; regions->summary->has_samples &&
                            share < regions->inputs->launches[regions->launch].share_count;
          share++) {
@@ -143,6 +155,11 @@ struct study *sampled_study_by(const struct study *regions, enum region_kind kin
     }
     check_totals(&collector);
     free(collector.totals);
+    free(wanted);
+    char *unwatched = describe_unwatched(regions);
+    if (unwatched)
+        *APPEND(collector.summary->notes, collector.summary->note_count) =
+            (struct note){unwatched, 0, (uint32_t)regions->summary->member_count};
     for (size_t i = 0; i < regions->summary->note_count; i++) {
         const struct note *note = &regions->summary->notes[i];
         *APPEND(collector.summary->notes, collector.summary->note_count) =

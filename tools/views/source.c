@@ -26,6 +26,16 @@ struct search {
     struct strings functions; /* all that were seen, for a suggestion */
 };
 
+/* gfortran calls a procedure `name_`, or `__module_MOD_name`. */
+static bool is_fortran_for(const char *symbol, const char *wanted)
+{
+    const char *in_module = starts_with(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
+    const size_t length = strlen(wanted);
+    return in_module
+               ? strcasecmp(in_module + strlen("_MOD_"), wanted) == 0
+               : strncasecmp(symbol, wanted, length) == 0 && strcmp(symbol + length, "_") == 0;
+}
+
 static bool is_named(const char *name, const char *wanted)
 {
     char *bare = without_parameters(name);
@@ -34,7 +44,8 @@ static bool is_named(const char *name, const char *wanted)
     bare[strcspn(bare, ".")] = '\0';
     const char *unqualified = strrchr(bare, ':');
     const bool matches = is_whole || strcmp(name, wanted) == 0 || strcmp(bare, wanted) == 0 ||
-                         (unqualified && strcmp(unqualified + 1, wanted) == 0);
+                         (unqualified && strcmp(unqualified + 1, wanted) == 0) ||
+                         is_fortran_for(bare, wanted);
     free(bare);
     return matches;
 }
@@ -65,8 +76,11 @@ static char *name_site(void *context, const struct site *site, char **source)
     (void)source;
     if (search->functions.count < 2000)
         strings_add_once(&search->functions, site->function);
+    /* Other functions' lines and instructions may be listed among these, so all get a row. */
+    char *name =
+        search->assembly ? row_name(site->module, site->offset) : row_name(site->file, site->line);
     if (!is_named(site->function, search->function) && !is_named(site->inlined, search->function))
-        return NULL;
+        return name;
     uint64_t first = site->offset, end = site->offset + 1;
     if (search->assembly)
         module_function_range(symbols_module(search->symbols, site->module, site->build_id),
@@ -75,8 +89,7 @@ static char *name_site(void *context, const struct site *site, char **source)
         add_stretch(search, site->module, site->build_id, first, end);
     else
         add_stretch(search, site->file, "", site->line, site->line);
-    return search->assembly ? row_name(site->module, site->offset)
-                            : row_name(site->file, site->line);
+    return name;
 }
 
 struct annotator {

@@ -4,6 +4,7 @@
 #include "support/names.h"
 #include "tools/definitions/files.h"
 #include "tools/doctor/calibration.h"
+#include "tools/views/records.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -243,13 +244,39 @@ void children_free(struct index_set *children, size_t count)
 
 bool *regions_matching(const struct regions *regions, const char *pattern)
 {
-    bool *matches = must_alloc(regions->count, sizeof *matches);
+    bool *matches = must_alloc(regions->count, sizeof *matches), is_exact = false;
+    struct strings paths = {0};
+    if (pattern)
+        region_paths(regions, &paths);
+    /* The program's name is often part of its files' names, and must not let everything in. */
+    for (size_t i = 1; pattern && i < regions->count; i++) {
+        matches[i] =
+            strcmp(pattern, regions->items[i].name) == 0 || strcmp(pattern, paths.items[i]) == 0;
+        is_exact |= matches[i];
+    }
     for (size_t i = 0; i < regions->count; i++) {
         const struct region *region = &regions->items[i];
-        /* The program's name is often part of its files' names, and must not let everything in. */
-        matches[i] =
-            !pattern || (i && (matches[region->parent] || strcmp(pattern, region->name) == 0 ||
-                               pattern_matches(pattern, region->name, true)));
+        matches[i] |=
+            !pattern || (i && (matches[region->parent] ||
+                               (!is_exact && pattern_matches(pattern, region->name, true))));
     }
+    strings_clear(&paths);
     return matches;
+}
+
+bool study_has_wanted_region(const struct study *study, struct error *error)
+{
+    const struct regions *regions = &study->summary->regions;
+    bool *matches = regions_matching(regions, study->options->region);
+    struct strings names = {0};
+    const bool found = memchr(matches, true, regions->count) != NULL;
+    for (size_t i = 1; !found && i < regions->count; i++)
+        strings_add(&names, regions->items[i].name);
+    if (!found) {
+        fail(error, "no region within the program matches '%s'", study->options->region);
+        suggest_names(error, study->options->region, &names);
+    }
+    strings_clear(&names);
+    free(matches);
+    return found;
 }

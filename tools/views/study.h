@@ -83,8 +83,10 @@ void study_self_tally(const struct study *study, const struct tally *tallies, si
 /* Each region's children; free it with children_free(). */
 struct index_set *children_of(const struct regions *regions);
 void children_free(struct index_set *children, size_t count);
-/* Whether each region matches the pattern or is inside one that does; all do without a pattern. */
+/* Whether each region matches the pattern or is inside one that does; all do without a pattern. A
+ * whole name or path matches only itself. */
 bool *regions_matching(const struct regions *regions, const char *pattern);
+bool study_has_wanted_region(const struct study *study, struct error *error);
 bool tally_is_too_short(const struct tally *tally, size_t region);
 
 /* For this folder's own use. */

@@ -75,13 +75,17 @@ static struct value sampled_value(struct study *study, struct count_sum sum, siz
         return value_unavailable(NOTE_CAUSE, event->cause);
     if (sum.samples == 0 && event->period == 0)
         return value_unavailable(NOTE_CAUSE, "no samples in the whole run");
+    if (sum.samples == 0 && strcmp(event->unit, "ns") == 0)
+        return value_unavailable(
+            NOTE_CAUSE, keep_note(study, must_format("less than about %s",
+                                                     figure_of((double)event->period, "ns").text)));
     if (sum.samples == 0)
         return value_unavailable(NOTE_CAUSE,
                                  keep_note(study, must_format("fewer than about %llu events",
                                                               (unsigned long long)event->period)));
     return (struct value){.number = sum.count,
                           .error = sum.count / sqrt(sum.samples),
-                          .coverage = 1,
+                          .coverage = tally_sum(study->whole.tally, column).covered,
                           .quality = QUALITY_ESTIMATED};
 }
 
@@ -111,6 +115,21 @@ static void add_doubt(struct value *value, const char *note)
     value->quality = QUALITY_ESTIMATED;
 }
 
+/* Threads that were killed before their first reading lack every event, and nothing says what they
+ * did. Those that lack only some were counting other groups, and are made up for. */
+static bool is_cut_short(const struct study *study, const struct row_ref *row, size_t column)
+{
+    const struct count_column *columns = study->summary->columns;
+    const double own = tally_sum(row->tally, column).weight;
+    for (size_t i = 0; i < study->summary->column_count; i++) {
+        const double weight = tally_sum(row->tally, i).weight;
+        if (columns[i].model == columns[column].model && columns[i].event.name[0] &&
+            columns[i].event.scope != SCOPE_NODE && weight > 0 && weight != own)
+            return false;
+    }
+    return row->tally->marks.flags & ROW_OPEN;
+}
+
 static struct value column_value(struct study *study, const struct row_ref *row, size_t column)
 {
     const struct count_column *described = &study->summary->columns[column];
@@ -127,12 +146,18 @@ static struct value column_value(struct study *study, const struct row_ref *row,
         tally_sum(row->tally, study->summary->models[described->model].presence).weight;
     const bool every_thread = sum.weight > all * WHOLE_COVERAGE;
     struct value value = {
-        .number = every_thread ? sum.count : rint(sum.count * all / sum.weight),
+        .number = every_thread || is_cut_short(study, row, column)
+                      ? sum.count
+                      : rint(sum.count * all / sum.weight),
         .error = every_thread ? sqrt(sum.variance) : NAN,
         .coverage = sum.covered > all * WHOLE_COVERAGE && every_thread ? 1 : sum.covered / all};
     value.quality = value.coverage < 1 || (flags & ROW_SUBSET) ? QUALITY_ESTIMATED : QUALITY_EXACT;
     if (flags & (ROW_NO_DESCRIPTORS | ROW_UNSCHEDULED) || (event->cause[0] && !every_thread))
         add_doubt(&value, why_uncounted(study, row, event));
+    if ((flags & ROW_EXTRAPOLATED) && isnan(value.error))
+        add_doubt(&value,
+                  "over a tenth of this ran too seldom for every group to get a turn, and is taken "
+                  "to be like the rest; count fewer events a run, and use inst merge --join");
     if (event->scope == SCOPE_THREAD && (flags & ROW_WRONG_CORE)) {
         if (value.number == 0)
             return value_unavailable(NOTE_CAUSE, WRONG_CORE);

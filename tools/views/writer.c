@@ -117,7 +117,7 @@ static json_t *findings_to_json(struct study *study)
         const struct region *region = &study->summary->regions.items[finding->region];
         json_array_append_new(
             array,
-            json_pack("{sI so so so so so so so so so}", "id", (json_int_t)finding->region, "name",
+            json_pack("{so so so so so so so so so}", "name",
                       json_text(finding->metric->naming.name), "path",
                       json_text(paths.items[finding->region]), "region", json_text(region->name),
                       "source", json_text(region->source), "value",

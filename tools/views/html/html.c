@@ -2,6 +2,7 @@
 #include "tools/views/html/html.h"
 
 #include "support/embed.h"
+#include "tools/views/findings.h"
 #include "tools/views/grid.h"
 #include "tools/views/sampled.h"
 
@@ -194,6 +195,19 @@ static json_t *peak_of(const struct study *study, const char *name)
                            : NAN);
 }
 
+/* Each finding gets the id of its region on the page. */
+static json_t *launch_with_links(struct study *study)
+{
+    json_t *launch = launch_to_json(study);
+    struct findings findings;
+    findings_collect(study, &findings);
+    for (size_t i = 0; i < findings.count; i++)
+        json_object_set_new(json_array_get(json_object_get(launch, "findings"), i), "id",
+                            json_integer((json_int_t)findings.items[i].region));
+    findings_clear(&findings);
+    return launch;
+}
+
 static json_t *gather(struct study *study)
 {
     struct page_data data = {.study = study, .notes = json_array()};
@@ -224,7 +238,7 @@ static json_t *gather(struct study *study)
     json_object_set_new(heat, "quantities", mapped_quantities);
     study->quantity_count--;
     json_t *root = json_pack(
-        "{so so so so sI so so so so so so}", "launch", launch_to_json(study), "quantities",
+        "{so so so so sI so so so so so so}", "launch", launch_with_links(study), "quantities",
         quantities, "events", events, "regions", regions_to_json(&data), "regionCount",
         (json_int_t)data.regions.count, "notes", data.notes, "tree", tree_to_json(&data), "heat",
         heat, "hot", hot_lines_to_json(study), "peakBandwidth", peak_of(study, "peak_bandwidth"),
