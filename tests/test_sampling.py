@@ -1,5 +1,6 @@
 """Samples, reported as events."""
 
+import os
 import shutil
 import sys
 import time
@@ -210,3 +211,13 @@ def test_fortran_procedures_go_by_their_own_names():
     run("gfortran", "-g", "-O0", "-fopenmp", "fill.f90", "-o", "fill")
     measure("./fill", what=("--sample", f"{FAULTS}:sa=10"))
     assert "values = 1" in inst("report", "run", "--source", "fill").stdout
+
+
+def test_threads_without_a_ring_show_as_a_gap():
+    unprivileged = ["setpriv", "--bounding-set=-ipc_lock"] if os.geteuid() == 0 else []
+    command = ["inst", "run", *EVERY_100, "-o", "run", "--", scenes(), "wide_team"]
+    run(*unprivileged, "prlimit", "--memlock=600000", *command)
+    if "lockable memory" not in prose(inst("report", "run").stdout):
+        pytest.skip("this machine lets a process lock a ring for every thread")
+    row = Report("run", "--by", "function").row(FAULTS)
+    assert float(row["value"]) / float(row["coverage"]) == approx(40000, rel=0.05)

@@ -132,14 +132,13 @@ void counting_switch(struct thread *self, struct cell *cell, size_t group)
 static bool read_for_drawn_entry(struct thread *self, struct cell *cell)
 {
     const int64_t before = PEEK(self->read_at), now = clock_ticks();
-    const size_t width = session.width;
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < session.width; i++) {
         self->usual[i] -= PEEK(self->totals[i]);
         if (meter_total_grows(session.plan, self->meter->group, i))
             self->usual_ticks[i] += (uint64_t)(now - before);
     }
     const bool ok = advance(self, cell, self->totals, now);
-    for (size_t i = 0; i < width; i++)
+    for (size_t i = 0; i < session.width; i++)
         self->usual[i] += PEEK(self->totals[i]);
     return ok && advance(self, cell, self->totals, now);
 }

@@ -43,7 +43,6 @@ struct outliers {
 /* What a cell has had of one group. */
 struct dealt {
     uint64_t entries;
-
     uint32_t place, weight; /* of the next entry to draw, in the cycle; of the last pair */
     bool was_odd;           /* the last entry's number */
 };

@@ -215,6 +215,12 @@ static void unseen_thread(void)
     pthread_join(thread, NULL);
 }
 
+static void wide_team(void)
+{
+#pragma omp parallel num_threads(40)
+    touch(1000);
+}
+
 /* More region changes with a sample between them than a thread has marks for. */
 static void hurried(void)
 {
@@ -372,6 +378,7 @@ int main(int count, char **arguments)
                   SCENE(walks_libraries),
                   SCENE(bursts),
                   SCENE(unseen_thread),
+                  SCENE(wide_team),
                   SCENE(hurried),
                   SCENE(german),
                   SCENE(dispositions),
