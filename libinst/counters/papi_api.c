@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct papi_api papi;
@@ -72,7 +73,7 @@ static void *open_private_copy(void)
 /* PAPI cuts thread ids down to an int, which pthread_self() would not survive. */
 static unsigned long thread_id(void)
 {
-    return (unsigned long)gettid();
+    return (unsigned long)syscall(SYS_gettid);
 }
 
 static const char *start(void)

@@ -6,6 +6,7 @@
 #include "runtime/usage.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
@@ -23,7 +24,7 @@ struct thread *threads_newest(void)
 /* Records are used again and never freed, since a snapshot may be reading them. */
 static struct thread *claim_record(void)
 {
-    const pid_t id = gettid();
+    const pid_t id = (pid_t)syscall(SYS_gettid);
     for (struct thread *thread = newest_thread; thread; thread = thread->next) {
         pid_t none = 0;
         if (atomic_compare_exchange_strong(&thread->id, &none, id))
@@ -116,7 +117,7 @@ void thread_release(struct thread *self)
     if (slot && !slot->master)
         slot_give_back(slot);
     self->id = 0;
-    if (gettid() == session.pid)
+    if ((pid_t)syscall(SYS_gettid) == session.pid)
         flusher_main_thread_left();
     quiet_end(&saved);
 }
