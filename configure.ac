@@ -18,6 +18,9 @@ AC_PROG_SED
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install the package pkg-config])])
 PKG_PROG_PKG_CONFIG
 
+dnl Before glibc 2.34, this is not in the C library itself.
+AC_SEARCH_LIBS([dladdr1], [dl])
+
 dnl INST_NEED(VARIABLE, pkg-config module, name, Debian package)
 AC_DEFUN([INST_NEED], [PKG_CHECK_MODULES([$1], [$2], [],
   [AC_MSG_ERROR([$3 is missing: install the package $4, or set PKG_CONFIG_PATH, or $1_CFLAGS and $1_LIBS])])])

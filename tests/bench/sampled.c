@@ -6,13 +6,14 @@
 #include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { BLOCKS = 80000, STEPS_PER_BLOCK = 1000 };
 
 static unsigned long thread_id(void)
 {
-    return (unsigned long)gettid();
+    return (unsigned long)syscall(SYS_gettid);
 }
 
 static void ignore(int set, void *address, long long which, void *context)

@@ -79,7 +79,7 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
     counters[descriptor] = (struct counter){1,
                                             is_hardware,
                                             is_socket,
-                                            gettid(),
+                                            (pid_t)syscall(SYS_gettid),
                                             .config = config,
                                             .format = attributes.read_format,
                                             .weight = weight_of(config)};
@@ -136,7 +136,7 @@ ssize_t read(int descriptor, void *buffer, size_t size)
 void standin_set_phase(int next)
 {
     uint64_t values[MEMBERS + 1];
-    const int self = gettid();
+    const int self = (pid_t)syscall(SYS_gettid);
     for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
         if (counters[descriptor].is_open && counters[descriptor].count &&
             counters[descriptor].owner == self)

@@ -2,6 +2,7 @@
 #include "tools/views/findings.h"
 #include "tools/views/format.h"
 #include "tools/views/hosts.h"
+#include "tools/views/signals.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,13 +54,12 @@ static void remark_on_ranks(struct strings *remarks, const struct rank_list *lis
 
 static char *describe_ending(const struct rank_record *record)
 {
-    const char *signal = sigabbrev_np(record->code);
     switch (record->ending) {
     case ENDING_EXIT:
         return record->code ? must_format("exited with status %d", record->code)
                             : must_strdup("ended normally");
     case ENDING_SIGNAL:
-        return must_format("ended by signal %d (SIG%s)", record->code, signal ? signal : "?");
+        return must_format("ended by signal %d (%s)", record->code, signal_name(record->code));
     case ENDING_ABORT:
         return must_format("called MPI_Abort with code %d", record->code);
     case ENDING_UNFINALIZED:
