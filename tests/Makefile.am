@@ -21,10 +21,15 @@ check-local: $(check_PROGRAMS)
 check-browser check-cluster check-install check-pmu: check-%: test-programs
 	$(pytest) $(srcdir)/tests/$*/test_*.py
 
+# GLIBC_TESTS may name any other tests, and give pytest's options.
+GLIBC_TESTS = $(srcdir)/tests/glibc/test_*.py
+check-glibc:
+	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/tests/glibc/run.sh glibc $(PYTHON) -m pytest $(GLIBC_TESTS)
+
 bench: test-programs
 	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
-.PHONY: test-programs bench check-browser check-cluster check-install check-pmu
+.PHONY: test-programs bench check-browser check-cluster check-glibc check-install check-pmu
 
 EXTRA_DIST += tests
 dist-hook:

@@ -1,7 +1,7 @@
 import pytest
 
-# These need root, an emulator or a browser, and have make targets of their own.
-collect_ignore = ["bench", "browser", "cluster", "install", "pmu"]
+# These need root, an emulator, a browser or another glibc, and have make targets of their own.
+collect_ignore = ["bench", "browser", "cluster", "glibc", "install", "pmu"]
 
 
 @pytest.fixture(autouse=True)
