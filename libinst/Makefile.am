@@ -4,6 +4,7 @@ libinst_libcore_a_SOURCES = \
   libinst/support/base.c libinst/support/base.h libinst/support/countable.h \
   libinst/support/dict.c libinst/support/dict.h libinst/support/embed.h libinst/support/launch.c \
   libinst/support/launch.h libinst/support/locate.c libinst/support/locate.h \
+  libinst/support/launch_folder.c \
   libinst/support/measures.c libinst/support/measures.h libinst/support/names.c \
   libinst/support/names.h libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
   libinst/metrics/definitions.c libinst/metrics/definitions.h libinst/metrics/evaluator.c \

@@ -2,60 +2,68 @@
 
 #include "support/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#define SHELLS "sh bash dash zsh ksh csh tcsh fish busybox"
 
 struct launcher {
     const char *marker; /* set only in processes that this launcher started */
     const char *rank, *size, *local_rank, *local_size;
     const char *identity[3];
-};
-
-/* MPI launchers come first: under Slurm their ranks inherit the step of a daemon, which differs
- * from node to node. */
-static const struct launcher launchers[] = {
-    {"OMPI_COMM_WORLD_RANK",
-     "OMPI_COMM_WORLD_RANK",
-     "OMPI_COMM_WORLD_SIZE",
-     "OMPI_COMM_WORLD_LOCAL_RANK",
-     "OMPI_COMM_WORLD_LOCAL_SIZE",
-     {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid"}},
-    {"MPI_LOCALNRANKS",
-     "PMI_RANK",
-     "PMI_SIZE",
-     "MPI_LOCALRANKID",
-     "MPI_LOCALNRANKS",
-     {"PMI_KVSNAME", "I_MPI_HYDRA_UUID"}},
-    {"PALS_APID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", {"PALS_APID"}},
-    {"FLUX_TASK_RANK",
-     "FLUX_TASK_RANK",
-     "FLUX_JOB_SIZE",
-     "FLUX_TASK_LOCAL_ID",
-     "",
-     {"FLUX_JOB_ID"}},
-    {"SLURM_STEP_ID",
-     "SLURM_PROCID",
-     "SLURM_STEP_NUM_TASKS",
-     "SLURM_LOCALID",
-     "",
-     {"SLURM_STEP_ID", "SLURM_RESTART_COUNT", "SLURM_SRUN_COMM_PORT"}},
-    {"PMIX_RANK", "PMIX_RANK", "", "", "", {"PMIX_NAMESPACE"}},
+    /* Adds what those variables do not tell, and returns the hash of the launch; may be NULL. */
+    uint64_t (*complete)(struct launch *launch, uint64_t hash);
 };
 
 static int32_t number_from(const char *variable, int32_t otherwise)
 {
-    const char *text = getenv(variable);
+    const char *text = variable ? getenv(variable) : NULL;
     char *end;
     const long value = text ? strtol(text, &end, 10) : -1;
     return value >= 0 && value <= INT32_MAX && end != text ? (int32_t)value : otherwise;
+}
+
+/* A file in /proc/PID, cut to fit and followed by two NULs. Returns its length. */
+static size_t read_process_file(long pid, const char *name, char *bytes, size_t capacity)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/%s", pid, name);
+    memset(bytes, 0, capacity);
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    const ssize_t length = read(descriptor, bytes, capacity - 2);
+    close(descriptor);
+    return length > 0 ? (size_t)length : 0;
+}
+
+struct ancestor {
+    long parent;
+    bool has_reaped; /* some child of its has already ended */
+};
+
+/* All zeros if the process cannot be looked at. */
+static struct ancestor ancestor_of(long pid)
+{
+    enum { PARENT_FIELD = 4, CHILD_FAULTS_FIELD = 11 }; /* as proc(5) numbers them */
+    struct ancestor ancestor = {0};
+    char line[512];
+    read_process_file(pid, "stat", line, sizeof line);
+    const char *at = strrchr(line, ')');
+    for (int32_t field = 3; at && field <= CHILD_FAULTS_FIELD && (at = strchr(at + 1, ' '));
+         field++) {
+        if (field == PARENT_FIELD)
+            ancestor.parent = strtol(at, NULL, 10);
+        if (field == CHILD_FAULTS_FIELD)
+            ancestor.has_reaped = strtol(at, NULL, 10) > 0;
+    }
+    return ancestor;
 }
 
 static uint64_t hash_variable(uint64_t hash, const char *variable)
@@ -65,24 +73,18 @@ static uint64_t hash_variable(uint64_t hash, const char *variable)
 }
 
 /* Hydra exports no job id, but every node's proxy is told the launcher's address. */
-static uint64_t hash_hydra_address(uint64_t hash)
+static uint64_t complete_hydra(struct launch *launch, uint64_t hash)
 {
+    (void)launch;
     long pid = getppid();
     for (int32_t generation = 0; generation < 8 && pid > 1; generation++) {
-        char path[64], line[1024] = "";
-        snprintf(path, sizeof path, "/proc/%ld/cmdline", pid);
-        FILE *file = fopen(path, "re");
-        const size_t length = file ? fread(line, 1, sizeof line - 2, file) : 0;
-        if (file)
-            fclose(file);
         static const char option[] = "--control-port";
+        char line[1024];
+        const size_t length = read_process_file(pid, "cmdline", line, sizeof line);
         const char *found = memmem(line, length, option, sizeof option);
         if (found)
             return hash_bytes(hash, found + sizeof option, strlen(found + sizeof option));
-        snprintf(path, sizeof path, "/proc/%ld/status", pid);
-        char *parent = read_labelled_line(path, "PPid");
-        pid = parent ? strtol(parent, NULL, 10) : 0;
-        free(parent);
+        pid = ancestor_of(pid).parent;
     }
     return hash;
 }
@@ -103,6 +105,81 @@ static int32_t slurm_local_size(void)
     return 0;
 }
 
+static uint64_t complete_slurm(struct launch *launch, uint64_t hash)
+{
+    launch->local_size = slurm_local_size();
+    return hash;
+}
+
+/* Slurm's plug-in for Cray systems stands in for PALS, and names the application JOB.STEP. */
+static bool is_pals_of_slurm(void)
+{
+    const char *application = getenv("PALS_APID"), *job = getenv("SLURM_JOB_ID");
+    return application && job && starts_with(application, job) && application[strlen(job)] == '.';
+}
+
+/* That plug-in gives the sizes under PMI's names, or in its older versions not at all. */
+static uint64_t complete_pals(struct launch *launch, uint64_t hash)
+{
+    if (!launch->local_size)
+        launch->local_size = number_from("PMI_LOCAL_SIZE", 0);
+    if (!launch->local_size && is_pals_of_slurm())
+        launch->local_size = slurm_local_size();
+    if (!launch->size && is_pals_of_slurm())
+        launch->size = number_from("SLURM_STEP_NUM_TASKS", 0);
+    return hash;
+}
+
+/* Flux gives no local size, but leaves no node of a job without a task. */
+static uint64_t complete_flux(struct launch *launch, uint64_t hash)
+{
+    if (number_from("FLUX_JOB_NNODES", -1) == launch->size)
+        launch->local_size = 1;
+    return hash;
+}
+
+/* MPI launchers come first: under Slurm their ranks inherit the step of a daemon, which differs
+ * from node to node.
+ *
+ * No port of srun's is common to a step: SLURM_SRUN_COMM_PORT differs among more than 48 nodes, and
+ * SLURM_STEP_LAUNCHER_PORT among the components of a heterogeneous step. */
+static const struct launcher launchers[] = {
+    {.marker = "OMPI_COMM_WORLD_RANK",
+     .rank = "OMPI_COMM_WORLD_RANK",
+     .size = "OMPI_COMM_WORLD_SIZE",
+     .local_rank = "OMPI_COMM_WORLD_LOCAL_RANK",
+     .local_size = "OMPI_COMM_WORLD_LOCAL_SIZE",
+     .identity = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
+                  "OMPI_MCA_ess_base_jobid"}},
+    {.marker = "MPI_LOCALNRANKS",
+     .rank = "PMI_RANK",
+     .size = "PMI_SIZE",
+     .local_rank = "MPI_LOCALRANKID",
+     .local_size = "MPI_LOCALNRANKS",
+     .identity = {"PMI_KVSNAME", "I_MPI_HYDRA_UUID"},
+     .complete = complete_hydra},
+    {.marker = "PALS_APID",
+     .rank = "PALS_RANKID",
+     .size = "PMI_SIZE",
+     .local_rank = "PALS_LOCAL_RANKID",
+     .local_size = "PALS_LOCAL_SIZE",
+     .identity = {"PALS_APID", "SLURM_RESTART_COUNT"},
+     .complete = complete_pals},
+    {.marker = "FLUX_TASK_RANK",
+     .rank = "FLUX_TASK_RANK",
+     .size = "FLUX_JOB_SIZE",
+     .local_rank = "FLUX_TASK_LOCAL_ID",
+     .identity = {"FLUX_JOB_ID"},
+     .complete = complete_flux},
+    {.marker = "SLURM_STEP_ID",
+     .rank = "SLURM_PROCID",
+     .size = "SLURM_STEP_NUM_TASKS",
+     .local_rank = "SLURM_LOCALID",
+     .identity = {"SLURM_STEP_ID", "SLURM_RESTART_COUNT"},
+     .complete = complete_slurm},
+    {.marker = "PMIX_RANK", .rank = "PMIX_RANK", .identity = {"PMIX_NAMESPACE"}},
+};
+
 static bool has_terminal(void)
 {
     const int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -116,6 +193,14 @@ static bool is_slurm_shell(void)
     return number_from("SLURM_STEP_ID", -1) < 0 ||
            (getenv("SLURM_PTY_PORT") && has_terminal() &&
             getpgrp() != getpgid(number_from("SLURM_TASK_PID", 0)));
+}
+
+static bool has_started_us(const struct launcher *launcher)
+{
+    const bool is_srun =
+        launcher->complete == complete_slurm ||
+        (launcher->complete == complete_pals && is_pals_of_slurm() && getenv("SLURM_STEP_ID"));
+    return getenv(launcher->marker) && !(is_srun && is_slurm_shell());
 }
 
 static void identify_job(struct launch *launch)
@@ -148,8 +233,7 @@ void launch_identify(struct launch *launch)
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(launchers) && !launch->has_launcher; i++) {
         const struct launcher *launcher = &launchers[i];
-        const bool is_slurm = strcmp(launcher->marker, "SLURM_STEP_ID") == 0;
-        if (!getenv(launcher->marker) || (is_slurm && is_slurm_shell()))
+        if (!has_started_us(launcher))
             continue;
         launch->has_launcher = true;
         launch->rank = number_from(launcher->rank, 0);
@@ -159,44 +243,42 @@ void launch_identify(struct launch *launch)
         hash = hash_bytes(HASH_START, launch->job, strlen(launch->job) + 1);
         for (size_t k = 0; k < COUNT_OF(launcher->identity); k++)
             hash = hash_variable(hash, launcher->identity[k]);
-        if (strcmp(launcher->marker, "MPI_LOCALNRANKS") == 0)
-            hash = hash_hydra_address(hash);
-        if (is_slurm)
-            launch->local_size = slurm_local_size();
+        if (launcher->complete)
+            hash = launcher->complete(launch, hash);
     }
     /* A lone rank has nobody to agree with, and may be a script that runs many programs. */
     if (launch->size == 1)
         hash = random_id();
+    launch_id_of_hash(hash, launch->id);
+}
+
+void launch_id_of_hash(uint64_t hash, char id[static LAUNCH_ID_SIZE])
+{
     /* The leading letter keeps spreadsheets from reading an id like 12e345 as a number. */
-    snprintf(launch->id, sizeof launch->id, "%c%09" PRIx64, (char)('a' + hash % 6), hash >> 28);
+    snprintf(id, LAUNCH_ID_SIZE, "%c%09" PRIx64, (char)('a' + hash % 6), hash >> 28);
+}
+
+size_t launch_ranks_to_await(const struct launch *launch, int32_t finalized_ranks)
+{
+    if (launch->local_size)
+        return (size_t)launch->local_size;
+    /* No rank gets through MPI_Finalize before all have started. */
+    if (finalized_ranks > 1 && finalized_ranks >= launch->size)
+        return 1;
+    return launch->size ? (size_t)launch->size : SIZE_MAX;
+}
+
+bool launch_rank_ran_before(void)
+{
+    char link[64], program[256] = "";
+    snprintf(link, sizeof link, "/proc/%d/exe", (int)getppid());
+    return readlink(link, program, sizeof program - 1) > 0 &&
+           is_one_of(path_basename(program), SHELLS) && ancestor_of(getppid()).has_reaped;
 }
 
 bool launch_leads_node(const struct launch *launch)
 {
     return launch->local_rank == 0 || (launch->local_rank < 0 && launch->rank == 0);
-}
-
-char *launch_folder(const struct launch *launch, const char *chosen, const char *program)
-{
-    if (chosen && chosen[0] == '/')
-        return must_strdup(chosen);
-    char *here = getcwd(NULL, 0);
-    const char *base = here ? here : ".";
-    char *folder = chosen && *chosen
-                       ? must_format("%s/%s", base, chosen)
-                       : must_format("%s/inst-%s-%s", base, path_basename(program), launch->id);
-    free(here);
-    return folder;
-}
-
-void make_folders(char *path)
-{
-    for (char *slash = path;
-         mkdir(path, 0777) != 0 && errno == ENOENT && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
 }
 
 void launch_variables(struct strings *names)
@@ -269,7 +351,7 @@ bool is_launcher(const char *name)
 
 bool is_shell_or_prefix(const char *name)
 {
-    return is_one_of(name, "sh bash dash zsh ksh csh tcsh fish busybox env time timeout nice nohup "
-                           "numactl taskset stdbuf setsid setarch chrt ionice prlimit xargs "
-                           "hwloc-bind ssh rsh inst inst-merge-mpi");
+    return is_one_of(name, SHELLS " env time timeout nice nohup "
+                                  "numactl taskset stdbuf setsid setarch chrt ionice prlimit xargs "
+                                  "hwloc-bind ssh rsh inst inst-merge-mpi");
 }

@@ -4,19 +4,31 @@
 
 #include "support/text.h"
 
+enum { LAUNCH_ID_SIZE = 16 };
+
 struct launch {
-    char id[16];  /* the same on every rank */
-    char job[64]; /* the batch system's id, or empty */
+    char id[LAUNCH_ID_SIZE]; /* the same on every rank */
+    char job[64];            /* the batch system's id, or empty */
     bool has_launcher;
     int32_t rank, size;             /* size is 0 when unknown */
     int32_t local_rank, local_size; /* on this node; -1 and 0 when unknown */
 };
 
 void launch_identify(struct launch *launch);
+void launch_id_of_hash(uint64_t hash, char id[static LAUNCH_ID_SIZE]);
+/* How many ranks a node's journal must hold before no other can be yet to start; SIZE_MAX if that
+ * cannot be told. `finalized_ranks` is MPI's size once MPI_Finalize has returned, and else 0. */
+size_t launch_ranks_to_await(const struct launch *launch, int32_t finalized_ranks);
+/* Whether the rank is a shell script, and this is not its first command. */
+bool launch_rank_ran_before(void);
 /* Whether this process acts for its node. */
 bool launch_leads_node(const struct launch *launch);
-/* RUN as an absolute path: `chosen`, or without one inst-PROGRAM-LAUNCH. The caller frees it. */
+/* RUN as an absolute path: `chosen`, or without one inst-PROGRAM-LAUNCH. Where ranks run different
+ * programs, all get the default folder of whichever asks first, so a rank's call creates it. The
+ * caller frees the path. */
 char *launch_folder(const struct launch *launch, const char *chosen, const char *program);
+/* What follows the program in a default folder's name, or NULL for any other name. */
+const char *launch_id_in_folder_name(const char *name);
 /* Like mkdir -p. A failure shows when the folder is used. */
 void make_folders(char *path);
 uint64_t random_id(void);
