@@ -172,7 +172,8 @@ void session_note_libraries(void)
 
 static void seal(void)
 {
-    const size_t neighbours = (size_t)session.launch.local_size;
+    const size_t neighbours =
+        launch_ranks_to_await(&session.launch, session.mpi_finalized ? session.size : 0);
     if (!journal_is_complete(session.journal_path, neighbours))
         return;
     /* The launcher may kill a rank that lingers, and its output with it. */
