@@ -21,6 +21,7 @@ struct share_process {
 struct share {
     size_t file, part;
     char *node;
+    bool was_split; /* the part has the id of another piece of its launch */
     struct share_process *processes;
     size_t process_count;
 };
