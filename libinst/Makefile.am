@@ -34,6 +34,7 @@ libinst_libprofile_a_SOURCES = \
   libinst/profile/part.c libinst/profile/part.h libinst/profile/recover.c \
   libinst/profile/recover.h libinst/profile/schema.c libinst/profile/schema.h \
   libinst/profile/seal.c libinst/profile/store.c libinst/profile/store.h \
+  libinst/profile/split.c libinst/profile/split.h \
   libinst/profile/summary.c libinst/profile/summary.h libinst/profile/summary_store.c \
   libinst/profile/summary_store.h libinst/profile/symbols.c libinst/profile/symbols.h \
   libinst/profile/table.c libinst/profile/table.h libinst/profile/tally.c \

@@ -13,7 +13,7 @@ tools_libtools_a_SOURCES = \
   tools/views/grid.c tools/views/grid.h tools/views/groups.c tools/views/groups.h \
   tools/views/hosts.c tools/views/hosts.h tools/views/records.c tools/views/records.h \
   tools/views/remarks.c tools/views/sampled.c tools/views/sampled.h tools/views/sections.c \
-  tools/views/signals.c tools/views/signals.h \
+  tools/views/siblings.c tools/views/siblings.h tools/views/signals.c tools/views/signals.h \
   tools/views/source.c tools/views/study.c tools/views/study.h tools/views/summary.c \
   tools/views/text.c tools/views/text.h tools/views/values.c tools/views/writer.c \
   tools/views/html/heat_map.c tools/views/html/html.c tools/views/html/html.h

@@ -1,18 +1,21 @@
 /* Decides which launch each process belongs to.
  *
  * A process found in several files counts once, in its newest state. When a rank ran several
- * programs, the one that used MPI is the launch's, and the others form launches of their own. */
+ * programs, the one that used MPI is the launch's, and the others form launches of their own. The
+ * pieces of a split srun step become one launch. */
 #include "profile/inputs.h"
+#include "profile/split.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct entry {
     uint64_t process, sequence;
-    double started;
-    uint32_t file, part, launch, program, node;
-    int32_t rank, pid;
-    bool uses_mpi, has_regions, was_replaced;
+    double started, updated;
+    uint32_t file, part, launch, program, node, job;
+    int32_t rank, size, pid;
+    bool uses_mpi, has_regions, was_replaced, was_split;
 };
 
 struct index {
@@ -37,7 +40,8 @@ static void add_part(struct index *index, size_t file, size_t position, const st
 {
     const uint32_t launch = intern(index, part->facts[FACT_LAUNCH]),
                    program = intern(index, part->facts[FACT_PROGRAM]);
-    const uint32_t node = intern(index, part->facts[FACT_NODE]);
+    const uint32_t node = intern(index, part->facts[FACT_NODE]),
+                   job = intern(index, part->facts[FACT_JOB]);
     for (size_t i = 0; i < part->process_count; i++) {
         const struct rank_record *record = &part->processes[i].record;
         size_t *place = dict_place(&index->processes, &record->process, sizeof record->process);
@@ -47,19 +51,21 @@ static void add_part(struct index *index, size_t file, size_t position, const st
         } else if (record->sequence < index->entries[*place].sequence + is_journal) {
             continue;
         }
-        index->entries[*place] = (struct entry){record->process,
-                                                record->sequence,
-                                                record->started,
-                                                (uint32_t)file,
-                                                (uint32_t)position,
-                                                launch,
-                                                program,
-                                                node,
-                                                record->rank,
-                                                record->pid,
-                                                record->uses_mpi != 0,
-                                                part->processes[i].row_count > 1,
-                                                false};
+        index->entries[*place] = (struct entry){.process = record->process,
+                                                .sequence = record->sequence,
+                                                .started = record->started,
+                                                .updated = record->updated,
+                                                .file = (uint32_t)file,
+                                                .part = (uint32_t)position,
+                                                .launch = launch,
+                                                .program = program,
+                                                .node = node,
+                                                .job = job,
+                                                .rank = record->rank,
+                                                .size = record->size,
+                                                .pid = record->pid,
+                                                .uses_mpi = record->uses_mpi != 0,
+                                                .has_regions = part->processes[i].row_count > 1};
     }
 }
 
@@ -119,6 +125,40 @@ static int by_launch_and_rank(const void *left, const void *right)
                                               : ORDER_BY(a->started, b->started);
 }
 
+/* The entries are in order of launch and rank, before and after. */
+static void reunite_pieces(struct index *index)
+{
+    struct piece *pieces = NULL;
+    size_t count = 0;
+    for (const struct entry *entry = index->entries; entry < index->entries + index->count;
+         entry++) {
+        const bool is_first = entry == index->entries || entry[-1].launch != entry->launch;
+        if (is_first)
+            *APPEND(pieces, count) = (struct piece){.id = index->texts.items[entry->launch],
+                                                    .job = index->texts.items[entry->job],
+                                                    .first_rank = entry->rank,
+                                                    .started = entry->started};
+        struct piece *piece = &pieces[count - 1];
+        piece->rank_count += is_first || entry[-1].rank != entry->rank;
+        piece->size = entry->size > piece->size ? entry->size : piece->size;
+        piece->started = fmin(piece->started, entry->started);
+        piece->updated = fmax(piece->updated, entry->updated);
+    }
+    pieces_reunite(pieces, count);
+    bool has_changed = false;
+    for (size_t i = 0, piece = 0; i < index->count; i++) {
+        struct entry *entry = &index->entries[i];
+        piece += index->texts.items[entry->launch] != pieces[piece].id;
+        entry->was_split = pieces[piece].whole != piece;
+        if (entry->was_split)
+            entry->launch = intern(index, pieces[pieces[piece].whole].id);
+        has_changed |= entry->was_split;
+    }
+    if (has_changed)
+        qsort(index->entries, index->count, sizeof *index->entries, by_launch_and_rank);
+    free(pieces);
+}
+
 struct sorter {
     struct inputs *inputs;
     struct dict launches, shares;
@@ -146,6 +186,7 @@ static void assign(struct sorter *sorter, const struct index *index, const struc
         *APPEND(launch->shares, launch->share_count) =
             (struct share){.file = entry->file,
                            .part = entry->part,
+                           .was_split = entry->was_split,
                            .node = must_strdup(index->texts.items[entry->node])};
     }
     struct share *share = &launch->shares[*position];
@@ -172,6 +213,7 @@ void inputs_index(struct inputs *inputs)
     if (index.count) {
         mark_replaced(&index);
         qsort(index.entries, index.count, sizeof *index.entries, by_launch_and_rank);
+        reunite_pieces(&index);
     }
     const struct entry *previous = NULL;
     for (uint32_t i = 0, turn = 0; i < index.count; i++) {

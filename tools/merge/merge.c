@@ -33,6 +33,19 @@ static void show_progress(const struct merge *merge)
                 100 * merge->done / merge->share_count);
 }
 
+/* A piece of a split launch is stored under the id of the whole. */
+static bool store_part(struct merge *merge, const struct part *part, const char *whole)
+{
+    struct part named = *part;
+    /* What follows a dot only numbers the programs that a rank ran. */
+    char *id = whole ? must_strndup(whole, strcspn(whole, ".")) : NULL;
+    if (id)
+        named.facts[FACT_LAUNCH] = id;
+    const bool ok = store_add_part(merge->output, &named, &merge->error);
+    free(id);
+    return ok;
+}
+
 /* A part that is shared between launches is stored once. */
 static bool store_share(struct merge *merge, size_t launch, size_t index)
 {
@@ -42,13 +55,15 @@ static bool store_share(struct merge *merge, size_t launch, size_t index)
     if (*seen != NO_INDEX)
         return true;
     *seen = 0;
-    struct store *from = merge->inputs->joined ? NULL : inputs_store(merge->inputs, share);
+    const char *whole =
+        share->was_split && !merge->inputs->joined ? merge->inputs->launches[launch].id : NULL;
+    struct store *from = merge->inputs->joined || whole ? NULL : inputs_store(merge->inputs, share);
     if (from && store_copy_part(merge->output, from, share->part, &merge->error))
         return true;
     /* If the input is at fault, this records the problem; if the output is, it fails again. */
     struct loan loan;
-    const bool ok = !inputs_borrow(merge->inputs, launch, index, &loan) ||
-                    store_add_part(merge->output, loan.part, &merge->error);
+    const bool ok =
+        !inputs_borrow(merge->inputs, launch, index, &loan) || store_part(merge, loan.part, whole);
     loan_return(&loan);
     return ok;
 }

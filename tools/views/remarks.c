@@ -2,6 +2,7 @@
 #include "tools/views/findings.h"
 #include "tools/views/format.h"
 #include "tools/views/hosts.h"
+#include "tools/views/siblings.h"
 #include "tools/views/signals.h"
 
 #include <math.h>
@@ -115,6 +116,18 @@ static void remark_on_missing(const struct summary *summary, struct strings *rem
     strings_clear(&expected);
 }
 
+static void remark_on_siblings(const struct study *study, struct strings *remarks)
+{
+    const struct summary *summary = study->summary;
+    char *command = (int64_t)summary->member_count < summary->expected_ranks
+                        ? command_merging_siblings(study)
+                        : NULL;
+    if (command)
+        add_remark(remarks,
+                   must_format("other folders hold more of this launch; run: %s", command));
+    free(command);
+}
+
 static void remark_on_open_regions(const struct summary *summary, struct strings *remarks)
 {
     for (size_t region = 0, shown = 0; region < summary->regions.count; region++) {
@@ -146,6 +159,7 @@ void remarks_on_ending(const struct study *study, struct strings *remarks)
     if (!is_plain)
         remark_on_endings(summary, remarks);
     remark_on_missing(summary, remarks);
+    remark_on_siblings(study, remarks);
     remark_on_open_regions(summary, remarks);
     for (size_t i = 0; i < problems->count && i < MOST_OF_A_KIND; i++)
         strings_add(remarks, problems->items[i]);
