@@ -12,7 +12,7 @@ const char *const fact_names[FACT_COUNT] = {
 const char *const kind_names[KIND_COUNT + 1] = {"program",  "user",   "omp",  "mpi",
                                                 "function", "module", "line", NULL};
 
-/* Programs may differ in name, as in an MPMD job, and still share a root. */
+/* There is one root, whatever its name. */
 static size_t *place_of(struct regions *regions, int32_t parent, uint32_t kind, const char *name)
 {
     struct text key = {0};
@@ -45,18 +45,36 @@ size_t regions_add(struct regions *regions, int32_t parent, uint32_t kind, const
     return *place;
 }
 
+bool regions_have_programs(const struct regions *regions)
+{
+    return regions->count > 1 && regions->items[1].kind == KIND_PROGRAM;
+}
+
 size_t *regions_map(struct regions *into, const struct regions *from, bool may_add)
 {
+    const int32_t above_root = regions_have_programs(into) && !regions_have_programs(from) ? 0 : -1;
     size_t *map = must_alloc(from->count, sizeof *map);
     for (size_t i = 0; i < from->count; i++) {
         const struct region *region = &from->items[i];
         const bool is_orphan = region->parent >= 0 && map[region->parent] == NO_INDEX;
-        const int32_t parent = region->parent < 0 ? -1 : (int32_t)map[region->parent];
+        const int32_t parent = region->parent < 0 ? above_root : (int32_t)map[region->parent];
         map[i] = is_orphan ? NO_INDEX
                  : may_add ? regions_add(into, parent, region->kind, region->name, region->source)
                            : *look_up(into, parent, region->kind, region->name);
     }
     return map;
+}
+
+void regions_add_root(struct regions *regions)
+{
+    const struct region old = regions->items[0];
+    APPEND(regions->items, regions->count);
+    for (size_t i = regions->count - 1; i > 0; i--) {
+        regions->items[i] = regions->items[i - 1];
+        regions->items[i].parent++;
+    }
+    regions->items[0] = (struct region){-1, KIND_PROGRAM, must_strdup(old.name), must_strdup("")};
+    dict_clear(&regions->index);
 }
 
 void regions_clear(struct regions *regions)

@@ -49,8 +49,12 @@ struct regions {
 /* Finds or adds the region. Regions match by parent, kind and name. */
 size_t regions_add(struct regions *regions, int32_t parent, uint32_t kind, const char *name,
                    const char *source);
+/* Whether the root stands for a launch of several programs, each of which is a region below it. */
+bool regions_have_programs(const struct regions *regions);
+/* Puts a new root above the only program. Every region moves up by one position. */
+void regions_add_root(struct regions *regions);
 /* For each of `from`, its position in `into`, where it is added if `may_add`, or else NO_INDEX.
- * The caller frees the array. */
+ * If `into` has several programs, a lone one goes among them. The caller frees the array. */
 size_t *regions_map(struct regions *into, const struct regions *from, bool may_add);
 void regions_clear(struct regions *regions);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NOTES = 1000 };
+enum { MOST_NOTES = 1000, MOST_NAMED_PROGRAMS = 4 };
 
 struct summary *summary_create(void)
 {
@@ -142,9 +142,52 @@ struct summary *summary_of_part(const struct part *part, const bool *included)
     return summary;
 }
 
+static void add_root(struct summary *summary)
+{
+    regions_add_root(&summary->regions);
+    APPEND(summary->tallies, summary->tally_count);
+    memmove(summary->tallies + 1, summary->tallies,
+            (summary->tally_count - 1) * sizeof *summary->tallies);
+    summary->tallies[0] = (struct tally){0};
+    tally_reset(&summary->tallies[0], 0);
+    add_program_to_root(&summary->tallies[0], &summary->tallies[1], NULL);
+}
+
+static void extend_fact(struct summary *summary, enum fact fact, const char *joint,
+                        const char *more)
+{
+    char *both = must_format("%s%s%s", summary->facts[fact], joint, more);
+    fact_set(summary->facts, fact, both);
+    free(both);
+}
+
+/* An MPMD launch goes by a name like ocean+atmos, and its command reads as it does for mpirun. */
+static void add_program(struct summary *into, const struct summary *from)
+{
+    const struct regions *regions = &into->regions;
+    size_t known = 0;
+    for (size_t i = regions_have_programs(regions); i < regions->count; i++) {
+        if (regions->items[i].kind != KIND_PROGRAM)
+            continue;
+        if (strcmp(regions->items[i].name, from->regions.items[0].name) == 0)
+            return;
+        known++;
+    }
+    if (known == 1)
+        add_root(into);
+    if (known == 0 || known > MOST_NAMED_PROGRAMS)
+        return;
+    const bool is_named = known < MOST_NAMED_PROGRAMS;
+    extend_fact(into, FACT_PROGRAM, "+", is_named ? from->facts[FACT_PROGRAM] : "...");
+    extend_fact(into, FACT_COMMAND, " : ", is_named ? from->facts[FACT_COMMAND] : "...");
+    free(regions->items[0].name);
+    regions->items[0].name = must_strdup(into->facts[FACT_PROGRAM]);
+}
+
 void summary_add(struct summary *into, const struct summary *from)
 {
     add_facts(into, from->facts);
+    add_program(into, from);
     into->has_samples |= from->has_samples;
     if (from->expected_ranks > into->expected_ranks)
         into->expected_ranks = from->expected_ranks;
@@ -159,6 +202,8 @@ void summary_add(struct summary *into, const struct summary *from)
     add_missing_tallies(into);
     for (size_t i = 0; i < from->regions.count; i++)
         tally_add(&into->tallies[regions[i]], &from->tallies[i], columns);
+    if (regions_have_programs(&into->regions))
+        add_program_to_root(&into->tallies[0], &from->tallies[0], columns);
     for (size_t i = 0; i < from->member_count; i++) {
         struct member *member = APPEND(into->members, into->member_count);
         *member = from->members[i];

@@ -47,6 +47,7 @@ struct summary *summary_create(void);
 void summary_destroy(struct summary *summary);
 /* `included` says which of the part's processes belong to this launch. */
 struct summary *summary_of_part(const struct part *part, const bool *included);
+/* `from` is the summary of one part. */
 void summary_add(struct summary *into, const struct summary *from);
 /* Sorts the members by rank and works out what needs them all. */
 void summary_finish(struct summary *summary);

@@ -129,14 +129,32 @@ static void walker_start(struct walker *walker, struct summary *summary, const s
     free(positions);
 }
 
+void add_program_to_root(struct tally *root, const struct tally *program, const size_t *columns)
+{
+    static const enum measure own[] = {MEASURE_SELF_TIME, MEASURE_SELF_THREAD_TIME,
+                                       MEASURE_SERIAL_TIME};
+    tally_add(root, program, columns);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        root->measures[own[i]] = 0;
+    root->marks.open_threads = 0;
+}
+
+/* In an MPMD launch, each thread's row of its program has a copy before it, for the root. */
+static bool needs_root_row(const struct walker *walker, const struct row *row)
+{
+    return row->region == 0 && walker->regions[0].position != 0;
+}
+
 static void fill_rank(const struct walker *walker, struct rank_tallies *rank, struct tally *regions,
                       size_t region_count)
 {
     const struct process *process = rank->process;
     rank->thread_row_count = 0;
-    for (size_t i = 0; i < process->row_count; i++)
-        rank->thread_row_count +=
-            walker->regions[walker->part->rows[process->first_row + i].region].position != NO_INDEX;
+    for (size_t i = 0; i < process->row_count; i++) {
+        const struct row *row = &walker->part->rows[process->first_row + i];
+        if (walker->regions[row->region].position != NO_INDEX)
+            rank->thread_row_count += needs_root_row(walker, row) ? 2 : 1;
+    }
     for (size_t i = process->row_count, kept = rank->thread_row_count; i-- > 0;) {
         const struct row *row = &walker->part->rows[process->first_row + i];
         if (walker->regions[row->region].position == NO_INDEX)
@@ -145,6 +163,13 @@ static void fill_rank(const struct walker *walker, struct rank_tallies *rank, st
         thread->thread = row->thread;
         thread->region = walker->regions[row->region].position;
         fill_thread(walker, process->first_row + i, &thread->tally);
+        if (needs_root_row(walker, row)) {
+            struct thread_tally *root = &rank->threads[--kept];
+            root->thread = row->thread;
+            root->region = 0;
+            tally_reset(&root->tally, walker->width);
+            add_program_to_root(&root->tally, &thread->tally, NULL);
+        }
     }
     for (size_t i = 0; i < region_count; i++)
         if (!tally_is_empty(&regions[i]))
@@ -157,8 +182,10 @@ static void fill_rank(const struct walker *walker, struct rank_tallies *rank, st
             finish_rank(&regions[rank->threads[i].region], tally);
         finish_rank(tally, tally);
     }
-    if (rank->thread_row_count)
+    if (rank->thread_row_count) {
         add_usage(&regions[0], &process->record);
+        add_usage(&regions[walker->regions[0].position], &process->record);
+    }
 }
 
 void walk_part(struct summary *summary, const struct part *part, const bool *included,
@@ -170,6 +197,7 @@ void walk_part(struct summary *summary, const struct part *part, const bool *inc
     for (size_t i = 0; i < part->process_count; i++)
         most_rows =
             part->processes[i].row_count > most_rows ? part->processes[i].row_count : most_rows;
+    most_rows *= regions_have_programs(&summary->regions) ? 2 : 1;
     const size_t region_count = summary->regions.count;
     struct tally *regions = tallies_create(region_count, walker.width);
     struct rank_tallies rank = {

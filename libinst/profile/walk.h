@@ -19,6 +19,10 @@ struct rank_tallies {
 
 typedef void (*rank_visitor)(void *context, const struct rank_tallies *rank);
 
+/* Adds a program to the root of an MPMD launch, which takes no time of its own. `columns` is as for
+ * tally_add(). */
+void add_program_to_root(struct tally *root, const struct tally *program, const size_t *columns);
+
 /* Rows of regions that the summary lacks, as a running job adds them, are left out. */
 void walk_part(struct summary *summary, const struct part *part, const bool *included,
                rank_visitor visit, void *context);

@@ -121,3 +121,12 @@ void study_groups(struct study *study, enum level level, bool with_spreads, grou
     tallies_destroy(grouper.tallies, summary->regions.count);
     free(grouper.spreads);
 }
+
+size_t group_root(const struct group *group, const struct regions *regions)
+{
+    for (size_t i = 1; group->rank >= 0 && regions_have_programs(regions) && i < regions->count;
+         i++)
+        if (!tally_is_empty(&group->tallies[i]))
+            return i;
+    return 0;
+}

@@ -31,4 +31,7 @@ void study_walk(struct study *study, rank_visitor visit, void *context);
 void study_groups(struct study *study, enum level level, bool with_spreads, group_visitor visit,
                   void *context);
 
+/* Where the group's tree starts: at 0, or in an MPMD launch at a rank's or thread's own program. */
+size_t group_root(const struct group *group, const struct regions *regions);
+
 #endif

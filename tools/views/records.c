@@ -23,7 +23,9 @@ void region_paths(const struct regions *regions, struct strings *paths)
 {
     for (size_t i = 0; i < regions->count; i++) {
         struct text path = {0};
-        text_addf(&path, "%s%s", i ? paths->items[regions->items[i].parent] : "", i ? "/" : "");
+        const bool is_top = i == 0 || regions->items[i].kind == KIND_PROGRAM;
+        text_addf(&path, "%s%s", is_top ? "" : paths->items[regions->items[i].parent],
+                  is_top ? "" : "/");
         for (const unsigned char *at = (const void *)regions->items[i].name; *at; at++)
             text_addf(&path, *at < ' ' || *at == 0x7f || *at == '%' || *at == '/' ? "%%%02X" : "%c",
                       *at);
@@ -196,6 +198,14 @@ static void emit_selves(struct emitter *emitter, const struct group *group, size
     }
 }
 
+/* A group has one row of the kind "program", also where several programs make it up. */
+static const char *kind_in_group(const struct group *group, const struct regions *regions,
+                                 size_t region)
+{
+    const uint32_t kind = regions->items[region].kind;
+    return kind == KIND_PROGRAM && region && group->rank < 0 ? "component" : kind_names[kind];
+}
+
 static void emit_group(void *context, const struct group *group)
 {
     struct emitter *emitter = context;
@@ -204,13 +214,13 @@ static void emit_group(void *context, const struct group *group)
     record->texts[FIELD_NODE] = group->node;
     record->numbers[FIELD_RANK] = group->rank < 0 ? NAN : (double)group->rank;
     record->numbers[FIELD_THREAD] = group->thread < 0 ? NAN : (double)group->thread;
-    for (size_t region = 0; region < regions->count; region++) {
+    for (size_t region = group_root(group, regions); region < regions->count; region++) {
         if (!emitter->wanted[region] || tally_is_empty(&group->tallies[region]))
             continue;
         record->texts[FIELD_PATH] = emitter->paths.items[region];
         record->texts[FIELD_REGION] = regions->items[region].name;
         record->texts[FIELD_SOURCE] = regions->items[region].source;
-        record->texts[FIELD_KIND] = kind_names[regions->items[region].kind];
+        record->texts[FIELD_KIND] = kind_in_group(group, regions, region);
         emit_totals(emitter, group, region);
         if (!emitter->is_sampled)
             emit_selves(emitter, group, region);

@@ -73,7 +73,8 @@ static void print_group(void *context, const struct group *group)
     bool *shown = shown_regions(printer, group);
     struct grid grid = {.is_tree = true};
     if (!tally_is_empty(&group->tallies[0]))
-        add_subtree(printer, group, shown, 0, 0, &grid);
+        add_subtree(printer, group, shown, group_root(group, &printer->study->summary->regions), 0,
+                    &grid);
     const bool repeats_whole_run = !group->node && grid.count == 1;
     if (!repeats_whole_run || group->tallies[0].measures[MEASURE_TIME] >= 0)
         print_heading(printer->page, heading);
