@@ -25,7 +25,7 @@ InteractiveStepOptions="--interactive --preserve-env sh typed"
 MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=1
 SlurmdParameters=config_overrides
 NodeName={nodes} CPUs=4
 PartitionName=all Nodes=ALL Default=YES
@@ -170,3 +170,35 @@ def test_time_limit(cluster):
     assert "SIGTERM" in " ".join(launch["endings"])
     assert "in wait" in " ".join(launch["endings"])
     assert Report("run").value(FAULTS, "touch") == pytest.approx(4000, abs=20)
+
+
+def check_coupled(run):
+    (launch,) = launches(run)
+    assert (launch["program"], launch["nodes"]) == ("ocean+atmos", NODES)
+    assert (launch["ranks"], launch["partial"]) == (4, False)
+    assert sorted(file.name for file in Path(run).iterdir()) == [f"{node}.h5" for node in NODES]
+    counts = [Report(run).value(FAULTS, path=f"{name}/touch") for name in ("ocean", "atmos")]
+    assert counts == pytest.approx([2000, 6000], abs=20)
+
+
+@pytest.mark.parametrize(
+    "options, command",
+    [
+        (FOUR_RANKS, "srun --multi-prog programs"),
+        (FOUR_RANKS, "srun -N1 -n2 {ocean} : -N1 -n2 {atmos}"),
+        ([], "salloc -wnode01 -n2 : -wnode02 -n2 srun {ocean} : {atmos}"),
+    ],
+    ids=["multi-prog", "heterogeneous-step", "heterogeneous-job"],
+)
+def test_several_programs_give_one_result(cluster, options, command):
+    words = {}
+    for name, pages in [("ocean", 1000), ("atmos", 3000)]:
+        Path(name).symlink_to(pages_program())
+        words[name] = f"inst run -e {FAULTS} -- ./{name} {pages}"
+    Path("programs").write_text("0-1 {ocean}\n2-3 {atmos}\n".format(**words))
+    if options:
+        batch(cluster, command.format(**words), *options)
+    else:
+        cluster.run(*command.format(**words).split())
+    (run,) = Path().glob("*inst-*")
+    check_coupled(run)
