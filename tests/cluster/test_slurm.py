@@ -57,7 +57,9 @@ def slurm(cluster):
         cluster.serve(*own_munge, key, "slurmd", "-D", "-N", node, node=node)
     wait_for(lambda: cluster.run("munge", "-n", status=None).returncode == 0, cluster.log)
     states = ["sinfo", "--noheader", "--format=%t %D"]
-    wait_for(lambda: cluster.run(*states, status=None).stdout == "idle 2\n", cluster.log)
+    wait_for(
+        lambda: cluster.run(*states, status=None).stdout == f"idle {len(NODES)}\n", cluster.log
+    )
 
 
 def submit(cluster, *words):
