@@ -1,6 +1,7 @@
 """Reading counters on a subset of entries, and the limits on regions."""
 
 import pytest
+from budgets import until_some_go_unread
 from harness import FAULTS, Report, measure, run, scenes, summary_of
 from pytest import approx
 
@@ -8,8 +9,15 @@ from pytest import approx
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("budget")
-    measure(scenes(), "fine_grained", cwd=folder)
-    return Report(folder / "run")
+
+    def measure_with(options, output):
+        measure(scenes(), "fine_grained", what=("-e", FAULTS, *options), output=folder / output)
+        return Report(folder / output)
+
+    def coverage_of(report):
+        return max(float(report.row(FAULTS, name)["coverage"]) for name in ("tiny", "around"))
+
+    return until_some_go_unread(measure_with, coverage_of)
 
 
 def test_calls_stay_exact_and_counts_carry_their_error(report):
@@ -24,7 +32,11 @@ def test_a_cheap_region_is_exact(report):
 
 
 def test_rare_long_entries_are_not_missed(report):
-    assert report.value(FAULTS, "mostly idle") == approx(60000, rel=0.05)
+    row = report.row(FAULTS, "mostly idle")
+    missed = abs(float(row["value"]) - 60000)
+    # Time off the processor just before a long entry makes its count less sure, and the error says so.
+    assert missed < max(3 * float(row["error"] or 0), 3000)
+    assert missed < 20000, "one of the three entries is lost"
 
 
 def test_an_enclosing_region_inherits_its_workers_estimate(report):
@@ -43,7 +55,16 @@ def test_exact_reads_every_entry():
     row = Report("run").row(FAULTS, "tiny")
     assert row["quality"] == "exact" and float(row["value"]) == approx(60000, rel=0.001)
     assert summary_of("run")["overhead"] > 0
-    assert "too short" in Report("run").row(FAULTS, "mostly idle")["note"]
+
+
+def test_empty_regions_are_too_short_to_trust_and_a_sleeping_one_is_not():
+    exact = ("-e", FAULTS, "--exact")
+    measure(scenes(), "limits", what=exact, output="empty")
+    notes = [row["note"] for row in Report("empty").select(FAULTS, "generated")]
+    # Each is entered once, and a few of them may have been interrupted.
+    assert sum("too short" in note for note in notes) > len(notes) / 2
+    measure(scenes(), "contended", what=exact, output="sleeping")
+    assert "too short" not in Report("sleeping").row(FAULTS, "contended@")["note"]
 
 
 def test_recursion_and_generated_names_fold():

@@ -97,7 +97,9 @@ def coupled(compiler="mpicc"):
 
 def test_mpi_tells_that_all_have_started_where_the_launcher_gives_no_sizes():
     ocean, _ = coupled()
-    run("mpirun", "-np", 2, "env", "-u", "OMPI_COMM_WORLD_RANK", *MEASURE, "-o", "run", "--", *ocean)
+    run(
+        "mpirun", "-np", 2, "env", "-u", "OMPI_COMM_WORLD_RANK", *MEASURE, "-o", "run", "--", *ocean
+    )
     assert [path.suffix for path in Path("run").iterdir()] == [".h5"]
     assert shapes("run") == [(2, False)]
 

@@ -1,5 +1,6 @@
 """Findings, efficiency, the formats and inst diff."""
 
+import functools
 import json
 import os
 import pty
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import (
     FAULTS,
-    SANITIZER,
+    TESTS,
     Report,
     inst,
     measure,
@@ -23,45 +24,92 @@ from pytest import approx
 ONE_THREAD = {"OMP_NUM_THREADS": 1}
 
 
-def findings(scene, ranks, env=None, prefix=()):
-    measure(*prefix, ranks_program(), scene, ranks=ranks, env=env, what=())
-    return summary_of("run")["findings"]
+def recorded(scene):
+    """A run of programs/ranks.c on an idle machine. On a loaded one, the load is the first finding."""
+    return TESTS / f"data/findings/{scene}.h5"
 
 
 @pytest.mark.parametrize(
-    "scene, ranks, env, name, region",
+    "scene, name, region",
     [
-        ("threads", 1, {}, "Thread Imbalance", "team@ranks.c"),
-        ("ranks", 2, ONE_THREAD, "Rank Imbalance", "team@ranks.c"),
-        ("serial", 1, {}, "Serial Section", "scene"),
-        ("turns", 2, ONE_THREAD, "MPI Waiting", "MPI_Barrier"),
-        ("fine", 1, {}, "Fine-grained Region", "play@ranks.c"),
-        ("faults", 1, ONE_THREAD, "Page-fault Storm", ""),
+        ("threads", "Thread Imbalance", "team@ranks.c"),
+        ("ranks", "Rank Imbalance", "team@ranks.c"),
+        ("serial", "Serial Section", "scene"),
+        ("turns", "MPI Waiting", "MPI_Barrier"),
+        ("fine", "Fine-grained Region", "play@ranks.c"),
+        ("faults", "Page-fault Storm", ""),
+        ("crowded", "Oversubscription", ""),
     ],
 )
-def test_a_planted_fault_is_the_first_finding(scene, ranks, env, name, region):
-    first = findings(scene, ranks, env)[0]
+def test_a_planted_fault_is_the_first_finding(scene, name, region):
+    first = summary_of(recorded(scene))["findings"][0]
     assert first["name"] == name and first["region"].startswith(region)
     assert first["advice"] and first["stake"] > 0
 
 
-def test_oversubscription_is_found():
-    cpu = min(os.sched_getaffinity(0))
-    first = findings("crowded", 1, {"OMP_NUM_THREADS": 4}, ("taskset", "-c", cpu))[0]
-    assert first["name"] == "Oversubscription"
-
-
 def test_a_balanced_program_has_no_findings():
-    assert findings("balanced", 2) == []
+    assert summary_of(recorded("balanced"))["findings"] == []
 
 
-@pytest.mark.parametrize("scene, ranks, threads", [("ranks", 4, 1), ("threads", 1, 4)])
-def test_load_balance_of_one_to_four(scene, ranks, threads):
-    measure(ranks_program(), scene, ranks=ranks, env={"OMP_NUM_THREADS": threads})
+def own_timers(scene, ranks, threads):
+    """Measures the scene, and returns the program's own {(name, rank, thread): seconds}."""
+    job = measure(ranks_program(), scene, "timers", ranks=ranks, env={"OMP_NUM_THREADS": threads})
+    lines = [line.split() for line in job.stdout.splitlines()]
+    return {(name, int(rank), int(thread)): float(time) for name, rank, thread, time in lines}
+
+
+@pytest.mark.parametrize(
+    "scene, ranks, threads", [("threads", 1, 2), ("ranks", 2, 1), ("serial", 1, 2), ("turns", 2, 1)]
+)
+def test_the_times_behind_the_findings_are_the_programs_own(scene, ranks, threads):
+    timers = own_timers(scene, ranks, threads)
+    report = Report("run", "--by", "thread")
+    for rank in range(ranks):
+        whole, teams, barriers = (timers[name, rank, 0] for name in ("scene", "teams", "barriers"))
+        # Only losing the processor between inst's clock reading and the program's can part them.
+        near = functools.partial(approx, abs=0.1 * whole)
+        main = {"rank": rank, "thread": 0}
+        assert report.value("time", "scene", **main) == near(whole)
+        assert report.value("time", "scene", "self", **main) == near(whole - teams - barriers)
+        if barriers:
+            assert report.value("time", path="ranks/scene/MPI_Barrier", **main) == near(barriers)
+        for thread in range(threads):
+            work, where = timers["work", rank, thread], {"rank": rank, "thread": thread}
+            assert report.value("time", "team@", "self", **where) == near(work)
+            if threads > 1:
+                assert report.value("wait_time", "team@", **where) == near(teams - work)
+
+
+def test_the_entries_behind_a_fine_grained_region_are_counted():
+    measure(ranks_program(), "fine", ranks=1, what=())
+    assert Report("run").value("calls", "play@") == 2 * 5000
+
+
+def test_the_faults_behind_a_storm_are_known_without_counting_them():
+    measure(ranks_program(), "faults", ranks=1, env=ONE_THREAD, what=("-e", "task-clock"))
+    report = Report("run", "-m", "page-fault-storm")
+    faults = report.value("Page-fault Storm") * report.value("thread_time")
+    assert 300000 <= faults < 400000  # MPI and the loader add theirs
+
+
+def test_oversubscription_is_found():
+    pinned = ("taskset", "-c", min(os.sched_getaffinity(0)), ranks_program())
+    measure(*pinned, "crowded", ranks=1, env={"OMP_NUM_THREADS": 4}, what=())
+    found = {finding["name"]: finding["value"] for finding in summary_of("run")["findings"]}
+    assert found["Oversubscription"] == 4
+
+
+@pytest.mark.parametrize(
+    "scene, ranks, threads, region, part",
+    [("ranks", 4, 1, "scene", "MPI "), ("threads", 1, 4, "team@", "OpenMP ")],
+)
+def test_load_balance_of_one_to_four(scene, ranks, threads, region, part):
+    timer = "scene" if ranks > 1 else "work"
+    times = [time for key, time in own_timers(scene, ranks, threads).items() if key[0] == timer]
+    balance = approx(sum(times) / 4 / max(times), abs=0.03)
     report = Report("run", "-a", "efficiency")
-    assert report.value("Load Balance", "scene") == approx(0.625, abs=0.03)
-    part = "MPI " if ranks > 1 else "OpenMP "
-    assert report.value(part + "Load Balance", "scene") == approx(0.625, abs=0.03)
+    assert report.value("Load Balance", region) == balance
+    assert report.value(part + "Load Balance", region) == balance
     for model in ("", "MPI ", "OpenMP "):
         product = report.value(model + "Load Balance") * report.value(
             model + "Communication Efficiency"
@@ -122,20 +170,25 @@ def test_diff_ranks_changes_and_gates():
 
 def test_diff_follows_shifted_lines_and_finds_a_slower_run():
     loop = "#pragma omp parallel\n    usleep({});\n"
-    for name, lead, micros in [("old", "", 100000), ("new", "\n\n", 600000)]:
+    micros = 100000
+    for name, lead in [("old", ""), ("new", "\n\n")]:
         body = loop.format(micros) + loop.format(1000)
         Path("app.c").write_text(f"#include <unistd.h>\n{lead}int main(void) {{\n{body}}}\n")
         run("gcc", "-g", "-fopenmp", "app.c", "-o", "app")
         measure("./app", output=name)
+        # The new one sleeps far longer than the old one took, however long that was.
+        micros = round(5e6 * Report(name).value("time"))
     text = inst("diff", "old", "new", "--fail-above", "time=5", status=3).stdout
     assert "main@app.c:5" in text and "New regions" not in text and "Vanished" not in text
 
 
-@pytest.mark.skipif(bool(SANITIZER), reason="slow, and covered without")
 def test_diff_calls_nothing_within_the_error_a_change():
-    measure(scenes(), "fine_grained", output="old")
-    measure(scenes(), "fine_grained", output="new")
-    inst("diff", "old", "new", "--fail-above", f"{FAULTS}=10", "--region", "tiny")
+    """The two are recorded runs of the scene fine_grained, with a budget of 0.02%."""
+    runs = [TESTS / f"data/estimates/{name}.h5" for name in ("low", "high")]
+    low, high = (Report(path).row(FAULTS, "tiny") for path in runs)
+    change = float(high["value"]) - float(low["value"])
+    assert 0.01 * float(low["value"]) < change < float(low["error"]) + float(high["error"])
+    inst("diff", *runs, "--fail-above", f"{FAULTS}=1", "--region", "tiny")
 
 
 def test_diff_gives_speed_up_for_other_rank_counts():

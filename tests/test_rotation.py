@@ -1,14 +1,18 @@
 """More events than counters: general exploration on a stand-in PMU that has four."""
 
 import platform
+from pathlib import Path
 
 import pytest
+from budgets import until_some_go_unread
 from harness import Report, compiled, measure, standin
 from pytest import approx
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="forces x86 models")
 
 EXPLORE = ("-a", "general-exploration")
+# Findings that are about time, and so come and go with the machine's load.
+TIMED_FINDINGS = {"Page-fault Storm", "Serial Section"}
 
 
 def phases():
@@ -19,13 +23,16 @@ def four_counters():
     return standin("snb", COUNTERS=4)
 
 
-def rotated_like_whole(*arguments, options=()):
+def rotated_like_whole(*arguments, options=(), output="run"):
     """Checks every metric of every region against a run that counts all events at each entry."""
-    measure(phases(), *arguments, what=(*EXPLORE, "--exact"), output="whole", env=standin("snb"))
-    measure(phases(), *arguments, what=(*EXPLORE, *options), env=four_counters())
-    whole, rotated = Report("whole"), Report("run")
+    if not Path("whole").exists():
+        measure(
+            phases(), *arguments, what=(*EXPLORE, "--exact"), output="whole", env=standin("snb")
+        )
+    measure(phases(), *arguments, what=(*EXPLORE, *options), output=output, env=four_counters())
+    whole, rotated = Report("whole"), Report(output)
     metrics = {row["name"] for row in whole.rows if row["issue"] and row["region"] == "set-up"}
-    metrics -= {"Page-fault Storm"}
+    metrics -= TIMED_FINDINGS
     assert len(metrics) >= 26
     paths = {row["path"] for row in whole.rows if row["region"] not in ("set-up", "brief")}
     for path in paths:
@@ -47,9 +54,12 @@ def test_every_metric_comes_from_one_run(options):
 
 @pytest.mark.parametrize("shape, steps", [("serial", 7000), ("parallel", 30000)])
 def test_phases_cancel_where_only_some_entries_are_read(shape, steps):
-    cycles = rotated_like_whole(shape, steps, 2).select("CPU_CLK_UNHALTED.THREAD")
-    if min(float(row["coverage"]) for row in cycles) > 0.95:
-        pytest.skip("load made the regions long enough for every entry to be read")
+    until_some_go_unread(
+        lambda options, output: rotated_like_whole(shape, steps, 2, options=options, output=output),
+        lambda report: min(
+            float(row["coverage"]) for row in report.select("CPU_CLK_UNHALTED.THREAD")
+        ),
+    )
 
 
 def test_barriers_pace_one_long_parallel_region():

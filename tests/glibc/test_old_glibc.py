@@ -52,7 +52,11 @@ def test_the_example_gives_its_result_and_its_regions():
     assert measure(stencil, 20, ranks=2).stdout == unmeasured
     inst("merge", "run")
     report = Report("run.h5")
-    assert [report.value("calls", name) for name in ("step", "relax@", "MPI_Sendrecv")] == [40, 80, 80]
+    assert [report.value("calls", name) for name in ("step", "relax@", "MPI_Sendrecv")] == [
+        40,
+        80,
+        80,
+    ]
 
 
 def test_a_fatal_signal_keeps_the_run_and_is_named():
