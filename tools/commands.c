@@ -56,7 +56,8 @@ static const struct command commands[] = {
      "Usage: inst merge RUN... [--join] [-o FILE.h5]\n\n"
      "  -o, --output FILE.h5   by default RUN.h5, or inst-merged.h5 for several inputs\n"
      "      --join             the launches are passes over the same work\n\n"
-     "Under mpirun, the ranks share the work.\n\nExample: inst merge run\n"},
+     "Under mpirun, the ranks share the work. The pieces into which inst 1.0.0 split\n"
+     "an srun step become one launch again; name all their folders.\n\nExample: inst merge run\n"},
     {"report", report_command, WHAT "output by format source asm sort top region expand launch", 1,
      SIZE_MAX, "show results as text, CSV, JSON or a web page",
      "Usage: inst report RUN|FILE.h5 [OPTION]...\n\n" WHAT_HELP
