@@ -13,8 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A step takes some 0.3 ms to try, and an id from another launcher is tried with all of these. */
-enum { MOST_STEPS = 10000, MOST_RESTARTS = 9, MOST_RESTARTED_STEPS = 100 };
+/* A step takes some 0.4 ms to try, and an id from another launcher is tried with all. Advice is
+ * worth less waiting than a result. After a restart, a hundredth as many are tried. */
+enum { MOST_STEPS = 10000, MOST_STEPS_FOR_ADVICE = 1000, MOST_RESTARTS = 9 };
 enum { PORTS = 65536, PREFIX_DIGITS = 4, PREFIX_BITS = 4 * PREFIX_DIGITS };
 /* Job ids recur, but not within these seconds, by which nodes' clocks may differ. */
 enum { LONGEST_GAP = 600 };
@@ -66,7 +67,8 @@ static void try_step(struct search *search, uint64_t step)
 
 /* For each id, a number that stands for its step, or 0. The search ends once the first `wanted` are
  * known. The caller frees the array. */
-static uint64_t *find_steps(const char *job, const struct strings *ids, size_t wanted)
+static uint64_t *find_steps(const char *job, const struct strings *ids, size_t wanted,
+                            uint32_t most_steps)
 {
     struct search *search = must_alloc(1, sizeof *search);
     uint64_t *steps = search->steps = must_alloc(ids->count, sizeof *steps);
@@ -78,10 +80,10 @@ static uint64_t *find_steps(const char *job, const struct strings *ids, size_t w
         *dict_place_text(&search->positions, ids->items[i]) = i;
     }
     const uint64_t of_job = hash_bytes(HASH_START, job, strlen(job) + 1);
-    for (uint32_t number = 0; number < MOST_STEPS && search->found < wanted; number++) {
+    for (uint32_t number = 0; number < most_steps && search->found < wanted; number++) {
         const uint64_t step = hash_number(of_job, number);
         try_step(search, step);
-        for (uint32_t restarts = 0; number < MOST_RESTARTED_STEPS && restarts <= MOST_RESTARTS;
+        for (uint32_t restarts = 0; number < most_steps / 100 && restarts <= MOST_RESTARTS;
              restarts++)
             try_step(search, hash_number(step, restarts));
     }
@@ -92,7 +94,7 @@ static uint64_t *find_steps(const char *job, const struct strings *ids, size_t w
 
 bool *pieces_of_first(const char *job, const struct strings *ids)
 {
-    uint64_t *steps = *job ? find_steps(job, ids, 1) : NULL;
+    uint64_t *steps = *job ? find_steps(job, ids, 1, MOST_STEPS_FOR_ADVICE) : NULL;
     bool *belongs = must_alloc(ids->count, sizeof *belongs);
     for (size_t i = 0; i < ids->count; i++)
         belongs[i] = strcmp(ids->items[i], ids->items[0]) == 0 ||
@@ -128,7 +130,7 @@ static void reunite_alike(struct piece **pieces, size_t count)
     struct dict wholes = {0};
     for (size_t i = 0; i < count; i++)
         strings_add(&ids, pieces[i]->id);
-    uint64_t *steps = find_steps(pieces[0]->job, &ids, count);
+    uint64_t *steps = find_steps(pieces[0]->job, &ids, count, MOST_STEPS);
     for (size_t i = 0; i < count; i++) {
         size_t *whole = dict_place(&wholes, &steps[i], sizeof *steps);
         if (*whole == NO_INDEX || !steps[i])

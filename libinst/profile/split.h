@@ -14,8 +14,8 @@ struct piece {
 
 /* Sets each piece's `whole`: its own position, or that of its step's piece with the lowest rank. */
 void pieces_reunite(struct piece *pieces, size_t count);
-/* For each of `ids`, whether it belongs to the same step of the job as the first. The caller frees
- * the array. */
+/* For each of `ids`, whether it belongs to the same step of the job as the first, after a
+ * briefer search. The caller frees the array. */
 bool *pieces_of_first(const char *job, const struct strings *ids);
 
 #endif

@@ -58,8 +58,11 @@ char *command_merging_siblings(const struct study *study)
     struct strings folders = {0}, ids = {0}, words = {0};
     strings_add(&ids, study->summary->facts[FACT_LAUNCH]);
     list_default_folders(around, &folders, &ids);
-    bool *belongs =
-        folders.count > 1 ? pieces_of_first(study->summary->facts[FACT_JOB], &ids) : NULL;
+    const struct strings listed = {ids.items + 1, folders.count};
+    const bool has_default_folder = strings_find(&listed, ids.items[0]) < listed.count;
+    bool *belongs = has_default_folder && folders.count > 1
+                        ? pieces_of_first(study->summary->facts[FACT_JOB], &ids)
+                        : NULL;
     bool has_more = false;
     strings_split(&words, "inst merge", " ");
     for (size_t i = 0; belongs && i < folders.count; i++) {
