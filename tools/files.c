@@ -1,5 +1,7 @@
 #include "tools/files.h"
 
+#include "profile/draft.h"
+
 #include <errno.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -62,7 +64,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
     struct stat status;
     /* A device, pipe or link must be written through, not replaced. */
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-        output->temporary = must_format("%s.%d.tmp", path, (int)getpid());
+        output->temporary = draft_path(path);
     output->stream = fopen(output->temporary ? output->temporary : path, "we");
     if (output->stream)
         return true;

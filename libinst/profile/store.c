@@ -1,8 +1,8 @@
 #include "profile/store.h"
 
+#include "profile/draft.h"
 #include "profile/schema.h"
 #include "profile/summary_store.h"
-#include "support/launch.h"
 
 #include <aio.h>
 #include <errno.h>
@@ -88,11 +88,9 @@ static hid_t create_group(hid_t file, const char *name)
 struct store *store_create(const char *path, struct error *error)
 {
     struct store *store = must_alloc(1, sizeof *store);
-    const char *name = path_basename(path);
     const hid_t access = hdf5_access();
     store->path = must_strdup(path);
-    store->temporary = must_format("%.*s.%.200s.%08" PRIx64 ".tmp", (int)(name - path), path, name,
-                                   random_id() >> 32);
+    store->temporary = draft_path(path);
     errno = 0;
     store->file = H5Fcreate(store->temporary, H5F_ACC_EXCL, H5P_DEFAULT, access);
     H5Pclose(access);
