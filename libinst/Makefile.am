@@ -29,7 +29,9 @@ libinst_libcore_a_SOURCES = \
 
 noinst_LIBRARIES += libinst/libprofile.a
 libinst_libprofile_a_SOURCES = \
-  libinst/profile/draft.c libinst/profile/draft.h \
+  libinst/profile/checksum.c libinst/profile/checksum.h libinst/profile/draft.c \
+  libinst/profile/draft.h libinst/profile/packing.c libinst/profile/packing.h \
+  libinst/profile/proxy.c libinst/profile/proxy.h \
   libinst/profile/index.c libinst/profile/inputs.c libinst/profile/inputs.h \
   libinst/profile/join.c libinst/profile/naming.c libinst/profile/naming.h \
   libinst/profile/part.c libinst/profile/part.h libinst/profile/recover.c \

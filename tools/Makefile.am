@@ -7,8 +7,8 @@ tools_libtools_a_SOURCES = \
   tools/doctor/calibration.c tools/doctor/calibration.h tools/doctor/doctor.c \
   tools/doctor/known_counts.c tools/doctor/known_counts.h tools/import/counts.h \
   tools/import/import.c tools/import/lines.c tools/import/numbers.c tools/merge/crew.h \
-  tools/merge/dispatch.c tools/merge/dispatch.h tools/merge/merge.c tools/merge/packing.c \
-  tools/merge/packing.h tools/run/command.c tools/run/remote.c tools/run/run.c tools/run/run.h \
+  tools/merge/dispatch.c tools/merge/dispatch.h tools/merge/merge.c \
+  tools/run/command.c tools/run/remote.c tools/run/run.c tools/run/run.h \
   tools/views/findings.c tools/views/findings.h tools/views/format.c tools/views/format.h \
   tools/views/grid.c tools/views/grid.h tools/views/groups.c tools/views/groups.h \
   tools/views/hosts.c tools/views/hosts.h tools/views/records.c tools/views/records.h \

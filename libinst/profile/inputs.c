@@ -71,8 +71,9 @@ static void add_path(struct search *search, const char *path, size_t depth)
             *APPEND(inputs->files, inputs->file_count) =
                 (struct input_file){must_strdup(path), is_journal, {0}};
         else
-            add_problem(inputs, must_format("%s is %s", path,
-                                            status.st_size ? "not a result of inst" : "empty"));
+            add_problem(inputs,
+                        must_format("%s is %s", path,
+                                    status.st_size ? "damaged, or not a result of inst" : "empty"));
     }
 }
 

@@ -1,6 +1,11 @@
+/* HDF5 trusts what it reads, and a flipped bit can make it crash or loop. So this process lets it
+ * parse only a file whose checksum holds. One that has none is read by a proxy. */
 #include "profile/store.h"
 
+#include "profile/checksum.h"
 #include "profile/draft.h"
+#include "profile/packing.h"
+#include "profile/proxy.h"
 #include "profile/schema.h"
 #include "profile/summary_store.h"
 
@@ -15,10 +20,29 @@
 #include <unistd.h>
 
 enum { SPARE_BYTES = 64 * 1024 };
+/* The CPU time after which a proxy is taken to be looping: tens of times what reading needs. */
+enum { LEAST_CPU_SECONDS = 2, BYTES_PER_CPU_SECOND = 1024 * 1024 };
+
+/* What a file's root says. */
+struct overview {
+    int64_t version; /* below 1 if the file is not inst's */
+    size_t parts;    /* NO_INDEX if they cannot be listed */
+    bool is_merged;
+    char problems[];
+};
+
+struct question {
+    enum { ASK_OVERVIEW, ASK_PART, ASK_SUMMARY } topic;
+    uint32_t whole;
+    size_t index;
+};
 
 struct store {
     hid_t file;
     char *path, *temporary;
+    struct overview *overview; /* of a file being read */
+    bool is_verified;
+    struct proxy proxy;
     size_t parts, summaries;
     struct aiocb syncing;
     bool is_syncing;
@@ -35,37 +59,157 @@ bool store_recognize(const char *path)
     return ok;
 }
 
-static size_t count_members(hid_t file, const char *group)
+struct member_name {
+    char text[48];
+};
+
+static struct member_name member_name(const char *group, size_t index)
 {
-    H5G_info_t info;
-    return H5Gget_info_by_name(file, group, &info, H5P_DEFAULT) >= 0 ? info.nlinks : 0;
+    struct member_name name;
+    snprintf(name.text, sizeof name.text, "%s/%zu", group, index);
+    return name;
 }
 
-static bool check_format(const struct store *store, struct error *error)
+static bool read_counts(hid_t group, struct part *part)
 {
-    char *format = attribute_read_text(store->file, "format");
-    const bool is_ours = format && strcmp(format, FORMAT_NAME) == 0;
-    const int64_t version = attribute_read_number(store->file, "version");
+    return (part->events = table_read(group, &event_table, &part->event_count)) &&
+           (part->regions.items = table_read(group, &region_table, &part->regions.count)) &&
+           (part->rows = table_read(group, &row_table, &part->row_count)) &&
+           (part->counts = matrix_read(group, "counts", H5T_NATIVE_DOUBLE, part->row_count,
+                                       part->event_count)) &&
+           (part->coverage = matrix_read(group, "coverage", H5T_NATIVE_FLOAT, part->row_count,
+                                         part->event_count)) &&
+           (part->errors =
+                matrix_read(group, "errors", H5T_NATIVE_FLOAT, part->row_count, part->event_count));
+}
+
+static bool read_samples(hid_t group, struct part *part)
+{
+    return H5Lexists(group, sampled_table.name, H5P_DEFAULT) == 0 ||
+           ((part->sampled = table_read(group, &sampled_table, &part->sampled_count)) &&
+            (part->sites = table_read(group, &site_table, &part->site_count)) &&
+            (part->samples = table_read(group, &sample_table, &part->sample_count)) &&
+            (part->sample_totals =
+                 table_read(group, &sample_total_table, &part->sample_total_count)));
+}
+
+static struct part *read_part(hid_t file, size_t index, bool whole)
+{
+    const hid_t group = H5Gopen2(file, member_name("parts", index).text, H5P_DEFAULT);
+    struct part *part = part_create();
+    const bool ok = facts_read(group, part->facts) &&
+                    (part->processes = table_read(group, &process_table, &part->process_count)) &&
+                    (!whole || (read_counts(group, part) && read_samples(group, part) &&
+                                part_is_consistent(part)));
+    H5Gclose(group);
+    if (ok)
+        return part;
+    part_destroy(part);
+    return NULL;
+}
+
+static struct summary *read_summary(hid_t file, size_t index)
+{
+    const hid_t group = H5Gopen2(file, member_name("summary", index).text, H5P_DEFAULT);
+    struct summary *summary = group >= 0 ? summary_read(group) : NULL;
+    H5Gclose(group);
+    return summary;
+}
+
+static struct overview *read_overview(hid_t file, size_t *size)
+{
+    char *format = attribute_read_text(file, "format");
+    char *problems = attribute_read_text(file, "problems");
+    struct overview *overview = NULL;
+    if (format && problems) {
+        H5G_info_t parts;
+        *size = sizeof *overview + strlen(problems) + 1;
+        overview = must_alloc(1, *size);
+        if (strcmp(format, FORMAT_NAME) == 0)
+            overview->version = attribute_read_number(file, "version");
+        overview->parts =
+            H5Gget_info_by_name(file, "parts", &parts, H5P_DEFAULT) >= 0 ? parts.nlinks : NO_INDEX;
+        overview->is_merged = H5Lexists(file, "summary", H5P_DEFAULT) > 0;
+        memcpy(overview->problems, problems, *size - sizeof *overview);
+    }
     free(format);
-    if (!is_ours || version < 1)
-        return fail(error, "%s is an HDF5 file, but not one of inst's", store->path);
-    return version <= FORMAT_VERSION ||
-           fail(error, "%s has format %" PRId64 ", and this inst reads up to %d; use a newer inst",
-                store->path, version, FORMAT_VERSION);
+    free(problems);
+    return overview;
+}
+
+static hid_t opened_file(struct store *store)
+{
+    if (store->file < 0) {
+        const hid_t access = hdf5_access();
+        store->file = H5Fopen(store->path, H5F_ACC_RDONLY, access);
+        H5Pclose(access);
+    }
+    return store->file;
+}
+
+static void *answer(void *store, const void *asked, size_t *size)
+{
+    const struct question *question = asked;
+    const hid_t file = opened_file(store);
+    void *bytes;
+    if (question->topic == ASK_PART) {
+        struct part *part = read_part(file, question->index, question->whole);
+        bytes = part ? part_pack(part, size) : NULL;
+        part_destroy(part);
+    } else if (question->topic == ASK_SUMMARY) {
+        struct summary *summary = read_summary(file, question->index);
+        bytes = summary ? summary_pack(summary, size) : NULL;
+        summary_destroy(summary);
+    } else {
+        bytes = read_overview(file, size);
+    }
+    return bytes;
+}
+
+static bool verify(struct store *store, struct error *error)
+{
+    const int descriptor = open(store->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail(error, "%s: %s", store->path, strerror(errno));
+    const enum checksum checksum = checksum_verify(descriptor);
+    const off_t size = lseek(descriptor, 0, SEEK_END);
+    close(descriptor);
+    store->is_verified = checksum == CHECKSUM_HOLDS;
+    store->proxy = (struct proxy){.answer = answer,
+                                  .context = store,
+                                  .question_size = sizeof(struct question),
+                                  .cpu_seconds = LEAST_CPU_SECONDS + size / BYTES_PER_CPU_SECOND};
+    return checksum != CHECKSUM_FAILS ||
+           fail(error, "%s is damaged: it does not match its checksum", store->path);
+}
+
+static bool check_format(struct store *store, struct error *error)
+{
+    size_t size;
+    store->overview = store->is_verified
+                          ? read_overview(opened_file(store), &size)
+                          : proxy_ask(&store->proxy, &(struct question){.topic = ASK_OVERVIEW});
+    if (!store->overview)
+        return fail(error, "%s is cut short or damaged", store->path);
+    const int64_t version = store->overview->version;
+    if (version < 1)
+        return fail(error, "%s is an HDF5 file, but damaged or not one of inst's", store->path);
+    if (version > FORMAT_VERSION)
+        return fail(error,
+                    "%s has format %" PRId64 ", and this inst reads up to %d; use a newer inst",
+                    store->path, version, FORMAT_VERSION);
+    store->parts = store->overview->parts;
+    return store->parts != NO_INDEX || fail(error, "%s is damaged", store->path);
 }
 
 struct store *store_open(const char *path, struct error *error)
 {
     struct store *store = must_alloc(1, sizeof *store);
-    const hid_t access = hdf5_access();
-    *store =
-        (struct store){.file = H5Fopen(path, H5F_ACC_RDONLY, access), .path = must_strdup(path)};
-    H5Pclose(access);
-    if (store->file >= 0 ? check_format(store, error)
-                         : fail(error, "%s is cut short or damaged", path)) {
-        store->parts = count_members(store->file, "parts");
+    *store = (struct store){.file = H5I_INVALID_HID, .path = must_strdup(path)};
+    /* Starts the library once, rather than in each proxy. */
+    H5Pclose(hdf5_access());
+    if (verify(store, error) && check_format(store, error))
         return store;
-    }
     store_close(store);
     return NULL;
 }
@@ -118,11 +262,13 @@ void store_close(struct store *store)
     if (!store)
         return;
     finish_syncing(store);
+    proxy_stop(&store->proxy);
     if (store->file >= 0)
         H5Fclose(store->file);
     if (store->temporary)
         unlink(store->temporary);
     free(store->temporary);
+    free(store->overview);
     free(store->path);
     free(store);
 }
@@ -145,10 +291,10 @@ bool store_commit(struct store *store, const char *instead, struct error *error)
     errno = store->sync_error;
     bool ok = H5Fclose(store->file) >= 0 && !store->sync_error;
     store->file = H5I_INVALID_HID;
-    const int descriptor = ok ? open(store->temporary, O_WRONLY | O_CLOEXEC) : -1;
+    const int descriptor = ok ? open(store->temporary, O_RDWR | O_CLOEXEC) : -1;
     /* Truncating gives back the room that was reserved past the end. */
-    ok = descriptor >= 0 && ftruncate(descriptor, lseek(descriptor, 0, SEEK_END)) == 0 &&
-         fsync(descriptor) == 0;
+    ok = descriptor >= 0 && checksum_append(descriptor) &&
+         ftruncate(descriptor, lseek(descriptor, 0, SEEK_END)) == 0 && fsync(descriptor) == 0;
     if (descriptor >= 0)
         close(descriptor);
     /* A hard link takes a name only if it is free, on any file system that has links. */
@@ -165,54 +311,19 @@ size_t store_part_count(const struct store *store)
     return store->parts;
 }
 
-struct member_name {
-    char text[48];
-};
-
-static struct member_name member_name(const char *group, size_t index)
-{
-    struct member_name name;
-    snprintf(name.text, sizeof name.text, "%s/%zu", group, index);
-    return name;
-}
-
-static bool read_counts(hid_t group, struct part *part)
-{
-    return (part->events = table_read(group, &event_table, &part->event_count)) &&
-           (part->regions.items = table_read(group, &region_table, &part->regions.count)) &&
-           (part->rows = table_read(group, &row_table, &part->row_count)) &&
-           (part->counts = matrix_read(group, "counts", H5T_NATIVE_DOUBLE, part->row_count,
-                                       part->event_count)) &&
-           (part->coverage = matrix_read(group, "coverage", H5T_NATIVE_FLOAT, part->row_count,
-                                         part->event_count)) &&
-           (part->errors =
-                matrix_read(group, "errors", H5T_NATIVE_FLOAT, part->row_count, part->event_count));
-}
-
-static bool read_samples(hid_t group, struct part *part)
-{
-    return H5Lexists(group, sampled_table.name, H5P_DEFAULT) <= 0 ||
-           ((part->sampled = table_read(group, &sampled_table, &part->sampled_count)) &&
-            (part->sites = table_read(group, &site_table, &part->site_count)) &&
-            (part->samples = table_read(group, &sample_table, &part->sample_count)) &&
-            (part->sample_totals =
-                 table_read(group, &sample_total_table, &part->sample_total_count)));
-}
-
 struct part *store_read_part(struct store *store, size_t index, bool whole, struct error *error)
 {
-    const hid_t group = H5Gopen2(store->file, member_name("parts", index).text, H5P_DEFAULT);
-    struct part *part = part_create();
-    const bool ok = facts_read(group, part->facts) &&
-                    (part->processes = table_read(group, &process_table, &part->process_count)) &&
-                    (!whole || (read_counts(group, part) && read_samples(group, part) &&
-                                part_is_consistent(part)));
-    H5Gclose(group);
-    if (ok)
-        return part;
-    fail(error, "%s is damaged", store->path);
-    part_destroy(part);
-    return NULL;
+    struct part *part;
+    if (store->is_verified) {
+        part = read_part(store->file, index, whole);
+    } else {
+        void *bytes = proxy_ask(&store->proxy, &(struct question){ASK_PART, whole, index});
+        part = bytes ? part_unpack(bytes) : NULL;
+        free(bytes);
+    }
+    if (!part)
+        fail(error, "%s is damaged", store->path);
+    return part;
 }
 
 bool store_add_part(struct store *store, const struct part *part, struct error *error)
@@ -254,6 +365,8 @@ static bool reserve_room(struct store *store, hsize_t more)
 
 bool store_copy_part(struct store *store, struct store *from, size_t index, struct error *error)
 {
+    if (!from->is_verified)
+        return fail(error, "%s has no checksum, so it cannot be copied unread", from->path);
     hsize_t size = 0;
     H5Fget_filesize(from->file, &size);
     /* A merged file's parts are taken to be no more than eight times their mean. */
@@ -274,7 +387,7 @@ bool store_copy_part(struct store *store, struct store *from, size_t index, stru
 
 bool store_is_merged(const struct store *store)
 {
-    return H5Lexists(store->file, "summary", H5P_DEFAULT) > 0;
+    return store->overview->is_merged;
 }
 
 bool store_add_summary(struct store *store, const struct summary *summary, struct error *error)
@@ -290,16 +403,19 @@ bool store_add_summary(struct store *store, const struct summary *summary, struc
 
 struct summary *store_read_summary(struct store *store, size_t index)
 {
-    const hid_t group = H5Gopen2(store->file, member_name("summary", index).text, H5P_DEFAULT);
-    struct summary *summary = group >= 0 ? summary_read(group) : NULL;
-    H5Gclose(group);
+    if (!store_is_merged(store))
+        return NULL;
+    if (store->is_verified)
+        return read_summary(store->file, index);
+    void *bytes = proxy_ask(&store->proxy, &(struct question){ASK_SUMMARY, true, index});
+    struct summary *summary = bytes ? summary_unpack(bytes) : NULL;
+    free(bytes);
     return summary;
 }
 
 char *store_read_problems(const struct store *store)
 {
-    char *problems = attribute_read_text(store->file, "problems");
-    return problems ? problems : must_strdup("");
+    return must_strdup(store->overview->problems);
 }
 
 bool store_write_problems(struct store *store, const char *problems)

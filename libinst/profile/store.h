@@ -8,6 +8,7 @@ struct store;
 
 /* Whether the file starts like an HDF5 file. */
 bool store_recognize(const char *path);
+/* Fails if the file does not match its checksum. One without is read in a child process. */
 struct store *store_open(const char *path, struct error *error);
 /* Writes to a hidden file beside `path`, until store_commit() gives it its name. */
 struct store *store_create(const char *path, struct error *error);
@@ -23,7 +24,7 @@ size_t store_part_count(const struct store *store);
 /* Unless `whole`, only the facts and processes are read. */
 struct part *store_read_part(struct store *store, size_t index, bool whole, struct error *error);
 bool store_add_part(struct store *store, const struct part *part, struct error *error);
-/* Copies the part as it is stored, without decompressing it. */
+/* Copies the part as it is stored, without decompressing it. Fails if `from` has no checksum. */
 bool store_copy_part(struct store *store, struct store *from, size_t index, struct error *error);
 
 /* A merged file keeps each launch's summary, so that it opens at once. */
@@ -31,7 +32,7 @@ bool store_is_merged(const struct store *store);
 bool store_add_summary(struct store *store, const struct summary *summary, struct error *error);
 /* NULL past the last one, or if this version of inst has to work it out again. */
 struct summary *store_read_summary(struct store *store, size_t index);
-/* The inputs that merging could not read, one per line. The caller frees the text. */
+/* What sealing or merging could not read, one per line. The caller frees the text. */
 char *store_read_problems(const struct store *store);
 bool store_write_problems(struct store *store, const char *problems);
 

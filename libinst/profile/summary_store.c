@@ -20,8 +20,9 @@ bool facts_read(hid_t group, char **facts)
 {
     for (enum fact fact = 0; fact < FACT_COUNT; fact++) {
         char *value = attribute_read_text(group, fact_names[fact]);
-        if (value)
-            fact_set(facts, fact, value);
+        if (!value)
+            return false;
+        fact_set(facts, fact, value);
         free(value);
     }
     return facts[FACT_LAUNCH][0] != '\0';

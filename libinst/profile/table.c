@@ -182,6 +182,8 @@ bool attribute_write_text(hid_t object, const char *name, const char *text)
 
 char *attribute_read_text(hid_t object, const char *name)
 {
+    if (H5Aexists(object, name) == 0)
+        return must_strdup("");
     const hid_t type = text_type();
     char *text = NULL;
     const bool ok = read_attribute(object, name, type, &text);

@@ -37,7 +37,7 @@ bool matrix_write(hid_t group, const char *name, hid_t type, const void *values,
 void *matrix_read(hid_t group, const char *name, hid_t type, size_t rows, size_t columns);
 
 bool attribute_write_text(hid_t object, const char *name, const char *text);
-/* NULL if it is missing. The caller frees it. */
+/* Empty if it is missing, and NULL if it cannot be read. The caller frees it. */
 char *attribute_read_text(hid_t object, const char *name);
 bool attribute_write_number(hid_t object, const char *name, int64_t number);
 /* -1 if it is missing. */

@@ -1,4 +1,4 @@
-#include "tools/merge/packing.h"
+#include "profile/packing.h"
 
 #include "profile/schema.h"
 
@@ -16,6 +16,13 @@ static void take(const char **in, void *bytes, size_t size)
     if (size)
         memcpy(bytes, *in, size);
     *in += size;
+}
+
+static void *take_array(const char **in, size_t count, size_t size)
+{
+    void *items = must_alloc(count, size);
+    take(in, items, count * size);
+    return items;
 }
 
 static void put_text(struct text *out, const char *text)
@@ -43,8 +50,7 @@ static void put_table(struct text *out, const struct table *table, void *rows, s
 static void *take_table(const char **in, const struct table *table, size_t *count)
 {
     take(in, count, sizeof *count);
-    void *rows = must_alloc(*count, table->row_size);
-    take(in, rows, *count * table->row_size);
+    void *rows = take_array(in, *count, table->row_size);
     for (size_t c = 0; c < table->column_count; c++)
         for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < *count; row++)
             *table_text_at(table, rows, row, c) = must_strdup(take_text(in));
@@ -95,8 +101,49 @@ struct summary *summary_unpack(const void *bytes)
     for (size_t i = 0; i < summary->regions.count; i++) {
         struct tally *tally = APPEND(summary->tallies, summary->tally_count);
         take(&in, tally, sizeof *tally);
-        tally->sums = must_alloc(tally->width, sizeof *tally->sums);
-        take(&in, tally->sums, tally->width * sizeof *tally->sums);
+        tally->sums = take_array(&in, tally->width, sizeof *tally->sums);
     }
     return summary;
+}
+
+void *part_pack(const struct part *part, size_t *size)
+{
+    struct text out = {0};
+    const size_t cells = part->row_count * part->event_count;
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        put_text(&out, part->facts[fact]);
+    put_table(&out, &event_table, part->events, part->event_count);
+    put_table(&out, &region_table, part->regions.items, part->regions.count);
+    put_table(&out, &process_table, part->processes, part->process_count);
+    put_table(&out, &row_table, part->rows, part->row_count);
+    put_table(&out, &sampled_table, part->sampled, part->sampled_count);
+    put_table(&out, &site_table, part->sites, part->site_count);
+    put_table(&out, &sample_table, part->samples, part->sample_count);
+    put_table(&out, &sample_total_table, part->sample_totals, part->sample_total_count);
+    put(&out, part->counts, cells * sizeof *part->counts);
+    put(&out, part->coverage, cells * sizeof *part->coverage);
+    put(&out, part->errors, cells * sizeof *part->errors);
+    *size = out.length;
+    return text_take(&out);
+}
+
+struct part *part_unpack(const void *bytes)
+{
+    const char *in = bytes;
+    struct part *part = part_create();
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(part->facts, fact, take_text(&in));
+    part->events = take_table(&in, &event_table, &part->event_count);
+    part->regions.items = take_table(&in, &region_table, &part->regions.count);
+    part->processes = take_table(&in, &process_table, &part->process_count);
+    part->rows = take_table(&in, &row_table, &part->row_count);
+    part->sampled = take_table(&in, &sampled_table, &part->sampled_count);
+    part->sites = take_table(&in, &site_table, &part->site_count);
+    part->samples = take_table(&in, &sample_table, &part->sample_count);
+    part->sample_totals = take_table(&in, &sample_total_table, &part->sample_total_count);
+    const size_t cells = part->row_count * part->event_count;
+    part->counts = take_array(&in, cells, sizeof *part->counts);
+    part->coverage = take_array(&in, cells, sizeof *part->coverage);
+    part->errors = take_array(&in, cells, sizeof *part->errors);
+    return part;
 }
