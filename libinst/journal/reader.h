@@ -14,6 +14,7 @@ struct journal {
     struct snapshot *snapshots; /* each process's newest whole one */
     size_t snapshot_count;
     const char *definitions; /* or NULL */
+    char *loss;              /* what its unreadable slots have cost, for the user; or NULL */
 };
 
 /* Whether the file starts like a journal. */

@@ -144,8 +144,15 @@ size_t inputs_launch_count(const struct inputs *inputs)
     return inputs->joined ? 1 : inputs->launch_count;
 }
 
+static void record_loss(struct inputs *inputs, const char *path, const struct parts *parts)
+{
+    if (parts->loss)
+        add_problem(inputs, must_format("%s: %s", path, parts->loss));
+}
+
 void inputs_keep_or_drop(struct inputs *inputs, struct input_file *file)
 {
+    record_loss(inputs, file->path, &file->recovered);
     for (size_t i = 0; i < file->recovered.count; i++)
         inputs->kept_rows += file->recovered.items[i]->row_count;
     if (inputs->kept_rows > MOST_KEPT_ROWS)
@@ -182,6 +189,7 @@ static struct part *read_again(struct inputs *inputs, const struct share *share,
         part = parts.items[share->part];
         parts.items[share->part] = NULL;
     }
+    record_loss(inputs, file->path, &parts);
     parts_clear(&parts);
     return part;
 }

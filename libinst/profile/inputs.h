@@ -39,7 +39,7 @@ struct inputs {
     struct input_file *files;
     struct launch_entry *launches; /* oldest first */
     size_t file_count, launch_count;
-    struct strings problems; /* files that could not be read */
+    struct strings problems; /* files that could not be read, in whole or in part */
     bool joined;             /* the launches are read as passes of the first */
     struct symbols *symbols;
     size_t kept_rows;
@@ -81,6 +81,7 @@ struct summary *inputs_summary(struct inputs *inputs, size_t launch);
 /* For this folder's own use. */
 bool inputs_read_part(struct inputs *inputs, const struct share *share, struct loan *loan);
 void inputs_index(struct inputs *inputs);
+/* For a journal that has just been recovered. It also records what that has lost. */
 void inputs_keep_or_drop(struct inputs *inputs, struct input_file *file);
 struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base);
 

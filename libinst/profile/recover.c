@@ -226,6 +226,7 @@ bool parts_recover(struct parts *parts, const char *path, struct symbols *symbol
         recover_process(part_for(parts, &journal->snapshots[i], journal->definitions),
                         &journal->snapshots[i], &cache);
     name_cache_clear(&cache);
+    parts->loss = journal->loss ? must_strdup(journal->loss) : NULL;
     journal_destroy(journal);
     for (size_t i = 0; i < parts->count; i++) {
         if (!part_is_consistent(parts->items[i]) || !parts->items[i]->facts[FACT_LAUNCH][0]) {
@@ -241,5 +242,6 @@ void parts_clear(struct parts *parts)
     for (size_t i = 0; i < parts->count; i++)
         part_destroy(parts->items[i]);
     free(parts->items);
+    free(parts->loss);
     *parts = (struct parts){0};
 }

@@ -9,14 +9,16 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool write_parts(const struct parts *parts, const char *claimed, struct error *error)
+static bool write_parts(const struct parts *parts, const char *claimed, const char *problem,
+                        struct error *error)
 {
     const int folder_length = (int)(path_basename(claimed) - claimed);
     char *plain = must_format("%.*s%s.h5", folder_length, claimed,
                               path_basename(parts->items[0]->facts[FACT_NODE]));
     char *unique = must_format("%.*s.h5", (int)(strlen(claimed) - strlen(JOURNAL_SUFFIX)), claimed);
     struct store *store = store_create(plain, error);
-    bool ok = store != NULL;
+    bool ok = store && (!problem || store_write_problems(store, problem) ||
+                        fail(error, "cannot write %s", plain));
     for (size_t i = 0; ok && i < parts->count; i++)
         ok = store_add_part(store, parts->items[i], error);
     if (ok)
@@ -28,7 +30,7 @@ static bool write_parts(const struct parts *parts, const char *claimed, struct e
     return ok;
 }
 
-bool journal_seal(const char *journal, struct error *error)
+bool journal_seal(const char *journal, struct strings *problems, struct error *error)
 {
     if (!ends_with(journal, JOURNAL_SUFFIX))
         return fail(error, "%s is not a journal", journal);
@@ -42,10 +44,14 @@ bool journal_seal(const char *journal, struct error *error)
     }
     struct symbols *symbols = symbols_create();
     struct parts parts;
-    const bool ok =
-        parts_recover(&parts, claimed, symbols, error) && write_parts(&parts, claimed, error);
+    bool ok = parts_recover(&parts, claimed, symbols, error);
+    char *problem = parts.loss ? must_format("%s: %s", journal, parts.loss) : NULL;
+    ok = ok && write_parts(&parts, claimed, problem, error);
     if (ok)
         unlink(claimed);
+    if (problem && problems)
+        strings_add(problems, problem);
+    free(problem);
     parts_clear(&parts);
     symbols_destroy(symbols);
     free(claimed);

@@ -125,7 +125,7 @@ int main(int count, char **words)
         char *path = must_format("%s/node%d" JOURNAL_SUFFIX, words[1], node);
         for (int local = 0; ok && local < per_node; local++)
             ok = write_rank(path, node, node * per_node + local);
-        ok = ok && journal_seal(path, &error);
+        ok = ok && journal_seal(path, NULL, &error);
         free(path);
     }
     if (!ok)
