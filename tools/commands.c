@@ -23,9 +23,12 @@
 static enum status seal_command(const struct options *options)
 {
     struct error error;
-    return journal_seal(options->operands.items[0], &error)
-               ? STATUS_DONE
-               : complain(STATUS_FAILED, "%s", error.text);
+    struct strings problems = {0};
+    const bool ok = journal_seal(options->operands.items[0], &problems, &error);
+    for (size_t i = 0; i < problems.count; i++)
+        complain(STATUS_DONE, "%s", problems.items[i]);
+    strings_clear(&problems);
+    return ok ? STATUS_DONE : complain(STATUS_FAILED, "%s", error.text);
 }
 
 static enum status translate_command(const struct options *options)
