@@ -152,8 +152,10 @@ enum status report_command(const struct options *options)
             ok = fail(&report.error, "%s", closing.text);
         }
     }
-    for (size_t i = 0; ok && report.format != FORMAT_TEXT && i < report.inputs->problems.count; i++)
-        complain(STATUS_DONE, "%s", report.inputs->problems.items[i]);
+    /* Not every view lists them, and they may be why this one failed. */
+    for (size_t i = 0; report.inputs && i < report.inputs->problems.count; i++)
+        if (ok || strcmp(report.inputs->problems.items[i], report.error.text) != 0)
+            complain(STATUS_DONE, "%s", report.inputs->problems.items[i]);
     inputs_close(report.inputs);
     return ok ? STATUS_DONE : complain(report.failure, "%s", report.error.text);
 }

@@ -310,6 +310,8 @@ enum status diff_command(const struct options *options)
         status = check_limits(&comparison);
     }
     for (struct side *side = comparison.sides; side < comparison.sides + 2; side++) {
+        for (size_t i = 0; side->study && i < side->inputs->problems.count; i++)
+            complain(STATUS_DONE, "%s", side->inputs->problems.items[i]);
         study_close(side->study);
         inputs_close(side->inputs);
         free(side->partner);
