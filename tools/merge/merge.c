@@ -137,7 +137,9 @@ static bool may_write(const struct options *options, const char *path, struct er
     struct stat status;
     if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
         return true;
-    struct store *store = store_recognize(path) ? store_open(path, error) : NULL;
+    struct store *store = NULL;
+    if (store_recognize(path) && !(store = store_open(path, error)))
+        return fail(error, "%s; remove it, or choose another name with -o", error->text);
     const bool ok = store && store_is_merged(store);
     store_close(store);
     return ok ||
