@@ -81,6 +81,33 @@ static hid_t read_properties(void)
     return transfer;
 }
 
+/* A chunk may skip a filter only by being stored as it is. */
+static bool chunk_is_sound(hid_t set, const hsize_t start[2], hsize_t plain_bytes)
+{
+    hsize_t bytes = 0;
+    unsigned skipped_filters = 0;
+    haddr_t address;
+    return H5Dget_chunk_storage_size(set, start, &bytes) >= 0 && bytes &&
+           H5Dget_chunk_info_by_coord(set, start, &skipped_filters, &address, &bytes) >= 0 &&
+           (!skipped_filters || bytes == plain_bytes);
+}
+
+/* The index of chunks has no checksum, and HDF5 reads a chunk that it cannot find as zeros. */
+static bool chunks_are_sound(hid_t set, int rank, const hsize_t shape[2])
+{
+    const hid_t layout = H5Dget_create_plist(set), type = H5Dget_type(set);
+    hsize_t chunk[2] = {1, 1};
+    const bool is_deflated =
+        H5Pget_filter_by_id2(layout, H5Z_FILTER_DEFLATE, NULL, NULL, NULL, 0, NULL, NULL) >= 0 &&
+        H5Pget_chunk(layout, rank, chunk) == rank && chunk[0];
+    bool ok = true;
+    for (hsize_t row = 0; ok && is_deflated && row < shape[0]; row += chunk[0])
+        ok = chunk_is_sound(set, (hsize_t[]){row, 0}, chunk[0] * chunk[1] * H5Tget_size(type));
+    H5Tclose(type);
+    H5Pclose(layout);
+    return ok;
+}
+
 static void *read_array(hid_t group, const char *name, hid_t type, int rank, hsize_t shape[2])
 {
     const hid_t set = H5Dopen2(group, name, H5P_DEFAULT), space = H5Dget_space(set);
@@ -91,7 +118,8 @@ static void *read_array(hid_t group, const char *name, hid_t type, int rank, hsi
         (double)shape[0] * (double)shape[1] * (double)size < (double)MOST_BYTES) {
         values = must_alloc(shape[0], size * (shape[1] ? shape[1] : 1));
         if (shape[0] && shape[1] &&
-            H5Dread(set, type, H5S_ALL, H5S_ALL, read_properties(), values) < 0) {
+            (!chunks_are_sound(set, rank, shape) ||
+             H5Dread(set, type, H5S_ALL, H5S_ALL, read_properties(), values) < 0)) {
             free(values);
             values = NULL;
         }
