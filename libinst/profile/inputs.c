@@ -225,6 +225,34 @@ bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct lo
     return true;
 }
 
+static bool has_column(const struct summary *summary, const struct part *part, const char *event)
+{
+    for (size_t i = 0; i < summary->column_count; i++) {
+        const struct processor_model *model = &summary->models[summary->columns[i].model];
+        if (strcmp(summary->columns[i].event.name, event) == 0 &&
+            strcmp(model->arch, part->facts[FACT_ARCH]) == 0 &&
+            strcmp(model->processor, part->facts[FACT_PROCESSOR]) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool inputs_borrow_within(struct inputs *inputs, size_t launch, size_t share,
+                          const struct summary *summary, struct loan *loan)
+{
+    if (!inputs_borrow(inputs, launch, share, loan))
+        return false;
+    /* Each model has a nameless column, so this finds the model of a part without events. */
+    bool ok = has_column(summary, loan->part, "");
+    for (size_t i = 0; ok && i < loan->part->event_count; i++)
+        ok = has_column(summary, loan->part, loan->part->events[i].name);
+    if (!ok)
+        add_problem(inputs,
+                    must_format("%s is damaged, or changed while it was being read",
+                                inputs->files[inputs->launches[launch].shares[share].file].path));
+    return ok;
+}
+
 void loan_return(struct loan *loan)
 {
     part_destroy(loan->owned);

@@ -64,6 +64,9 @@ size_t inputs_launch_count(const struct inputs *inputs);
 
 /* On failure the problem is recorded. */
 bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct loan *loan);
+/* The same, but it also fails if the launch's `summary` lacks the part's processor or events. */
+bool inputs_borrow_within(struct inputs *inputs, size_t launch, size_t share,
+                          const struct summary *summary, struct loan *loan);
 void loan_return(struct loan *loan);
 /* The share's file, or NULL for a journal. It stays open until another is asked for. */
 struct store *inputs_store(struct inputs *inputs, const struct share *share);

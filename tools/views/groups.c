@@ -15,7 +15,7 @@ struct grouper {
 static void walk_share(struct study *study, size_t share, rank_visitor visit, void *context)
 {
     struct loan loan;
-    if (inputs_borrow(study->inputs, study->launch, share, &loan))
+    if (inputs_borrow_within(study->inputs, study->launch, share, study->summary, &loan))
         walk_part(study->summary, loan.part, loan.included, visit, context);
     loan_return(&loan);
 }
