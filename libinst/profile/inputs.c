@@ -218,9 +218,10 @@ bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct lo
         return false;
     if (inputs->joined) {
         struct part *joined = inputs_joined_part(inputs, loan);
+        bool *included = must_alloc(joined->process_count, sizeof *included);
+        memset(included, true, joined->process_count);
         loan_return(loan);
-        *loan = (struct loan){joined, joined, must_alloc(joined->process_count, sizeof(bool))};
-        memset(loan->included, true, joined->process_count);
+        *loan = (struct loan){joined, joined, included};
     }
     return true;
 }
