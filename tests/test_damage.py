@@ -172,7 +172,8 @@ def open_for_writing(path):
 
 
 def repack(path):
-    run("h5repack", path, "repacked.h5")
+    # It hangs with a sanitizer preloaded.
+    run("env", "-u", "LD_PRELOAD", "h5repack", path, "repacked.h5")
     os.replace("repacked.h5", path)
 
 
