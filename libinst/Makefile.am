@@ -1,10 +1,11 @@
 # What both the measured process and the tools use.
 noinst_LIBRARIES += libinst/libcore.a
 libinst_libcore_a_SOURCES = \
-  libinst/support/base.c libinst/support/base.h libinst/support/countable.h \
+  libinst/support/base.c libinst/support/base.h libinst/support/clock.c libinst/support/clock.h \
+  libinst/support/countable.h libinst/support/descriptors.c libinst/support/descriptors.h \
   libinst/support/dict.c libinst/support/dict.h libinst/support/embed.h libinst/support/launch.c \
-  libinst/support/launch.h libinst/support/locate.c libinst/support/locate.h \
-  libinst/support/launch_folder.c \
+  libinst/support/launch.h libinst/support/launch_folder.c libinst/support/linkage.c \
+  libinst/support/linkage.h libinst/support/locate.c libinst/support/locate.h \
   libinst/support/measures.c libinst/support/measures.h libinst/support/names.c \
   libinst/support/names.h libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
   libinst/metrics/definitions.c libinst/metrics/definitions.h libinst/metrics/evaluator.c \
@@ -14,13 +15,14 @@ libinst_libcore_a_SOURCES = \
   libinst/metrics/planner.c libinst/metrics/planner.h libinst/metrics/request.c \
   libinst/metrics/request.h libinst/metrics/selection.c libinst/metrics/selection.h \
   libinst/metrics/shipped.c libinst/metrics/spelling.c libinst/metrics/spelling.h \
-  libinst/metrics/value.c libinst/metrics/value.h libinst/counters/backend.h \
-  libinst/counters/catalog.c libinst/counters/catalog.h libinst/counters/code.h \
-  libinst/counters/descriptors.c libinst/counters/descriptors.h libinst/counters/kernel.c \
+  libinst/metrics/value.c libinst/metrics/value.h libinst/counters/allowance.c \
+  libinst/counters/allowance.h libinst/counters/backend.h libinst/counters/catalog.c \
+  libinst/counters/catalog.h libinst/counters/code.h libinst/counters/kernel.c \
   libinst/counters/kernel.h libinst/counters/machine.c libinst/counters/machine.h \
   libinst/counters/meter.c libinst/counters/meter.h libinst/counters/node_counter.c \
   libinst/counters/node_counter.h libinst/counters/papi_api.c libinst/counters/papi_api.h \
-  libinst/counters/papi_backend.c libinst/counters/plan.c libinst/counters/plan.h \
+  libinst/counters/papi_backend.c libinst/counters/papi_imports.c \
+  libinst/counters/papi_imports.h libinst/counters/plan.c libinst/counters/plan.h \
   libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
   libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
   libinst/planning/counting_plan.c libinst/planning/planning.h libinst/planning/sampling_plan.c \
@@ -30,33 +32,36 @@ libinst_libcore_a_SOURCES = \
 noinst_LIBRARIES += libinst/libprofile.a
 libinst_libprofile_a_SOURCES = \
   libinst/profile/checksum.c libinst/profile/checksum.h libinst/profile/draft.c \
-  libinst/profile/draft.h libinst/profile/packing.c libinst/profile/packing.h \
-  libinst/profile/proxy.c libinst/profile/proxy.h \
-  libinst/profile/index.c libinst/profile/inputs.c libinst/profile/inputs.h \
-  libinst/profile/join.c libinst/profile/naming.c libinst/profile/naming.h \
-  libinst/profile/part.c libinst/profile/part.h libinst/profile/recover.c \
-  libinst/profile/recover.h libinst/profile/schema.c libinst/profile/schema.h \
-  libinst/profile/seal.c libinst/profile/store.c libinst/profile/store.h \
-  libinst/profile/split.c libinst/profile/split.h \
+  libinst/profile/draft.h libinst/profile/index.c libinst/profile/inputs.c \
+  libinst/profile/inputs.h libinst/profile/join.c libinst/profile/naming.c \
+  libinst/profile/naming.h libinst/profile/packing.c libinst/profile/packing.h \
+  libinst/profile/part.c libinst/profile/part.h libinst/profile/proxy.c libinst/profile/proxy.h \
+  libinst/profile/recover.c libinst/profile/recover.h libinst/profile/schema.c \
+  libinst/profile/schema.h libinst/profile/seal.c libinst/profile/split.c \
+  libinst/profile/split.h libinst/profile/store.c libinst/profile/store.h \
   libinst/profile/summary.c libinst/profile/summary.h libinst/profile/summary_store.c \
   libinst/profile/summary_store.h libinst/profile/symbols.c libinst/profile/symbols.h \
   libinst/profile/table.c libinst/profile/table.h libinst/profile/tally.c \
   libinst/profile/tally.h libinst/profile/walk.c libinst/profile/walk.h
 
 runtime_sources = \
-  libinst/runtime/clock.c libinst/runtime/clock.h libinst/runtime/configure.c \
-  libinst/runtime/counting.c libinst/runtime/counting.h libinst/runtime/estimate.c \
-  libinst/runtime/estimate.h libinst/runtime/fatal.c libinst/runtime/flusher.c \
-  libinst/runtime/fortran.c libinst/runtime/helper.c libinst/runtime/modules.c \
-  libinst/runtime/modules.h libinst/runtime/paths.c libinst/runtime/paths.h \
-  libinst/runtime/quiet.c libinst/runtime/quiet.h libinst/runtime/region.c \
-  libinst/runtime/region.h libinst/runtime/rotation.c libinst/runtime/rotation.h \
-  libinst/runtime/runtime.h libinst/runtime/samples.c \
-  libinst/runtime/samples.h libinst/runtime/session.c libinst/runtime/session.h \
-  libinst/runtime/shared.h libinst/runtime/slot.c libinst/runtime/slot.h \
-  libinst/runtime/snapshot.c libinst/runtime/snapshot.h libinst/runtime/team.c \
-  libinst/runtime/thread.c libinst/runtime/thread.h libinst/runtime/usage.c \
-  libinst/runtime/usage.h
+  libinst/runtime/configure.c libinst/runtime/counting.c libinst/runtime/counting.h \
+  libinst/runtime/diversion.c libinst/runtime/diversion.h libinst/runtime/ending.c \
+  libinst/runtime/ending.h libinst/runtime/estimate.c libinst/runtime/estimate.h \
+  libinst/runtime/flusher.c libinst/runtime/flusher.h libinst/runtime/fortran.c \
+  libinst/runtime/heap.c libinst/runtime/heap.h libinst/runtime/helper.c \
+  libinst/runtime/helper.h libinst/runtime/jumps.c libinst/runtime/messages.c \
+  libinst/runtime/messages.h libinst/runtime/modules.c libinst/runtime/modules.h \
+  libinst/runtime/pages.c libinst/runtime/pages.h libinst/runtime/paths.c \
+  libinst/runtime/paths.h libinst/runtime/quiet.c libinst/runtime/quiet.h \
+  libinst/runtime/region.c libinst/runtime/region.h libinst/runtime/rotation.c \
+  libinst/runtime/rotation.h libinst/runtime/runtime.h libinst/runtime/samples.c \
+  libinst/runtime/samples.h libinst/runtime/seqlock.h libinst/runtime/session.c \
+  libinst/runtime/session.h libinst/runtime/shared.h libinst/runtime/signals.c \
+  libinst/runtime/signals.h libinst/runtime/slot.c libinst/runtime/slot.h \
+  libinst/runtime/snapshot.c libinst/runtime/snapshot.h libinst/runtime/stacks.c \
+  libinst/runtime/stacks.h libinst/runtime/team.c libinst/runtime/thread.c \
+  libinst/runtime/thread.h libinst/runtime/usage.c libinst/runtime/usage.h
 
 analyses = \
   analyses/architectures.inst analyses/arithmetic.inst analyses/branch-tlb.inst \

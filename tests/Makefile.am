@@ -21,6 +21,10 @@ check-local: $(check_PROGRAMS)
 check-browser check-cluster check-install check-pmu: check-%: test-programs
 	$(pytest) $(srcdir)/tests/$*/test_*.py
 
+ENDURANCE_RUNS = 10000
+check-endurance: test-programs
+	ENDURANCE_RUNS=$(ENDURANCE_RUNS) $(pytest) -s $(srcdir)/tests/endurance/test_*.py
+
 # GLIBC_TESTS may name any other tests, and give pytest's options.
 GLIBC_TESTS = $(srcdir)/tests/glibc/test_*.py
 check-glibc:
@@ -29,7 +33,8 @@ check-glibc:
 bench: test-programs
 	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
-.PHONY: test-programs bench check-browser check-cluster check-glibc check-install check-pmu
+.PHONY: test-programs bench check-browser check-cluster check-endurance check-glibc \
+  check-install check-pmu
 
 EXTRA_DIST += tests
 dist-hook:

@@ -1,7 +1,7 @@
 import pytest
 
-# These need root, an emulator, a browser or another glibc, and have make targets of their own.
-collect_ignore = ["bench", "browser", "cluster", "glibc", "install", "pmu"]
+# These need root, an emulator, a browser, another glibc or time, and have make targets of their own.
+collect_ignore = ["bench", "browser", "cluster", "endurance", "glibc", "install", "pmu"]
 
 
 @pytest.fixture(autouse=True)

@@ -142,12 +142,30 @@ def compiled(source, *flags, compiler="mpicc", env=None):
     return _built[key]
 
 
+def plain(source, *flags, compiler="gcc"):
+    """Builds a file of tests/ with no part of inst in it."""
+    return compiled(source, "-DINST_DISABLE", f"-I{BUILD / 'include'}", *flags, compiler=compiler)
+
+
+def unharmed(program, *words, baseline=None, status=0, what=("-e", FAULTS), **options):
+    """Runs a command as it is and under inst run, and returns the output, which must be the same.
+    A program that has inst built in needs a `baseline` that has not."""
+    before = run(baseline or program, *words, status=status, **options)
+    after = measure(program, *words, what=what, status=status, **options)
+    assert (after.stdout, after.stderr) == (before.stdout, before.stderr)
+    return after.stdout
+
+
 def has(program):
     return shutil.which(program, path=ENVIRONMENT["PATH"] + ":/usr/sbin") is not None
 
 
 def scenes():
     return compiled("programs/scenes.c", "-fopenmp", compiler="instcc", env={"INST_CC": "gcc"})
+
+
+def plain_scenes():
+    return plain("programs/scenes.c", "-fopenmp")
 
 
 def ranks_program():

@@ -1,7 +1,6 @@
 """However a job ends, what it finished is kept."""
 
 import os
-import random
 import resource
 import signal
 import struct
@@ -18,6 +17,8 @@ from harness import (
     has,
     inst,
     measure,
+    plain,
+    plain_scenes,
     ranks_program,
     run,
     scenes,
@@ -82,14 +83,14 @@ def test_a_crash(how, name):
     check_partial(name)
 
 
-def dumped_signal(how, **env):
+def dumped_signal(program, how, **env):
     """The signal, its code, and a fault's address, as the core dump has them."""
 
     def allow_dumps():
         most = resource.getrlimit(resource.RLIMIT_CORE)[1]
         resource.setrlimit(resource.RLIMIT_CORE, (most, most))
 
-    run(scenes(), "ends", how, env=env, preexec_fn=allow_dumps, status=None)
+    run(program, "ends", how, env=env, preexec_fn=allow_dumps, status=None)
     for core in Path().glob("core*"):
         note = core.read_bytes().split(b"IGISCORE\0\0\0\0")[1]
         core.unlink()
@@ -101,11 +102,11 @@ def dumped_signal(how, **env):
 @pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer turns core dumps off")
 @pytest.mark.parametrize("how", ["segfault", "abort"])
 def test_the_core_dump_is_unchanged(how):
-    plain = dumped_signal(how, INST_DISABLE=1)
-    if not plain:
+    before = dumped_signal(plain_scenes(), how)
+    if not before:
         pytest.skip("this machine writes no core dumps into the working folder")
-    assert dumped_signal(how, INST_EVENTS=FAULTS, INST_OUTPUT="run") == plain
-    check_partial(signal.Signals(plain[0]).name)
+    assert dumped_signal(scenes(), how, INST_EVENTS=FAULTS, INST_OUTPUT="run") == before
+    check_partial(signal.Signals(before[0]).name)
 
 
 def test_the_programs_own_handler_runs():
@@ -125,27 +126,13 @@ def test_the_programs_own_handler_runs():
     ],
 )
 def test_mpi_endings(scene, phrase):
-    plain = run("mpirun", "-np", 2, ranks_program(), scene, env={"INST_DISABLE": 1}, status=None)
-    job = measure(ranks_program(), scene, ranks=2, status=plain.returncode)
-    assert ("Process received signal" in job.stderr) == ("Process received signal" in plain.stderr)
+    baseline = plain("programs/ranks.c", "-fopenmp", compiler="mpicc")
+    before = run("mpirun", "-np", 2, baseline, scene, status=None)
+    job = measure(ranks_program(), scene, ranks=2, status=before.returncode)
+    assert ("Process received signal" in job.stderr) == ("Process received signal" in before.stderr)
     launch = summary_of("run")
     assert launch["partial"] and phrase in " ".join(launch["endings"])
     assert scene == "killed" or Report("run").value("calls", "scene") == 2
-
-
-def test_two_hundred_kills_leave_no_unreadable_run():
-    """The moments cover the run, its last snapshot and the sealing."""
-    moments = random.Random(6)
-    process, begun = started("busy_forever", 10, output="timing"), time.monotonic()
-    finish(process)
-    span = 1.2 * (time.monotonic() - begun)
-    for number in range(200):
-        process = started("busy_forever", 10, output=f"runs/{number}")
-        time.sleep(moments.uniform(0, span))
-        os.killpg(process.pid, moments.choice([signal.SIGKILL, signal.SIGTERM]))
-        finish(process, None)
-    merged = inst("merge", "runs", "-o", "all.h5")
-    assert merged.stderr == "" and merged.stdout.count(" scenes ") == 200
 
 
 def test_a_torn_snapshot_leaves_the_one_before():

@@ -1,27 +1,11 @@
 """The libraries' symbols and sonames, which programs linked today rely on."""
 
-import platform
 import re
 
-from harness import BUILD, SANITIZER, SOURCE, run
+from harness import BUILD, SANITIZER, run
 
 API = {"inst_region_begin", "inst_region_end", "inst_region_begin_", "inst_region_end_"}
-HOOKS = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool"}
-if platform.machine() in ("x86_64", "aarch64"):
-    HOOKS.add("__kmpc_fork_call")
-LIBC = set("_Exit _exit __sysv_signal dlclose sigaction signal".split())
-LIBC |= set("execl execle execlp execv execve execvp execvpe fexecve".split())
-GOMP = """
-    barrier barrier_cancel barrier_cancel_ext barrier_ext critical_name_start critical_start
-    loop_end loop_end_cancel ordered_start parallel parallel_end parallel_loop_dynamic
-    parallel_loop_dynamic_start parallel_loop_guided parallel_loop_guided_start
-    parallel_loop_maybe_nonmonotonic_runtime parallel_loop_nonmonotonic_dynamic
-    parallel_loop_nonmonotonic_guided parallel_loop_nonmonotonic_runtime parallel_loop_runtime
-    parallel_loop_runtime_start parallel_loop_static parallel_loop_static_start parallel_reductions
-    parallel_sections parallel_sections_start parallel_start sections_end sections_end_cancel
-    single_copy_end single_copy_start task taskgroup_end taskloop taskloop_ull taskwait
-    taskwait_depend workshare_task_reduction_unregister
-"""
+HOOKS = {"__asan_default_options", "__gmon_start__", "inst_catch_up", "ompt_start_tool"}
 
 RUNTIME = BUILD / "lib/libinst.so.1"
 STUB = BUILD / "lib/inst/libinst-link.so"
@@ -35,17 +19,8 @@ def dynamic(library, tag):
     return re.findall(rf"\({tag}\).*\[(.*)\]", run("readelf", "-d", library).stdout)
 
 
-def test_runtime_exports_only_the_api_and_what_it_wraps():
-    table = (SOURCE / "wrappers/mpi/calls.def").read_text()
-    mpi = {
-        symbol
-        for name in re.findall(r"^CALL\((\w+),", table, re.MULTILINE)
-        for symbol in (f"MPI_{name}", f"mpi_{name.lower()}_", f"mpi_{name.lower()}_f08_")
-    }
-    mpi |= {"mpi_win_allocate_cptr_", "mpi_win_allocate_shared_cptr_"}
-    gomp = {f"GOMP_{name}" for name in GOMP.split()}
-    gomp |= {"omp_set_lock", "omp_set_lock_", "omp_set_nest_lock", "omp_set_nest_lock_"}
-    assert symbols(RUNTIME) == API | HOOKS | LIBC | gomp | mpi
+def test_runtime_exports_none_of_the_names_that_it_wraps():
+    assert symbols(RUNTIME) == API | HOOKS
 
 
 def test_stub_exports_only_the_api():

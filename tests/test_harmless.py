@@ -14,24 +14,26 @@ from harness import (
     has,
     inst,
     measure,
+    plain,
+    plain_scenes,
     prose,
     ranks_program,
     run,
     scenes,
     summary_of,
+    unharmed,
 )
 from pytest import approx
 
 
-def same_as_unmeasured(*command, **options):
-    plain = run(*command, **{**options, "env": {**options.get("env", {}), "INST_DISABLE": 1}})
-    assert measure(*command, **options).stdout == plain.stdout
-    return plain.stdout
+def same_as_unmeasured(*words, **options):
+    return unharmed(scenes(), *words, baseline=plain_scenes(), **options)
 
 
 @pytest.mark.parametrize("flag", ["-lpapi", "-DLATE"])
 def test_a_program_with_its_own_papi(flag):
-    same_as_unmeasured(compiled("programs/own_papi.c", "-fopenmp", flag, compiler="instcc"))
+    build = "programs/own_papi.c", "-fopenmp", flag
+    unharmed(compiled(*build, compiler="instcc"), baseline=plain(*build))
     report = Report("run")
     assert report.value(FAULTS, "during") == approx(3000, rel=0.01)
     assert report.value(FAULTS, "main@") == approx(4000, rel=0.01)
@@ -46,7 +48,7 @@ def test_a_program_with_its_own_hdf5():
 
 
 def test_children_get_no_descriptors_and_the_parent_no_signal():
-    assert "child" not in same_as_unmeasured(scenes(), "forks")
+    assert "child" not in same_as_unmeasured("forks")
     report = Report("run")
     assert report.value(FAULTS, "after") == approx(2000, rel=0.01)
     assert not report.select("calls", "child")
@@ -55,7 +57,7 @@ def test_children_get_no_descriptors_and_the_parent_no_signal():
 @pytest.mark.parametrize("way", "execv execvpe fexecve execl execlp execle".split())
 def test_exec_keeps_what_came_before(way):
     who = "given" if way.endswith("e") else "inherited"
-    assert same_as_unmeasured(scenes(), "execs", way) == f"2 {who} replaced\n"
+    assert same_as_unmeasured("execs", way) == f"2 {who} replaced\n"
     assert Report("run").value(FAULTS, "after a failure") == approx(500, rel=0.01)
     assert Report("run").value(FAULTS, "before") == approx(1000, rel=0.01)
 
@@ -86,7 +88,7 @@ def test_a_low_descriptor_limit():
     def limit():
         resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
 
-    assert same_as_unmeasured(scenes(), "few_descriptors", preexec_fn=limit) == "opened 20\n"
+    assert same_as_unmeasured("few_descriptors", preexec_fn=limit) == "opened 20\n"
     rows = Report("run", "--by", "thread").select(FAULTS, "few_descriptors@")
     lacking = [row for row in rows if row["quality"] == "unavailable"]
     assert len(rows) == 16 and 0 < len(lacking) < 16
@@ -98,7 +100,7 @@ def test_a_german_locale(tmp_path):
         pytest.skip("the package locales is missing")
     run("localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8")
     german = {"LOCPATH": tmp_path, "LC_ALL": "de_DE.UTF-8"}
-    assert same_as_unmeasured(scenes(), "german", env=german) == "de 1,5\n"
+    assert same_as_unmeasured("german", env=german) == "de 1,5\n"
     assert 0 < Report("run", env=german).value("time", "work") < 60
 
 
@@ -109,7 +111,7 @@ def test_misnested_regions_are_reported():
 
 
 def test_the_program_sees_its_own_signal_dispositions():
-    assert "15:1" in same_as_unmeasured(scenes(), "dispositions")
+    assert "15:1" in same_as_unmeasured("dispositions")
 
 
 def test_an_unwritable_folder_warns_once():

@@ -1,12 +1,12 @@
 #include "counters/kernel.h"
 
 #include "counters/backend.h"
+#include "support/descriptors.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -76,16 +76,26 @@ void kernel_describe(const struct kernel_code *code, struct perf_event_attr *att
                                            .exclude_hv = !code->counts_kernel};
 }
 
-int kernel_open(struct perf_event_attr *attributes, int32_t cpu, int leader)
+int32_t kernel_open_for(struct perf_event_attr *attributes, pid_t task, int32_t cpu, int32_t leader)
 {
-    return (int)syscall(SYS_perf_event_open, attributes, cpu < 0 ? 0 : -1, cpu, leader,
-                        PERF_FLAG_FD_CLOEXEC);
+    const int group = leader < 0 ? -1 : descriptor_pin(leader);
+    const long number = leader >= 0 && group < 0 ? -1
+                                                 : syscall(SYS_perf_event_open, attributes, task,
+                                                           cpu, group, PERF_FLAG_FD_CLOEXEC);
+    if (leader >= 0)
+        descriptor_unpin(leader);
+    return descriptor_keep((int)number);
+}
+
+int32_t kernel_open(struct perf_event_attr *attributes, int32_t cpu, int32_t leader)
+{
+    return kernel_open_for(attributes, cpu < 0 ? 0 : -1, cpu, leader);
 }
 
 static void set_close(struct counter_set *set)
 {
     while (set->count)
-        close(set->handles[--set->count]);
+        descriptor_close(set->handles[--set->count]);
 }
 
 static bool set_open(struct counter_set *set, const struct event_code *const *codes, size_t count)
@@ -99,9 +109,7 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
         attributes.disabled = attributes.pinned = set->count == 0;
         set->handles[set->count] = kernel_open(&attributes, -1, set->count ? set->handles[0] : -1);
         if (set->handles[set->count] < 0) {
-            const int cause = errno;
             set_close(set);
-            errno = cause;
             return false;
         }
     }
@@ -110,19 +118,19 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
 
 static bool set_start(struct counter_set *set)
 {
-    return ioctl(set->handles[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
+    return descriptor_control(set->handles[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 
 static void set_stop(struct counter_set *set)
 {
-    ioctl(set->handles[0], PERF_EVENT_IOC_DISABLE, 0);
+    descriptor_control(set->handles[0], PERF_EVENT_IOC_DISABLE, 0);
 }
 
 static bool set_read(struct counter_set *set, long long *values)
 {
     long long group[1 + MAX_SET_EVENTS];
     const size_t size = (1 + set->count) * sizeof *group;
-    if (read(set->handles[0], group, size) != (ssize_t)size)
+    if (descriptor_read(set->handles[0], group, size) != (ssize_t)size)
         return false;
     memcpy(values, group + 1, set->count * sizeof *values);
     return true;

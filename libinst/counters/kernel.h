@@ -19,8 +19,11 @@ const struct generic_event *generic_event_find(const char *name, struct event_co
 
 struct perf_event_attr;
 void kernel_describe(const struct kernel_code *code, struct perf_event_attr *attributes);
-/* A close-on-exec descriptor, or -1 with errno. A `cpu` of -1 follows the calling thread. */
-int kernel_open(struct perf_event_attr *attributes, int32_t cpu, int leader);
+/* A handle of support/descriptors.h, as `leader` is, or -1 with errno. A `cpu` of -1 follows the
+ * calling thread. */
+int32_t kernel_open(struct perf_event_attr *attributes, int32_t cpu, int32_t leader);
+int32_t kernel_open_for(struct perf_event_attr *attributes, pid_t task, int32_t cpu,
+                        int32_t leader);
 /* Counts the event for a moment. Returns 0, an errno, or EBUSY if it never got a counter. */
 int kernel_try(const struct kernel_code *code);
 

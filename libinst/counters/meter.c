@@ -1,6 +1,6 @@
 #include "counters/meter.h"
 
-#include "counters/descriptors.h"
+#include "counters/allowance.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -37,28 +37,34 @@ static void set_close(struct meter_set *set)
     set_stop(set);
     if (set->open) {
         set->plan->backend->close(&set->handles);
-        descriptors_return(set->plan->descriptors);
+        allowance_return(set->plan->descriptors);
     }
     set->open = false;
+}
+
+static enum meter_state failure(void)
+{
+    return errno == EMFILE || errno == ENFILE ? METER_NO_DESCRIPTORS
+           : errno == EBADF                   ? METER_CLOSED
+                                              : METER_UNSCHEDULED;
 }
 
 static enum meter_state set_start(struct meter_set *set)
 {
     const struct plan_set *plan = set->plan;
+    errno = 0;
     if (!set->open) {
-        if (!descriptors_take(plan->descriptors))
+        if (!allowance_take(plan->descriptors))
             return METER_NO_DESCRIPTORS;
-        errno = 0;
         set->open = plan->backend->open(&set->handles, plan->codes, plan->count);
         if (!set->open) {
-            const bool exhausted = errno == EMFILE || errno == ENFILE;
-            descriptors_return(plan->descriptors);
-            return exhausted ? METER_NO_DESCRIPTORS : METER_UNSCHEDULED;
+            allowance_return(plan->descriptors);
+            return failure();
         }
     }
     set->running = plan->backend->start(&set->handles);
     return set->running && plan->backend->read(&set->handles, set->last) ? METER_COUNTING
-                                                                         : METER_UNSCHEDULED;
+                                                                         : failure();
 }
 
 void meter_open(struct meter *meter, const struct plan *plan, size_t first_group)
@@ -80,7 +86,7 @@ void meter_switch(struct meter *meter, size_t group)
         return;
     if (meter->current)
         set_stop(meter->current);
-    if (descriptors_are_scarce())
+    if (allowance_is_scarce())
         for (size_t g = 0; g < meter->plan->group_count; g++)
             if (g != group)
                 set_close(&meter->groups[g]);
@@ -117,9 +123,10 @@ bool meter_advance(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks
         return false;
     const bool anchored = set && set->plan->anchor != NO_INDEX;
     const long long anchor_before = anchored ? set->last[set->plan->anchor] : 0;
+    errno = 0;
     if (UNLIKELY((set && !set_advance(set, totals)) ||
                  (meter->beside.running && !set_advance(&meter->beside, totals)))) {
-        meter->state = METER_UNSCHEDULED;
+        meter->state = failure();
         return false;
     }
     if (meter->plan->group_count > 1 && totals)

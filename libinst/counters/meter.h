@@ -4,7 +4,7 @@
 
 #include "counters/plan.h"
 
-enum meter_state { METER_COUNTING, METER_NO_DESCRIPTORS, METER_UNSCHEDULED };
+enum meter_state { METER_COUNTING, METER_NO_DESCRIPTORS, METER_UNSCHEDULED, METER_CLOSED };
 
 struct meter_set {
     const struct plan_set *plan;
@@ -31,7 +31,7 @@ size_t meter_size(const struct plan *plan);
 /* `meter` is meter_size() bytes. These calls are for the owning thread. */
 void meter_open(struct meter *meter, const struct plan *plan, size_t first_group);
 /* Adds what was counted since the last call, which was `ticks` ago; NULL `totals` drops it.
- * False, for good, once the counters fail. */
+ * False, for good, once the counters fail. It changes errno, and is a cancellation point. */
 bool meter_advance(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks);
 /* Call meter_advance() first. */
 void meter_switch(struct meter *meter, size_t group);

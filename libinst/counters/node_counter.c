@@ -2,15 +2,15 @@
 
 #include "counters/kernel.h"
 #include "counters/sysfs.h"
+#include "support/descriptors.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct node_counter {
-    int *descriptors;
+    int32_t *descriptors;
     size_t count;
 };
 
@@ -29,7 +29,7 @@ static bool open_unit(struct node_counter *counter, const char *pmu, struct kern
         struct perf_event_attr attributes;
         kernel_describe(&code, &attributes);
         attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-        const int descriptor = kernel_open(&attributes, (int32_t)cpu, -1);
+        const int32_t descriptor = kernel_open(&attributes, (int32_t)cpu, -1);
         if (descriptor < 0)
             return false;
         *APPEND(counter->descriptors, counter->count) = descriptor;
@@ -70,7 +70,7 @@ bool node_counter_read(const struct node_counter *counter, double *count, double
         struct {
             uint64_t value, enabled, running;
         } reading;
-        if (read(counter->descriptors[i], &reading, sizeof reading) != sizeof reading ||
+        if (descriptor_read(counter->descriptors[i], &reading, sizeof reading) != sizeof reading ||
             !reading.running)
             return false;
         const double share = (double)reading.running / (double)reading.enabled;
@@ -85,7 +85,7 @@ void node_counter_close(struct node_counter *counter)
     if (!counter)
         return;
     for (size_t i = 0; i < counter->count; i++)
-        close(counter->descriptors[i]);
+        descriptor_close(counter->descriptors[i]);
     free(counter->descriptors);
     free(counter);
 }

@@ -1,5 +1,8 @@
 #include "counters/papi_api.h"
 
+#include "counters/papi_imports.h"
+#include "support/descriptors.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -9,7 +12,6 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct papi_api papi;
@@ -48,8 +50,10 @@ static void *open_private_copy(void)
         return NULL;
     void *library = NULL;
     struct stat status;
-    const int source = open(map->l_name, O_RDONLY | O_CLOEXEC);
-    int copy = memfd_create("inst-libpapi", MFD_CLOEXEC);
+    const int32_t kept = descriptor_keep(memfd_create("inst-libpapi", MFD_CLOEXEC));
+    if (kept < 0)
+        return NULL;
+    const int source = open(map->l_name, O_RDONLY | O_CLOEXEC), copy = descriptor_pin(kept);
     struct rlimit file_size;
     getrlimit(RLIMIT_FSIZE, &file_size);
     if (fstat(source, &status) == 0 && (rlim_t)status.st_size <= file_size.rlim_cur &&
@@ -57,26 +61,26 @@ static void *open_private_copy(void)
         make_private(copy, (size_t)status.st_size)) {
         /* A debugger opens this name too, so it must stay valid, and must not say "self". */
         char pid[24] = "", path[64];
-        copy = descriptor_move_aside(copy);
         snprintf(path, sizeof path, "/proc/%s/fd/%d",
                  readlink("/proc/self", pid, sizeof pid - 1) > 0 ? pid : "self", copy);
         library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     }
     close(source);
+    descriptor_unpin(kept);
     if (library)
         dlclose(original);
     else
-        close(copy);
+        descriptor_close(kept);
     return library;
 }
 
 /* PAPI cuts thread ids down to an int, which pthread_self() would not survive. */
 static unsigned long thread_id(void)
 {
-    return (unsigned long)syscall(SYS_gettid);
+    return (unsigned long)kernel_thread_id();
 }
 
-static const char *start(void)
+static const char *open_library(void)
 {
     void *library = open_private_copy();
     if (!library) {
@@ -88,6 +92,20 @@ static const char *start(void)
     PAPI_FUNCTIONS(PAPI_RESOLVE)
     if (!complete)
         return "its library lacks functions that inst needs";
+    if (!papi_imports_replace(papi.PAPI_library_init))
+        return "its library could not be set apart from the program";
+    return "";
+}
+
+bool papi_open(void)
+{
+    if (!papi.PAPI_library_init && !papi.problem[0])
+        snprintf(papi.problem, sizeof papi.problem, "%s", open_library());
+    return papi.loaded || !papi.problem[0];
+}
+
+static const char *start(void)
+{
     if (papi.PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
         papi.PAPI_thread_init(thread_id) != PAPI_OK)
         return "it did not start";
@@ -102,6 +120,6 @@ static const char *start(void)
 
 void papi_load(void)
 {
-    if (!papi.loaded && !papi.problem[0])
+    if (!papi.loaded && papi_open())
         snprintf(papi.problem, sizeof papi.problem, "%s", start());
 }

@@ -28,6 +28,8 @@ struct papi_api {
 };
 extern struct papi_api papi;
 
+/* Loads PAPI without starting it, once. False if the functions above cannot be had. */
+bool papi_open(void);
 /* Loads and starts PAPI, once. Not thread-safe. */
 void papi_load(void);
 

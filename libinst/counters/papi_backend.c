@@ -1,18 +1,13 @@
 #include "counters/backend.h"
 #include "counters/papi_api.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
-enum handle { EVENT_SET, FIRST_DESCRIPTOR, DESCRIPTOR_COUNT };
 
 /* PAPI's tables are not safe to change from two threads. */
 static pthread_mutex_t tables = PTHREAD_MUTEX_INITIALIZER;
 
-static _Thread_local const struct counter_set *last_used;
+static THREAD_LOCAL const struct counter_set *last_used;
 
 /* PAPI moves its table of sets as it grows, under the feet of threads that are reading counters.
  * So it is grown to its full size before there are any. */
@@ -29,37 +24,10 @@ static void grow_set_table(void)
     grown = true;
 }
 
-static int lowest_free_descriptor(void)
-{
-    const int descriptor = open("/", O_PATH | O_CLOEXEC);
-    close(descriptor);
-    return descriptor;
-}
-
-/* PAPI's descriptors would outlive an exec. They were the lowest free ones, from `first` on. */
-static void close_on_exec(struct counter_set *set, int first)
-{
-    int expected = set->handles[DESCRIPTOR_COUNT];
-    set->handles[FIRST_DESCRIPTOR] = first;
-    for (int descriptor = first; first >= 0 && expected; descriptor++) {
-        const int flags = fcntl(descriptor, F_GETFD);
-        char path[48], target[32] = "";
-        if (flags < 0)
-            return;
-        snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-        if (!flags && readlink(path, target, sizeof target - 1) > 0 &&
-            strstr(target, "[perf_event]")) {
-            fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-            if (expected-- == set->handles[DESCRIPTOR_COUNT])
-                set->handles[FIRST_DESCRIPTOR] = descriptor;
-        }
-    }
-}
-
 static void destroy(struct counter_set *set)
 {
-    papi.PAPI_cleanup_eventset(set->handles[EVENT_SET]);
-    papi.PAPI_destroy_eventset(&set->handles[EVENT_SET]);
+    papi.PAPI_cleanup_eventset(set->handles[0]);
+    papi.PAPI_destroy_eventset(&set->handles[0]);
     set->count = 0;
     last_used = NULL;
 }
@@ -68,20 +36,15 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
 {
     pthread_mutex_lock(&tables);
     grow_set_table();
-    const int lowest_free = lowest_free_descriptor();
-    set->handles[DESCRIPTOR_COUNT] = 0;
     set->count = count;
-    set->handles[EVENT_SET] = PAPI_NULL;
-    bool ok = papi.PAPI_create_eventset(&set->handles[EVENT_SET]) == PAPI_OK;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = codes[i]->has_papi &&
-             papi.PAPI_add_event(set->handles[EVENT_SET], codes[i]->papi) == PAPI_OK;
-        set->handles[DESCRIPTOR_COUNT] += (int)codes[i]->descriptors;
-    }
-    if (ok)
-        close_on_exec(set, lowest_free);
-    else
+    set->handles[0] = PAPI_NULL;
+    bool ok = papi.PAPI_create_eventset(&set->handles[0]) == PAPI_OK;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = codes[i]->has_papi && papi.PAPI_add_event(set->handles[0], codes[i]->papi) == PAPI_OK;
+    const int cause = errno;
+    if (!ok)
         destroy(set);
+    errno = cause;
     last_used = set;
     pthread_mutex_unlock(&tables);
     return ok;
@@ -90,12 +53,10 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
 static bool set_start(struct counter_set *set)
 {
     if (last_used == set)
-        return papi.PAPI_start(set->handles[EVENT_SET]) == PAPI_OK;
+        return papi.PAPI_start(set->handles[0]) == PAPI_OK;
     /* After another set, PAPI closes this one's descriptors and opens new ones. */
     pthread_mutex_lock(&tables);
-    const int lowest_free = lowest_free_descriptor(), first = set->handles[FIRST_DESCRIPTOR];
-    const bool ok = papi.PAPI_start(set->handles[EVENT_SET]) == PAPI_OK;
-    close_on_exec(set, first < lowest_free ? first : lowest_free);
+    const bool ok = papi.PAPI_start(set->handles[0]) == PAPI_OK;
     last_used = set;
     pthread_mutex_unlock(&tables);
     return ok;
@@ -104,12 +65,12 @@ static bool set_start(struct counter_set *set)
 static void set_stop(struct counter_set *set)
 {
     long long last[MAX_SET_EVENTS];
-    papi.PAPI_stop(set->handles[EVENT_SET], last);
+    papi.PAPI_stop(set->handles[0], last);
 }
 
 static bool set_read(struct counter_set *set, long long *values)
 {
-    return papi.PAPI_read(set->handles[EVENT_SET], values) == PAPI_OK;
+    return papi.PAPI_read(set->handles[0], values) == PAPI_OK;
 }
 
 static void set_close(struct counter_set *set)

@@ -26,6 +26,9 @@ char *probe_explain(int cause, const struct event_code *code);
 #define OUT_OF_DESCRIPTORS                                                                         \
     "out of file descriptors: each thread needs one per event; raise ulimit -n or count fewer "    \
     "events"
+#define CLOSED_BY_PROGRAM                                                                          \
+    "the program closed the counters' file descriptors with a bare system call; have it use "      \
+    "close, closefrom or close_range"
 #define NEVER_SCHEDULED                                                                            \
     "never scheduled: the NMI watchdog or another profiler holds the counters; stop it, or set "   \
     "kernel.nmi_watchdog=0"

@@ -1,7 +1,8 @@
 #include "counters/sampler.h"
 
-#include "counters/descriptors.h"
+#include "counters/allowance.h"
 #include "counters/kernel.h"
+#include "support/descriptors.h"
 
 #include <errno.h>
 #include <string.h>
@@ -19,7 +20,7 @@ bool sampler_open(struct sampler *sampler, const struct sampled_event *event)
 {
     *sampler = (struct sampler){.period = event->period};
     errno = EMFILE;
-    if (!descriptors_take(1))
+    if (!allowance_take(1))
         return false;
     struct perf_event_attr attributes;
     kernel_describe(&event->code.kernel, &attributes);
@@ -31,11 +32,12 @@ bool sampler_open(struct sampler *sampler, const struct sampled_event *event)
     sampler->descriptor = kernel_open(&attributes, -1, -1);
     sampler->counts = sampler->descriptor >= 0;
     if (!sampler->counts) {
-        descriptors_return(1);
+        allowance_return(1);
         return false;
     }
-    void *ring =
-        mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, sampler->descriptor, 0);
+    void *ring = mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      descriptor_pin(sampler->descriptor), 0);
+    descriptor_unpin(sampler->descriptor);
     sampler->ring = ring == MAP_FAILED ? NULL : ring;
     return sampler->ring != NULL;
 }
@@ -45,16 +47,15 @@ void sampler_close(struct sampler *sampler)
     if (sampler->ring)
         munmap(sampler->ring, mapping_size());
     if (sampler->counts) {
-        close(sampler->descriptor);
-        descriptors_return(1);
+        descriptor_close(sampler->descriptor);
+        allowance_return(1);
     }
     *sampler = (struct sampler){0};
 }
 
 bool sampler_is_filling(const struct sampler *sampler)
 {
-    return sampler_head(sampler) - __atomic_load_n(&sampler->ring->data_tail, __ATOMIC_RELAXED) >
-           RING_BYTES / 8;
+    return sampler_head(sampler) - sampler_tail(sampler) > RING_BYTES / 8;
 }
 
 static uint64_t word_at(const struct sampler *sampler, uint64_t position)
@@ -65,32 +66,34 @@ static uint64_t word_at(const struct sampler *sampler, uint64_t position)
     return word;
 }
 
-bool sampler_next(struct sampler *sampler, uint64_t head, uint64_t *address, uint64_t *weight,
-                  struct sample_losses *losses)
+bool sampler_peek(const struct sampler *sampler, uint64_t head, struct ring_record *record)
 {
-    uint64_t tail = sampler->ring->data_tail;
-    bool found = false;
-    while (!found && tail < head) {
-        const uint64_t first_word = word_at(sampler, tail);
-        struct perf_event_header header;
-        memcpy(&header, &first_word, sizeof header);
-        found = header.type == PERF_RECORD_SAMPLE;
-        if (found) {
-            *address = word_at(sampler, tail + 8);
-            *weight = sampler->period ? sampler->period : word_at(sampler, tail + 16);
-        }
-        losses->lost += header.type == PERF_RECORD_LOST ? word_at(sampler, tail + 16) : 0;
-        losses->throttles += header.type == PERF_RECORD_THROTTLE;
-        tail = header.size ? tail + header.size : head;
+    const uint64_t tail = sampler_tail(sampler);
+    if (tail >= head)
+        return false;
+    const uint64_t first_word = word_at(sampler, tail);
+    struct perf_event_header header;
+    memcpy(&header, &first_word, sizeof header);
+    *record = (struct ring_record){.start = tail, .end = header.size ? tail + header.size : head};
+    if (header.type == PERF_RECORD_SAMPLE) {
+        record->address = word_at(sampler, tail + 8);
+        record->weight = sampler->period ? sampler->period : word_at(sampler, tail + 16);
     }
-    __atomic_store_n(&sampler->ring->data_tail, tail, __ATOMIC_RELEASE);
-    return found;
+    record->lost = header.type == PERF_RECORD_LOST ? word_at(sampler, tail + 16) : 0;
+    record->throttles = header.type == PERF_RECORD_THROTTLE;
+    return true;
 }
 
-uint64_t sampler_count(const struct sampler *sampler)
+bool sampler_take(struct sampler *sampler, const struct ring_record *record)
 {
-    uint64_t count;
-    return sampler->counts && read(sampler->descriptor, &count, sizeof count) == sizeof count
-               ? count
-               : 0;
+    __u64 expected = record->start;
+    return __atomic_compare_exchange_n(&sampler->ring->data_tail, &expected, record->end, false,
+                                       __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
+}
+
+bool sampler_count(const struct sampler *sampler, uint64_t *count)
+{
+    *count = 0;
+    return !sampler->counts ||
+           descriptor_read(sampler->descriptor, count, sizeof *count) == sizeof *count;
 }

@@ -18,13 +18,17 @@ struct sampled_event {
 };
 
 struct sampler {
-    int descriptor;
+    int32_t descriptor;
     bool counts;
     struct perf_event_mmap_page *ring; /* NULL unless it samples too */
     uint64_t period;
 };
 
-struct sample_losses {
+/* What the kernel wrote between two positions of the ring. */
+struct ring_record {
+    uint64_t start, end;
+    uint64_t address,
+        weight; /* of a sample, with the events that it stands for; else weight is 0 */
     uint64_t lost, throttles;
 };
 
@@ -37,13 +41,21 @@ static inline uint64_t sampler_head(const struct sampler *sampler)
     return __atomic_load_n(&sampler->ring->data_head, __ATOMIC_ACQUIRE);
 }
 
+static inline uint64_t sampler_tail(const struct sampler *sampler)
+{
+    return __atomic_load_n(&sampler->ring->data_tail, __ATOMIC_ACQUIRE);
+}
+
 /* Whether so much is untaken that samples may soon be lost. */
 bool sampler_is_filling(const struct sampler *sampler);
-/* Takes the next sample before `head`, with the number of events that it stands for.
- * This and sampler_count() may be called from any thread, one at a time, and in signal handlers. */
-bool sampler_next(struct sampler *sampler, uint64_t head, uint64_t *address, uint64_t *weight,
-                  struct sample_losses *losses);
-/* The exact count since opening. */
-uint64_t sampler_count(const struct sampler *sampler);
+
+/* The rest may be called by many threads at once, and in signal handlers. */
+
+/* The oldest record before `head`. It is only sound if sampler_take() then succeeds. */
+bool sampler_peek(const struct sampler *sampler, uint64_t head, struct ring_record *record);
+/* False if another thread took it first. */
+bool sampler_take(struct sampler *sampler, const struct ring_record *record);
+/* The exact count since opening. False if the program has closed the counter. */
+bool sampler_count(const struct sampler *sampler, uint64_t *count);
 
 #endif

@@ -40,14 +40,20 @@ class region
 #else
     /* As function regions, these two would not nest with the region. */
     __attribute__((no_instrument_function)) explicit region(const char *name)
-        : name_(__builtin_strdup(name ? name : ""))
     {
+        const __SIZE_TYPE__ size = name ? __builtin_strlen(name) + 1 : 0;
+        name_ =
+            size > sizeof short_name_ ? static_cast<char *>(__builtin_malloc(size)) : short_name_;
+        short_name_[0] = '\0';
+        if (name && name_)
+            __builtin_memcpy(name_, name, size);
         inst_region_begin(name_);
     }
     __attribute__((no_instrument_function)) ~region()
     {
         inst_region_end(name_);
-        __builtin_free(name_);
+        if (name_ != short_name_)
+            __builtin_free(name_);
     }
 #endif
 
@@ -56,6 +62,7 @@ class region
     region &operator=(const region &);
 #ifndef INST_DISABLE
     char *name_; /* a copy, since the caller's may be a temporary */
+    char short_name_[120];
 #endif
 };
 } // namespace inst

@@ -76,6 +76,7 @@ enum row_flag {
     ROW_WRONG_CORE = 16,
     ROW_SUBSET = 32,       /* counters were read on some of the entries only */
     ROW_EXTRAPOLATED = 64, /* some group had no turn in over a tenth of the work */
+    ROW_CLOSED = 128,      /* the program closed the counters */
 };
 
 struct rank_record {

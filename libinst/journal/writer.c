@@ -1,10 +1,14 @@
 #include "journal/writer.h"
 
+#include "support/descriptors.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { SLOT_UNIT = 4096, FIRST_BUFFER = 64 * 1024 };
@@ -31,21 +35,25 @@ static void *map(size_t size)
     return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+static bool make_room(struct journal_writer *writer, size_t size)
+{
+    if (size <= writer->capacity)
+        return true;
+    const size_t capacity = 2 * size + FIRST_BUFFER;
+    void *grown = writer->buffer
+                      ? mremap(writer->buffer, writer->capacity, capacity, MREMAP_MAYMOVE)
+                      : map(capacity);
+    if (grown == MAP_FAILED)
+        return false;
+    writer->buffer = grown;
+    writer->capacity = capacity;
+    return true;
+}
+
 static void append(struct journal_writer *writer, const void *bytes, size_t size)
 {
-    if (writer->length + size > writer->capacity) {
-        const size_t capacity = 2 * (writer->length + size) + FIRST_BUFFER;
-        void *grown = writer->buffer
-                          ? mremap(writer->buffer, writer->capacity, capacity, MREMAP_MAYMOVE)
-                          : map(capacity);
-        if (grown == MAP_FAILED) {
-            writer->overflowed = true;
-            return;
-        }
-        writer->buffer = grown;
-        writer->capacity = capacity;
-    }
-    if (size)
+    writer->overflowed |= !make_room(writer, writer->length + size);
+    if (size && !writer->overflowed)
         memcpy(writer->buffer + writer->length, bytes, size);
     writer->length += size;
 }
@@ -70,25 +78,23 @@ void journal_put(struct journal_writer *writer, enum item_tag tag, const void *f
         append(writer, strings[i], strlen(strings[i]) + 1);
 }
 
+/* `image` has the slot's items, after room for the header. */
+static void put_header(char *image, struct slot_header header)
+{
+    header.checksum = slot_checksum(&header, image + sizeof header);
+    memcpy(image, &header, sizeof header);
+}
+
 /* One appending write claims the space, so no lock is needed, and a full disk shows now rather
  * than over a good snapshot. Returns the slot's offset, or -1. */
-static off_t append_slot(const struct journal_writer *writer, struct slot_header header,
-                         const void *items)
+static off_t append_slot(int file, const char *image, uint64_t capacity)
 {
-    char *image = map(header.capacity);
-    if (image == MAP_FAILED)
-        return -1;
-    header.checksum = slot_checksum(&header, items);
-    memcpy(image, &header, sizeof header);
-    memcpy(image + sizeof header, items, header.size);
-    fcntl(writer->descriptor, F_SETFL, O_APPEND);
-    const ssize_t written = write(writer->descriptor, image, header.capacity);
+    fcntl(file, F_SETFL, O_APPEND);
+    const ssize_t written = write(file, image, capacity);
     const int cause = written < 0 ? errno : ENOSPC;
-    fcntl(writer->descriptor, F_SETFL, 0);
-    munmap(image, header.capacity);
+    fcntl(file, F_SETFL, 0);
     errno = cause;
-    return written == (ssize_t)header.capacity ? lseek(writer->descriptor, 0, SEEK_CUR) - written
-                                               : -1;
+    return written == (ssize_t)capacity ? lseek(file, 0, SEEK_CUR) - written : -1;
 }
 
 static uint64_t rounded_up(uint64_t size)
@@ -96,60 +102,74 @@ static uint64_t rounded_up(uint64_t size)
     return (size + SLOT_UNIT - 1) / SLOT_UNIT * SLOT_UNIT;
 }
 
-static bool is_our_file(const struct journal_writer *writer, const struct stat *status)
-{
-    return status->st_dev == writer->device && status->st_ino == writer->inode;
-}
-
 static bool still_at_path(const struct journal_writer *writer)
 {
     struct stat status;
-    return stat(writer->path, &status) == 0 && is_our_file(writer, &status);
+    return stat(writer->path, &status) == 0 && status.st_dev == writer->device &&
+           status.st_ino == writer->inode;
 }
 
-/* The program may have closed or reused our descriptor, and a sealer may have taken the file. */
-static bool ensure_open(struct journal_writer *writer)
+static void append_definitions(const struct journal_writer *writer, int file)
+{
+    struct slot_header header = writer->header;
+    header.state = SLOT_DEFINITIONS;
+    header.size = strlen(writer->definitions) + 1;
+    header.capacity = rounded_up(sizeof header + header.size);
+    char *image = map(header.capacity);
+    if (image == MAP_FAILED)
+        return;
+    memcpy(image + sizeof header, writer->definitions, header.size);
+    put_header(image, header);
+    append_slot(file, image, header.capacity);
+    munmap(image, header.capacity);
+}
+
+/* On failure the file that was open stays so. */
+static bool open_anew(struct journal_writer *writer)
 {
     struct stat status;
-    const bool ours = writer->descriptor >= 0 && fstat(writer->descriptor, &status) == 0 &&
-                      is_our_file(writer, &status);
-    if (ours && still_at_path(writer))
-        return true;
-    if (ours)
-        close(writer->descriptor);
-    writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (writer->descriptor < 0 || fstat(writer->descriptor, &status) != 0)
+    /* Lustre gives a file one stripe, which makes appending cheap, only if it is created so. */
+    const int32_t opened =
+        descriptor_keep(open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (opened < 0)
         return false;
-    writer->descriptor = descriptor_move_aside(writer->descriptor);
-    writer->device = status.st_dev;
-    writer->inode = status.st_ino;
-    memset(writer->slots, 0, sizeof writer->slots);
-    if (writer->definitions) {
-        struct slot_header header = writer->header;
-        header.state = SLOT_DEFINITIONS;
-        header.size = strlen(writer->definitions) + 1;
-        header.capacity = rounded_up(sizeof header + header.size);
-        append_slot(writer, header, writer->definitions);
+    descriptor_close(writer->descriptor);
+    writer->descriptor = opened;
+    const int file = descriptor_pin(opened);
+    if (fstat(file, &status) == 0) {
+        writer->device = status.st_dev;
+        writer->inode = status.st_ino;
     }
+    struct statfs system;
+    writer->is_on_nfs = fstatfs(file, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+    memset(writer->slots, 0, sizeof writer->slots);
+    if (writer->definitions)
+        append_definitions(writer, file);
+    descriptor_unpin(opened);
     return true;
 }
 
-static bool write_snapshot(struct journal_writer *writer)
+static bool write_slot(struct journal_writer *writer, int file)
 {
     struct slot_header header = writer->header;
-    const char *items = writer->buffer + sizeof header;
     header.size = writer->length - sizeof header;
     header.capacity = writer->slots[writer->next_slot].capacity;
     if (header.capacity >= writer->length) {
-        header.checksum = slot_checksum(&header, items);
-        memcpy(writer->buffer, &header, sizeof header);
+        put_header(writer->buffer, header);
+        const off_t at = writer->slots[writer->next_slot].offset;
         errno = ENOSPC;
-        return pwrite(writer->descriptor, writer->buffer, writer->length,
-                      writer->slots[writer->next_slot].offset) == (ssize_t)writer->length;
+        /* The header goes last, so that what a kill tears is a superseded snapshot. */
+        return pwrite(file, writer->buffer + sizeof header, header.size,
+                      at + (off_t)sizeof header) == (ssize_t)header.size &&
+               pwrite(file, writer->buffer, sizeof header, at) == sizeof header;
     }
     header.capacity =
         rounded_up(header.state == SLOT_ENDED ? writer->length : writer->length * 3 / 2);
-    const off_t offset = append_slot(writer, header, items);
+    if (!make_room(writer, header.capacity))
+        return false;
+    memset(writer->buffer + writer->length, 0, header.capacity - writer->length);
+    put_header(writer->buffer, header);
+    const off_t offset = append_slot(file, writer->buffer, header.capacity);
     if (offset >= 0) {
         writer->slots[writer->next_slot].offset = offset;
         writer->slots[writer->next_slot].capacity = header.capacity;
@@ -157,18 +177,39 @@ static bool write_snapshot(struct journal_writer *writer)
     return offset >= 0;
 }
 
+static bool write_snapshot(struct journal_writer *writer)
+{
+    const int file = descriptor_pin(writer->descriptor);
+    const bool ok = file >= 0 && write_slot(writer, file);
+    writer->next_slot ^= ok;
+    /* Until then NFS shows it to nobody else. */
+    if (ok && writer->is_on_nfs)
+        fdatasync(file);
+    descriptor_unpin(writer->descriptor);
+    return ok;
+}
+
+/* The program may have closed the descriptor, and a sealer may have taken the file. */
 bool journal_commit(struct journal_writer *writer, enum slot_state state)
 {
     errno = ENOMEM;
     writer->header.state = state;
-    for (int32_t attempt = 0; attempt < 3 && !writer->overflowed; attempt++) {
-        if (!ensure_open(writer) || !write_snapshot(writer))
+    if (writer->overflowed || (writer->descriptor < 0 && !open_anew(writer)))
+        return false;
+    for (int32_t attempt = 0; attempt < 3; attempt++) {
+        const bool is_written = write_snapshot(writer);
+        if (!is_written && errno != EBADF)
             return false;
-        writer->next_slot ^= 1;
-        /* Closing any descriptor of a file sends it to an NFS server, where others can read it. */
-        close(fcntl(writer->descriptor, F_DUPFD_CLOEXEC, writer->descriptor));
-        if (still_at_path(writer))
-            return true;
+        /* After a chroot, say, the path is out of reach but the file is as good as before. */
+        if ((is_written && still_at_path(writer)) || writer->is_retired || !open_anew(writer))
+            return is_written;
     }
     return false;
+}
+
+void journal_writer_clear(struct journal_writer *writer)
+{
+    descriptor_close(writer->descriptor);
+    if (writer->buffer)
+        munmap(writer->buffer, writer->capacity);
 }

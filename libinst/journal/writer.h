@@ -5,13 +5,14 @@
 
 #include "journal/layout.h"
 
-#include <sys/types.h>
+#include <stdatomic.h>
 
 struct journal_writer {
     const char *path;
     const char *definitions; /* or NULL */
     struct slot_header header;
-    int descriptor;
+    int32_t descriptor;     /* a handle, or -1 */
+    atomic_bool is_retired; /* another writer has ended the run, so no new file is to be started */
     dev_t device;
     ino_t inode;
     struct {
@@ -21,12 +22,13 @@ struct journal_writer {
     size_t next_slot;
     char *buffer;
     size_t length, capacity;
-    bool overflowed;
+    bool overflowed, is_on_nfs;
 };
 
 /* The strings must outlive the writer. */
 void journal_writer_init(struct journal_writer *writer, const char *path, const char *definitions,
                          uint64_t process, int32_t rank);
+void journal_writer_clear(struct journal_writer *writer);
 void journal_begin(struct journal_writer *writer);
 /* `strings` ends with NULL, or is NULL. */
 void journal_put(struct journal_writer *writer, enum item_tag tag, const void *fixed,

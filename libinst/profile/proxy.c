@@ -71,7 +71,8 @@ static bool start(struct proxy *proxy)
     const pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        const int channel = descriptor_move_aside(ends[1]);
+        /* The standard streams are about to be replaced, and it may be one of their numbers. */
+        const int channel = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         prepare_to_die_quietly();
         serve(proxy, channel);
         leave();

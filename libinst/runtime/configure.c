@@ -2,6 +2,8 @@
 #include "counters/machine.h"
 #include "counters/meter.h"
 #include "planning/planning.h"
+#include "runtime/helper.h"
+#include "runtime/messages.h"
 #include "runtime/session.h"
 #include "support/locate.h"
 
@@ -25,7 +27,7 @@ static void add_made_fact(const char *key, char *value)
 
 static void complain(const char *text)
 {
-    session_warn("%s", text);
+    message_print("%s", text);
     session_note(must_strdup(text));
 }
 
@@ -62,7 +64,7 @@ static struct definitions *load_definitions(void)
         definitions_load_stored(definitions, "INST_DEFS", session.definitions, &error) &&
         definitions_link(definitions, &error))
         return definitions;
-    session_warn("%s; the program runs on unmeasured", error.text);
+    message_print("%s; the program runs on unmeasured", error.text);
     definitions_destroy(definitions);
     return NULL;
 }
@@ -104,7 +106,7 @@ static void report_uncountable(const struct plan *plan)
         for (size_t i = 0; i < plan->event_count; i++)
             if (plan->events[i].cause && strcmp(plan->events[i].cause, causes.items[c]) == 0)
                 text_addf(&names, "%s%s", names.length ? ", " : "", plan->events[i].name);
-        session_warn("cannot count %.3000s: %s", names.data, causes.items[c]);
+        message_print("cannot count %.3000s: %s", names.data, causes.items[c]);
         free(names.data);
     }
     strings_clear(&causes);
@@ -116,7 +118,7 @@ static void prepare_sampling(const struct definitions *definitions, const struct
         struct sampled_event *event = &session.sampled[session.sampled_count++];
         sampled_event_prepare(event, definitions, session.plan->arch, specs->items[i]);
         if (event->cause)
-            session_warn("cannot sample %s: %s", event->name, event->cause);
+            message_print("cannot sample %s: %s", event->name, event->cause);
         else if (event->remark)
             complain(event->remark);
         session.samples |= !event->cause;
@@ -187,6 +189,7 @@ void configure(void)
     struct error error;
     read_request(&request);
     read_budget();
+    const bool is_asked_for = !request_is_empty(&request);
     if (!view_build(&view, definitions, &request, plan_arch(definitions), &error) ||
         !view_fits(&view, definitions, plan_arch(definitions), &error))
         complain(error.text);
@@ -194,7 +197,9 @@ void configure(void)
     session.counts = plan->group_count || plan->beside.count;
     session.rotates = plan->group_count > 1;
     session.width = session.counts ? meter_width(plan) : 0;
-    report_uncountable(plan);
+    /* The report says what the default analysis lacks; nobody asked for it by name. */
+    if (is_asked_for)
+        report_uncountable(plan);
     sample_specs_complete(&request.samples, definitions, plan);
     prepare_sampling(definitions, &request.samples);
     open_node_counters(plan);

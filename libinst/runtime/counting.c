@@ -1,9 +1,13 @@
 #include "runtime/counting.h"
 
 #include "counters/sysfs.h"
+#include "runtime/pages.h"
 #include "runtime/quiet.h"
+#include "runtime/seqlock.h"
+#include "runtime/stacks.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 enum {
     CALIBRATION_READS = 9,
@@ -17,6 +21,23 @@ enum {
 static cpu_set_t efficiency_cores;
 static bool is_hybrid;
 
+static uintptr_t read_meter(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks)
+{
+    const int error = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    const bool ok = meter_advance(meter, totals, ticks);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = error;
+    return ok;
+}
+
+static inline bool advance_meter(struct thread *self, _Atomic uint64_t *totals, int64_t ticks)
+{
+    return side_stack_call(self->stacks, (uintptr_t)self->meter, (uintptr_t)totals,
+                           (uintptr_t)ticks, read_meter);
+}
+
 /* Returns the cost of a read. */
 static int64_t calibrate_group(struct thread *self)
 {
@@ -24,12 +45,12 @@ static int64_t calibrate_group(struct thread *self)
     uint64_t *before = self->usual;
     const struct plan_set *group =
         self->meter->current ? self->meter->current->plan : &session.plan->beside;
-    meter_advance(self->meter, self->totals, 0);
+    advance_meter(self, self->totals, 0);
     for (int32_t round = 0; round < CALIBRATION_READS; round++) {
         for (size_t e = 0; e < session.plan->event_count; e++)
             before[e] = PEEK(self->totals[e]);
         const int64_t start = clock_ticks();
-        meter_advance(self->meter, self->totals, 0);
+        advance_meter(self, self->totals, 0);
         const int64_t cost = clock_ticks() - start;
         cheapest = cost < cheapest ? cost : cheapest;
         for (size_t e = 0; e < session.plan->event_count; e++) {
@@ -68,27 +89,20 @@ void counting_calibrate(struct thread *self)
             is_hybrid = sysfs_efficiency_cores(&efficiency_cores);
 }
 
-/* A snapshot that sees an odd or changed version reads the cell again. */
-static void version_step(struct slot *slot)
-{
-    atomic_store_explicit(&slot->version, PEEK(slot->version) + 1, memory_order_release);
-}
-
 static void flag_failure(const struct thread *self, struct cell *cell)
 {
-    POKE(cell->flags,
-         PEEK(cell->flags) |
-             (self->meter->state == METER_NO_DESCRIPTORS ? ROW_NO_DESCRIPTORS : ROW_UNSCHEDULED));
+    const enum meter_state state = self->meter->state;
+    POKE(cell->flags, PEEK(cell->flags) | (state == METER_NO_DESCRIPTORS ? ROW_NO_DESCRIPTORS
+                                           : state == METER_CLOSED       ? ROW_CLOSED
+                                                                         : ROW_UNSCHEDULED));
 }
 
 static inline bool advance(struct thread *self, struct cell *cell, _Atomic uint64_t *totals,
                            int64_t now)
 {
-    const int error = errno;
-    const bool ok = meter_advance(self->meter, totals, (uint64_t)(now - PEEK(self->read_at)));
+    const bool ok = advance_meter(self, totals, now - PEEK(self->read_at));
     if (UNLIKELY(is_hybrid) && CPU_ISSET((size_t)sched_getcpu(), &efficiency_cores))
         POKE(cell->flags, PEEK(cell->flags) | ROW_WRONG_CORE);
-    errno = error;
     if (UNLIKELY(!ok)) {
         flag_failure(self, cell);
         return false;
@@ -116,7 +130,7 @@ void counting_switch(struct thread *self, struct cell *cell, size_t group)
         return;
     struct quiet saved;
     quiet_begin(&saved);
-    meter_switch(self->meter, group);
+    side_stack_call(self->stacks, (uintptr_t)self->meter, group, 0, meter_switch);
     quiet_end(&saved);
     const int64_t now = clock_ticks(), usual = counting_switch_cost(self);
     /* Capped, since the thread may have been off its processor. */
@@ -145,15 +159,14 @@ static bool read_for_drawn_entry(struct thread *self, struct cell *cell)
 
 void counting_begin_read(struct thread *self, struct cell *cell, uint32_t weight)
 {
-    struct slot *slot = PEEK(self->slot);
-    version_step(slot);
     /* Only rotation needs the time of a read. */
     const bool ok = weight > 1 ? read_for_drawn_entry(self, cell)
                                : advance(self, cell, self->totals,
                                          session.rotates ? clock_ticks() : PEEK(self->read_at));
+    seqlock_write_begin(&cell->version);
     counting_keep_totals(self, cell);
     POKE(cell->weight, ok ? weight : 0);
-    version_step(slot);
+    seqlock_write_end(&cell->version);
 }
 
 /* Sets how often the cell's next entries are read. Half the budget goes by the regions' time and
@@ -258,8 +271,9 @@ void counting_end_read(struct thread *self, struct cell *cell, int64_t now)
 {
     struct slot *slot = PEEK(self->slot);
     const uint32_t weight = PEEK(cell->weight);
-    version_step(slot);
-    if (UNLIKELY(!advance(self, cell, self->totals, now))) {
+    const bool ok = advance(self, cell, self->totals, now);
+    seqlock_write_begin(&cell->version);
+    if (UNLIKELY(!ok)) {
         BUMP(cell->uncertain, 1);
     } else if (LIKELY(weight == 1)) {
         for (size_t i = 0, width = session.width; i < width; i++)
@@ -272,7 +286,7 @@ void counting_end_read(struct thread *self, struct cell *cell, int64_t now)
         BUMP(cell->uncertain, 1);
     }
     POKE(cell->weight, 0);
-    version_step(slot);
+    seqlock_write_end(&cell->version);
     if (weight > 1 ||
         (weight && !session.exact && (cell->period > 1 || PEEK(cell->calls) % REVIEW_EVERY == 1)))
         review(slot, cell, now);

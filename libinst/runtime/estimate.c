@@ -1,18 +1,19 @@
 #include "runtime/estimate.h"
 
+#include "runtime/seqlock.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { MAX_WIDTH = 2 * MAX_EVENTS, READ_ATTEMPTS = 20 };
+enum { MAX_WIDTH = 2 * MAX_EVENTS };
 
-/* A cell's totals with unread entries made up for. Static: only one snapshot is written at a time,
- * and a signal handler's stack may be small. */
-static struct reading {
+/* A cell's totals with unread entries made up for. */
+struct reading {
     double usual[MAX_WIDTH], outlying[MAX_WIDTH], variance[MAX_EVENTS];
     double read_entries, entries, vague_work;
     double ticks, read_ticks;
     uint32_t flags;
-} reading, attempt;
+};
 
 size_t estimate_size(void)
 {
@@ -26,18 +27,19 @@ void estimate_place(struct estimate *estimate, void *memory)
     estimate->events = (void *)(estimate->raw + session.width);
 }
 
-static void add_unread_entries(const struct cell *cell, double certain, double uncertain)
+static void add_unread_entries(struct reading *attempt, const struct cell *cell, double certain,
+                               double uncertain)
 {
     const struct subset *subset = cell->subset;
     const double weight = subset ? PEEK(subset->weight) : 0,
                  drawn = subset ? (double)PEEK(subset->entries) : 0;
-    attempt.flags |= ROW_SUBSET;
-    attempt.read_entries += drawn;
+    attempt->flags |= ROW_SUBSET;
+    attempt->read_entries += drawn;
     for (size_t i = 0; i < session.width; i++) {
         const double mean = weight > 0    ? PEEK(subset->sums[i].weighted) / weight
-                            : certain > 0 ? attempt.usual[i] / certain
+                            : certain > 0 ? attempt->usual[i] / certain
                                           : 0;
-        attempt.usual[i] += uncertain * mean;
+        attempt->usual[i] += uncertain * mean;
         if (i >= session.plan->event_count)
             continue;
         /* One entry or none says nothing about the spread, so the error is then the whole. */
@@ -46,63 +48,74 @@ static void add_unread_entries(const struct cell *cell, double certain, double u
             variance = (PEEK(subset->sums[i].square) - 2 * mean * PEEK(subset->sums[i].cross) +
                         mean * mean * PEEK(subset->spread)) *
                        (uncertain / weight) * (uncertain / weight) * drawn / (drawn - 1);
-        attempt.variance[i] += variance > 0 ? variance : 0;
+        attempt->variance[i] += variance > 0 ? variance : 0;
     }
 }
 
 /* An open entry counts up to its thread's last read. */
-static void add_open_entry(const struct slot *slot, const struct cell *cell, int64_t now)
+static void add_open_entry(struct reading *attempt, const struct slot *slot,
+                           const struct cell *cell, int64_t now)
 {
     const struct thread *owner = slot->owner;
     const int64_t since = PEEK(cell->values_read_at), until = owner ? PEEK(owner->read_at) : 0;
     const bool counts = owner && PEEK(cell->weight) && until > since;
-    attempt.read_ticks -= (double)(now - (counts ? until : since));
-    attempt.entries++;
-    attempt.read_entries += counts;
+    attempt->read_ticks -= (double)(now - (counts ? until : since));
+    attempt->entries++;
+    attempt->read_entries += counts;
     for (size_t i = 0; counts && i < session.width; i++) {
         const int64_t counted = (int64_t)(PEEK(owner->totals[i]) - PEEK(cell->values[i]));
-        attempt.usual[i] += counted > 0 ? (double)counted : 0;
+        attempt->usual[i] += counted > 0 ? (double)counted : 0;
     }
 }
 
-static void read_cell(const struct slot *slot, const struct cell *cell, int64_t now)
+static void try_reading(struct reading *attempt, const struct slot *slot, const struct cell *cell,
+                        int64_t now)
 {
-    for (int32_t tries = 0; tries < READ_ATTEMPTS; tries++) {
-        const uint32_t version = slot->version;
-        const struct outliers *outliers = cell->outliers;
-        const int64_t time = PEEK(cell->time);
-        const double certain = (double)PEEK(cell->certain),
-                     uncertain = (double)PEEK(cell->uncertain);
-        attempt.flags = PEEK(cell->flags);
-        attempt.read_entries = certain + (outliers ? (double)PEEK(outliers->entries) : 0);
-        attempt.entries = attempt.read_entries + uncertain;
-        attempt.vague_work = outliers ? PEEK(outliers->vague_work) : 0;
-        attempt.ticks = attempt.read_ticks = (double)stopwatch_read(time, now) + 1;
-        for (size_t i = 0; i < session.width; i++) {
-            attempt.usual[i] = (double)PEEK(cell->values[session.width + i]);
-            attempt.outlying[i] = outliers ? PEEK(outliers->sums[i].count) : 0;
-        }
-        for (size_t i = 0; i < session.plan->event_count; i++)
-            attempt.variance[i] = outliers ? PEEK(outliers->sums[i].variance) : 0;
-        if (uncertain > 0)
-            add_unread_entries(cell, certain, uncertain);
-        if (time < 0)
-            add_open_entry(slot, cell, now);
-        if (version % 2 == 0 && version == slot->version)
-            break;
-    }
+    const struct outliers *outliers = cell->outliers;
+    const int64_t time = PEEK(cell->time);
+    const double certain = (double)PEEK(cell->certain), uncertain = (double)PEEK(cell->uncertain);
+    attempt->flags = PEEK(cell->flags);
+    attempt->read_entries = certain + (outliers ? (double)PEEK(outliers->entries) : 0);
+    attempt->entries = attempt->read_entries + uncertain;
+    attempt->vague_work = outliers ? PEEK(outliers->vague_work) : 0;
+    attempt->ticks = attempt->read_ticks = (double)stopwatch_read(time, now) + 1;
     for (size_t i = 0; i < session.width; i++) {
-        reading.usual[i] += attempt.usual[i];
-        reading.outlying[i] += attempt.outlying[i];
+        attempt->usual[i] = (double)PEEK(cell->values[session.width + i]);
+        attempt->outlying[i] = outliers ? PEEK(outliers->sums[i].count) : 0;
     }
     for (size_t i = 0; i < session.plan->event_count; i++)
-        reading.variance[i] += attempt.variance[i];
-    reading.read_entries += attempt.read_entries;
-    reading.entries += attempt.entries;
-    reading.vague_work += attempt.vague_work;
-    reading.ticks += attempt.ticks;
-    reading.read_ticks += attempt.read_ticks > 0 ? attempt.read_ticks : 0;
-    reading.flags |= attempt.flags;
+        attempt->variance[i] = outliers ? PEEK(outliers->sums[i].variance) : 0;
+    if (uncertain > 0)
+        add_unread_entries(attempt, cell, certain, uncertain);
+    /* An entry's clock stops before its last read. */
+    if (time < 0 || PEEK(cell->weight))
+        add_open_entry(attempt, slot, cell, now);
+}
+
+/* False if the owner was in the middle of changing the cell at every try. */
+static bool read_cell(struct reading *reading, const struct slot *slot, const struct cell *cell,
+                      int64_t now)
+{
+    struct reading attempt = {0};
+    struct seqlock_reader reader = {0};
+    do {
+        if (!seqlock_read_begin(&reader, &cell->version))
+            return false;
+        try_reading(&attempt, slot, cell, now);
+    } while (!seqlock_read_end(&reader, &cell->version));
+    for (size_t i = 0; i < session.width; i++) {
+        reading->usual[i] += attempt.usual[i];
+        reading->outlying[i] += attempt.outlying[i];
+    }
+    for (size_t i = 0; i < session.plan->event_count; i++)
+        reading->variance[i] += attempt.variance[i];
+    reading->read_entries += attempt.read_entries;
+    reading->entries += attempt.entries;
+    reading->vague_work += attempt.vague_work;
+    reading->ticks += attempt.ticks;
+    reading->read_ticks += attempt.read_ticks > 0 ? attempt.read_ticks : 0;
+    reading->flags |= attempt.flags;
+    return true;
 }
 
 static double positive(double value)
@@ -141,40 +154,39 @@ static void add_part(struct estimate *estimate, const double *totals, double rea
 }
 
 /* The parts are the children, the rest of the usual entries, and the long ones. */
-static void add_rotated(struct estimate *estimate, double read_share)
+static void add_rotated(struct estimate *estimate, const struct reading *reading, double read_share)
 {
     /* A child may have lain in entries that were not read, so it cannot be taken out. */
-    if (reading.flags & ROW_SUBSET) {
+    if (reading->flags & ROW_SUBSET) {
         memset(estimate->raw, 0, estimate_size());
         estimate->work = 0;
     }
     for (size_t i = 0; i < session.width; i++)
-        estimate->raw[i] = reading.usual[i] - estimate->raw[i];
+        estimate->raw[i] = reading->usual[i] - estimate->raw[i];
     add_part(estimate, estimate->raw, read_share);
-    add_part(estimate, reading.outlying, read_share);
-    estimate->work += reading.vague_work;
+    add_part(estimate, reading->outlying, read_share);
+    estimate->work += reading->vague_work;
     for (size_t e = 0; e < session.plan->event_count; e++)
-        estimate->events[e].variance = reading.variance[e];
+        estimate->events[e].variance = reading->variance[e];
 }
 
 void estimate_add_cell(struct estimate *estimate, const struct slot *slot, const struct cell *cell,
                        int64_t now)
 {
-    memset(reading.usual, 0, session.width * sizeof(double));
-    memset(reading.outlying, 0, session.width * sizeof(double));
-    memset(reading.variance, 0, session.plan->event_count * sizeof(double));
-    reading.read_entries = reading.entries = reading.ticks = reading.read_ticks = 0;
-    reading.vague_work = 0;
-    reading.flags = 0;
-    read_cell(slot, cell, now);
-    if (cell->late)
-        read_cell(slot, cell->late, now);
+    struct reading reading = {0};
+    if (!read_cell(&reading, slot, cell, now) ||
+        (cell->late && !read_cell(&reading, slot, cell->late, now))) {
+        memset(estimate->raw, 0, estimate_size());
+        estimate->work = 0;
+        estimate->flags |= ROW_OPEN;
+        return;
+    }
     estimate->flags |= reading.flags;
     const double read_share = reading.read_entries > 0 ? reading.read_entries / reading.entries *
                                                              reading.read_ticks / reading.ticks
                                                        : 0;
     if (session.rotates)
-        add_rotated(estimate, read_share);
+        add_rotated(estimate, &reading, read_share);
     for (size_t i = 0; i < session.width; i++)
         estimate->raw[i] = reading.usual[i] + reading.outlying[i];
     if (session.rotates)

@@ -1,58 +1,66 @@
-/* Runs the inst command for work that needs libraries the program must not get.
+/* The program must get no SIGCHLD, and find no child to wait for. A clone with no exit signal is
+ * such a child, but only until it execs; so it starts the command in turn, and waits for that.
  *
- * Programs call exit() from signal handlers that have interrupted malloc, so starting the helper
- * allocates nothing. That rules out posix_spawn's file actions. */
-#include "runtime/quiet.h"
-#include "runtime/session.h"
+ * Both clones share the program's memory, and make nothing but system calls. */
+#include "runtime/helper.h"
 
+#include "runtime/pages.h"
+#include "runtime/quiet.h"
+
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MILLISECONDS = 60000 };
+enum { PATIENCE_MILLISECONDS = 60000, CLONE_STACK = 64 * 1024 };
 
-/* NOLINTBEGIN(clang-analyzer-*): only system calls follow the vfork. */
-static pid_t start_child(char *const *command, char *const *environment, int output)
+/* glibc's own entry, which sanitizers do not take for a fork. */
+int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
+               ...) __asm__("__clone");
+
+struct job {
+    char *const *command;
+    int output;
+    _Alignas(16) char stacks[2][CLONE_STACK];
+    char *environment[];
+};
+
+static int become_command(void *argument)
 {
-    const pid_t pid = vfork();
-    if (pid == 0) {
-        dup2(output, STDOUT_FILENO);
-        dup2(output, STDERR_FILENO);
-        syscall(SYS_execve, command[0], command, environment);
-        syscall(SYS_exit, 127);
-    }
-    return pid;
+    const struct job *job = argument;
+    /* By way of a third number, in case it is one of these already and so closes on exec. */
+    const long output = syscall(SYS_fcntl, job->output, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    syscall(SYS_dup3, output, STDOUT_FILENO, 0);
+    syscall(SYS_dup3, output, STDERR_FILENO, 0);
+    syscall(SYS_execve, job->command[0], job->command, job->environment);
+    return 127;
 }
-/* NOLINTEND(clang-analyzer-*) */
 
-static pid_t spawn(char *const *command, int output)
+static int wait_for_command(void *argument)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    const size_t size = (count + 2) * sizeof(char *);
-    char **environment = pages_alloc(size);
-    if (!environment)
-        return -1;
-    environment[0] = "INST_DISABLE=1";
-    for (size_t i = 0, kept = 1; i < count; i++)
-        if (!starts_with(environ[i], "LD_PRELOAD="))
-            environment[kept++] = environ[i];
-    const pid_t pid = start_child(command, environment, output);
-    pages_free(environment, size);
-    return pid;
+    struct job *job = argument;
+    const uint64_t default_action[4] = {0};
+    int status = -1;
+    syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, 8);
+    const pid_t pid = libc_clone(become_command, job->stacks[1] + CLONE_STACK,
+                                 CLONE_VM | CLONE_VFORK | SIGCHLD, job);
+    if (pid > 0)
+        syscall(SYS_wait4, pid, &status, 0, NULL);
+    return status != 0;
 }
 
 static bool read_to_end(int input, struct text *output)
 {
     char block[4096];
-    while (poll(&(struct pollfd){.fd = input, .events = POLLIN}, 1, PATIENCE_MILLISECONDS) > 0) {
-        const ssize_t length = read(input, block, sizeof block);
-        if (length <= 0)
-            return true;
-        if (output)
+    for (int ready; (ready = poll(&(struct pollfd){.fd = input, .events = POLLIN}, 1,
+                                  PATIENCE_MILLISECONDS));) {
+        const ssize_t length = ready > 0 ? read(input, block, sizeof block) : -1;
+        if (length == 0 || (length < 0 && errno != EINTR))
+            return length == 0;
+        if (output && length > 0)
             text_add_bytes(output, block, (size_t)length);
     }
     return false;
@@ -60,19 +68,35 @@ static bool read_to_end(int input, struct text *output)
 
 bool helper_run(char *const *command, struct text *output)
 {
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    const size_t size = sizeof(struct job) + (count + 2) * sizeof(char *);
+    struct job *job = pages_reserve(size);
     int ends[2], status = -1;
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!job || pipe2(ends, O_CLOEXEC) != 0) {
+        pages_free(job, size);
         return false;
-    /* The program's handler must not hear of a child that it never started. */
-    struct sigaction theirs;
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &theirs);
-    const pid_t pid = spawn(command, ends[1]);
+    }
+    job->command = command;
+    job->output = ends[1];
+    job->environment[0] = "INST_DISABLE=1";
+    for (size_t i = 0, kept = 1; i < count; i++)
+        if (!starts_with(environ[i], "LD_PRELOAD="))
+            job->environment[kept++] = environ[i];
+    /* The clones keep this mask, so that none of the program's handlers runs in them. */
+    struct quiet saved;
+    quiet_begin(&saved);
+    const pid_t pid = libc_clone(wait_for_command, job->stacks[0] + CLONE_STACK, CLONE_VM, job);
+    quiet_end(&saved);
     close(ends[1]);
-    if (pid > 0 && read_to_end(ends[0], output))
-        waitpid(pid, &status, 0);
+    const bool has_ended = pid < 0 || read_to_end(ends[0], output);
     close(ends[0]);
-    /* Setting the default again discards the signal, which is pending while blocked. */
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    sigaction(SIGCHLD, &theirs, NULL);
+    /* A clone that is still there needs its stack. */
+    if (!has_ended)
+        return false;
+    while (pid > 0 && waitpid(pid, &status, (int)__WCLONE) < 0 && errno == EINTR)
+        continue;
+    pages_free(job, size);
     return status == 0;
 }

@@ -1,12 +1,13 @@
 #include "runtime/modules.h"
 
-#include "runtime/quiet.h"
+#include "runtime/pages.h"
 #include "runtime/runtime.h"
+#include "support/linkage.h"
 #include "support/text.h"
 
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 enum { MAX_MODULES = 4096, MAX_BUILD_ID = 32 };
 
 struct module {
-    uintptr_t bias, start, end;
+    struct linkage linkage;
     uint64_t name_hash;
     _Atomic uint64_t last_seen; /* the loader's change count when it was last there */
     atomic_bool used, has_regions;
@@ -52,19 +53,11 @@ static struct module *describe(const struct dl_phdr_info *info, uint64_t name_ha
     if (!module)
         return NULL;
     memcpy(module->path, path, strlen(path));
-    module->bias = info->dlpi_addr;
+    linkage_read(&module->linkage, info);
     module->name_hash = name_hash;
-    module->start = UINTPTR_MAX;
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
-         segment++) {
-        const uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE)
-            read_build_id(info, segment, module->build_id);
-        if (segment->p_type == PT_LOAD && start < module->start)
-            module->start = start;
-        if (segment->p_type == PT_LOAD && start + segment->p_memsz > module->end)
-            module->end = start + segment->p_memsz;
-    }
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_NOTE)
+            read_build_id(info, &info->dlpi_phdr[i], module->build_id);
     return module;
 }
 
@@ -75,16 +68,19 @@ static int visit(struct dl_phdr_info *info, size_t size, void *changes)
     if (now == known_changes)
         return 1;
     const uint64_t name_hash = hash_bytes(HASH_START, info->dlpi_name, strlen(info->dlpi_name));
+    struct linkage linkage;
+    linkage_read(&linkage, info);
     for (uint32_t i = 0; i < module_count; i++) {
-        if (modules[i]->bias == info->dlpi_addr && modules[i]->name_hash == name_hash) {
+        if (modules[i]->name_hash == name_hash &&
+            memcmp(&modules[i]->linkage, &linkage, sizeof linkage) == 0) {
             modules[i]->last_seen = now;
             return 0;
         }
     }
     struct module *module = module_count < MAX_MODULES ? describe(info, name_hash) : NULL;
     for (uint32_t i = 0; module && i < module_count; i++)
-        if (modules[i]->has_regions && modules[i]->start < module->end &&
-            module->start < modules[i]->end)
+        if (modules[i]->has_regions && modules[i]->linkage.start < module->linkage.end &&
+            module->linkage.start < modules[i]->linkage.end)
             session_note("a library was loaded where an unloaded one had been; their parallel "
                          "regions and functions may be mixed up");
     if (module) {
@@ -95,42 +91,35 @@ static int visit(struct dl_phdr_info *info, size_t size, void *changes)
     return 0;
 }
 
-static pthread_mutex_t refreshing = PTHREAD_MUTEX_INITIALIZER;
-
-void modules_lock(void)
-{
-    pthread_mutex_lock(&refreshing);
-}
-
-void modules_unlock(void)
-{
-    pthread_mutex_unlock(&refreshing);
-}
-
 /* The loader's lock lets only one thread at a time into visit(). */
-void modules_refresh_within_loader(void)
+void modules_refresh(void)
 {
     uint64_t changes = 0;
     dl_iterate_phdr(visit, &changes);
     known_changes = changes;
 }
 
-void modules_refresh(void)
-{
-    modules_lock();
-    modules_refresh_within_loader();
-    modules_unlock();
-}
-
-uint32_t modules_find(uintptr_t address, uint64_t *offset)
+static uint32_t holder_of(uintptr_t address)
 {
     uint32_t found = NO_MODULE;
     /* An unloaded module still serves, until another takes its place. */
     for (uint32_t i = 0, count = module_count; i < count; i++)
-        if (address >= modules[i]->start && address < modules[i]->end &&
+        if (linkage_holds(&modules[i]->linkage, (const void *)address) &&
             (found == NO_MODULE || modules[i]->last_seen > modules[found]->last_seen))
             found = i;
-    *offset = found == NO_MODULE ? address : address - modules[found]->bias;
+    return found;
+}
+
+void *modules_symbol_beside(const void *code, const char *name)
+{
+    const uint32_t found = holder_of((uintptr_t)code);
+    return found == NO_MODULE ? NULL : linkage_find(&modules[found]->linkage, name, NULL);
+}
+
+uint32_t modules_find(uintptr_t address, uint64_t *offset)
+{
+    const uint32_t found = holder_of(address);
+    *offset = found == NO_MODULE ? address : address - modules[found]->linkage.bias;
     if (found != NO_MODULE)
         modules[found]->used = true;
     return found;

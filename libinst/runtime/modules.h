@@ -4,13 +4,11 @@
 
 #include "journal/writer.h"
 
-/* Catches up with dlopen and dlclose. Not for signal handlers. */
+/* Catches up with dlopen. It takes the loader's lock, so it is called only at the start and from
+ * the loader's own calls; the rest takes none. */
 void modules_refresh(void);
-/* The same for a thread that may hold the loader's lock, and so must take none before it. */
-void modules_refresh_within_loader(void);
-/* Held across fork: a child made during a refresh would inherit the loader's lock, taken. */
-void modules_lock(void);
-void modules_unlock(void);
+/* The definition in the module that has this code, which must be loaded. NULL if it has none. */
+void *modules_symbol_beside(const void *code, const char *name);
 /* The module that holds the address, or NO_MODULE, and the address within its file's layout. */
 uint32_t modules_find(uintptr_t address, uint64_t *offset);
 /* The same for a region's code. Regions go by address, so a later module there is reported. */

@@ -1,6 +1,7 @@
 #include "runtime/paths.h"
 
 #include "runtime/modules.h"
+#include "runtime/pages.h"
 #include "runtime/quiet.h"
 #include "runtime/session.h"
 #include "runtime/shared.h"
@@ -102,8 +103,6 @@ const struct path *path_child(const struct path *parent, const struct region_id 
         return parent->fold;
     struct quiet saved;
     quiet_begin(&saved);
-    if (!region->name)
-        modules_refresh();
     pthread_mutex_lock(&adding);
     found = find(*bucket, parent, region);
     if (!found && is_past_limit(parent, region)) {

@@ -1,83 +1,132 @@
 #include "runtime/quiet.h"
 
+#include "runtime/pages.h"
+#include "runtime/stacks.h"
+
 #include <errno.h>
 #include <pthread.h>
-#include <sys/mman.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
 
-/* Processors fetch lines in pairs, so neighbours 64 bytes apart still contend. */
-enum { CACHE_LINE = 128, ARENA_CHUNK = 64 * 1024 };
+enum { ERRAND_STACK = 512 * 1024 };
+
+THREAD_LOCAL volatile uint64_t postponed_signals;
+static THREAD_LOCAL volatile uint32_t errand_depth;
+
+static void block_all(sigset_t *before)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, before);
+}
 
 void quiet_begin(struct quiet *saved)
 {
-    sigset_t all;
     saved->error = errno;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &saved->mask);
-    sigpending(&saved->pending);
+    block_all(&saved->mask);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
 }
 
 void quiet_end(const struct quiet *saved)
 {
-    static const int ours[] = {SIGPIPE, SIGXFSZ};
-    sigset_t pending, one;
-    sigpending(&pending);
-    for (size_t i = 0; i < COUNT_OF(ours); i++) {
-        if (sigismember(&pending, ours[i]) && !sigismember(&saved->pending, ours[i])) {
-            sigemptyset(&one);
-            sigaddset(&one, ours[i]);
-            sigtimedwait(&one, NULL, &(struct timespec){0});
-        }
-    }
-    pthread_setcancelstate(saved->cancel_state, NULL);
     pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
+    pthread_setcancelstate(saved->cancel_state, NULL);
     errno = saved->error;
 }
 
-bool patient_lock(atomic_flag *lock)
+static const int of_failed_writes[] = {SIGPIPE, SIGXFSZ};
+
+static void drop_new_signals(const sigset_t *pending_before)
 {
-    for (int32_t attempt = 0; attempt < 30000; attempt++) {
-        if (!atomic_flag_test_and_set(lock))
-            return true;
-        const int error = errno;
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-        errno = error;
+    sigset_t pending, one;
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(of_failed_writes); i++) {
+        const int number = of_failed_writes[i];
+        if (sigismember(&pending, number) && !sigismember(pending_before, number)) {
+            sigemptyset(&one);
+            sigaddset(&one, number);
+            sigtimedwait(&one, NULL, &(struct timespec){0});
+        }
     }
-    return false;
 }
 
-void *pages_alloc(size_t size)
+/* Begins and ends with all signals blocked. */
+static void do_errand(void (*work)(void *), void *argument, const sigset_t *program_mask)
 {
-    void *pages =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    sigset_t mask = *program_mask, pending;
+    const uint64_t postponed_before = postponed_signals;
+    /* If this came from the signal stack, the kernel now takes that to be free. */
+    stack_t signal_stack;
+    const bool is_off = sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &signal_stack) == 0;
+    for (size_t i = 0; i < COUNT_OF(of_failed_writes); i++)
+        sigaddset(&mask, of_failed_writes[i]);
+    sigpending(&pending);
+    errand_depth++;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    work(argument);
+    block_all(NULL);
+    errand_depth--;
+    postponed_signals = postponed_before;
+    drop_new_signals(&pending);
+    signal_stack.ss_flags &= ~SS_ONSTACK;
+    if (is_off && !(signal_stack.ss_flags & SS_DISABLE))
+        sigaltstack(&signal_stack, NULL);
 }
 
-void pages_free(void *pages, size_t size)
+void errand_run(void (*work)(void *), void *argument)
 {
-    if (pages)
-        munmap(pages, size);
+    /* One stack is kept, so that the last errand finds one even when memory has run out. */
+    static char *_Atomic kept;
+    struct quiet saved;
+    quiet_begin(&saved);
+    char *stack = atomic_exchange(&kept, NULL);
+    if (stack || (stack = pages_reserve(ERRAND_STACK)))
+        stack_call((uintptr_t)work, (uintptr_t)argument, (uintptr_t)&saved.mask, do_errand,
+                   stack + ERRAND_STACK);
+    pages_free(atomic_exchange(&kept, stack), ERRAND_STACK);
+    quiet_end(&saved);
 }
 
-void *arena_alloc(size_t size)
+bool errand_is_running(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static char *next;
-    static size_t left;
-    size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    if (size > ARENA_CHUNK / 2)
-        return pages_alloc(size);
-    pthread_mutex_lock(&lock);
-    if (size > left) {
-        next = pages_alloc(ARENA_CHUNK);
-        left = next ? ARENA_CHUNK : 0;
+    return errand_depth > 0;
+}
+
+bool signal_repeat(int number, const siginfo_t *info)
+{
+    const int error = errno;
+    const bool ok = syscall(SYS_rt_tgsigqueueinfo, getpid(), kernel_thread_id(), number, info) == 0;
+    errno = error;
+    return ok;
+}
+
+bool signal_postpone(int number, const siginfo_t *info, void *context)
+{
+    sigset_t set;
+    /* It would go behind those of its number that are queued. */
+    if (number >= SIGRTMIN && sigpending(&set) == 0 && sigismember(&set, number))
+        return false;
+    sigset_t before;
+    block_all(&before);
+    if (!signal_repeat(number, info)) {
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        return false;
     }
-    void *memory = next;
-    if (memory) {
-        next += size;
-        left -= size;
-    }
-    pthread_mutex_unlock(&lock);
-    return memory;
+    sigaddset(&((ucontext_t *)context)->uc_sigmask, number);
+    postponed_signals |= UINT64_C(1) << (number - 1);
+    return true;
+}
+
+void signals_resume(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    const uint64_t postponed = __atomic_exchange_n(&postponed_signals, 0, __ATOMIC_RELAXED);
+    for (int number = 1; number < NSIG; number++)
+        if (postponed >> (number - 1) & 1)
+            sigaddset(&set, number);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }

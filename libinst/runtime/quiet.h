@@ -1,30 +1,33 @@
-/* Slow work inside the program, done so that the program cannot tell. */
+/* Work inside the program, done so that the program cannot tell: errno is kept, the thread cannot
+ * be cancelled, and no handler of the program's finds inst half-way. */
 #ifndef INST_RUNTIME_QUIET_H
 #define INST_RUNTIME_QUIET_H
 
 #include "support/base.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 
 struct quiet {
-    sigset_t mask, pending;
+    sigset_t mask;
     int error, cancel_state;
 };
 
-/* Between these, errno is kept, the thread takes no signal and cannot be cancelled, and the
- * SIGPIPE or SIGXFSZ of a failed write is dropped. */
+/* For brief work that cannot block: all signals wait. */
 void quiet_begin(struct quiet *saved);
 void quiet_end(const struct quiet *saved);
 
-/* A lock that signal handlers may take. It gives up after a few seconds rather than hang. */
-bool patient_lock(atomic_flag *lock);
+/* An errand is work that may block, or needs more stack than the program may have left. It runs on
+ * a stack of its own. Deadly signals and requests to stop act at once, the program's other handlers
+ * wait, and the SIGPIPE or SIGXFSZ of a failed write is dropped. Safe in a signal handler. */
+void errand_run(void (*work)(void *), void *argument);
+bool errand_is_running(void);
 
-/* Zeroed memory for good, on its own cache lines and already paged in so that it adds no fault to
- * the program's. NULL if there is none. Thread-safe, but not for signal handlers. */
-void *arena_alloc(size_t size);
-/* Memory that signal handlers may ask for. NULL if there is none. */
-void *pages_alloc(size_t size);
-void pages_free(void *pages, size_t size);
+/* Signals that came while this thread was inside inst, and are blocked until it has left. */
+extern THREAD_LOCAL volatile uint64_t postponed_signals HIDDEN;
+/* For a handler: has the signal come again after signals_resume(). False if it cannot wait. */
+bool signal_postpone(int number, const siginfo_t *info, void *context);
+void signals_resume(void);
+/* Sends the signal to this thread again, as it was. */
+bool signal_repeat(int number, const siginfo_t *info);
 
 #endif

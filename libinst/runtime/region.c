@@ -45,9 +45,11 @@ struct cell *region_look_up(struct thread *self, struct cell *outer, const struc
     return cell;
 }
 
-static void leave_unended(struct thread *self, struct cell *cell)
+void region_leave_unended(struct thread *self, struct cell *cell)
 {
     cell->folded = 0;
+    if (cell == self->mpi_call)
+        self->mpi_call = NULL;
     region_leave(self, cell);
 }
 
@@ -61,7 +63,7 @@ bool region_unwind_to(struct thread *self, const struct cell *cell)
     for (struct cell *inner; (inner = PEEK(self->current)) != cell;) {
         if (inner->path->region.kind == KIND_USER)
             report(MISHAP_NO_END, inner->name);
-        leave_unended(self, inner);
+        region_leave_unended(self, inner);
     }
     return true;
 }
@@ -74,11 +76,10 @@ void region_begin_program(struct thread *self)
 void region_settle(bool leave)
 {
     struct thread *self = this_thread;
-    if (!self || self->activity == ACTIVITY_INSIDE || !PEEK(self->current))
+    if (!self || !thread_is_free(self) || !PEEK(self->current))
         return;
     const enum activity before = self->activity;
-    self->activity = ACTIVITY_INSIDE;
-    self->is_ending = leave;
+    thread_enter(self);
     if (session.counts && !leave)
         counting_read(self, clock_ticks());
     /* An idle worker's cell may be another thread's by now. */
@@ -91,7 +92,7 @@ void region_settle(bool leave)
         cell->open_span = NULL;
         cell->folded = 0;
     }
-    self->activity = leave ? ACTIVITY_INSIDE : before;
+    thread_unlock(self, leave ? ACTIVITY_ENDED : before);
 }
 
 /* Apart from their callers, so that those return at once when inst is off. */
@@ -104,6 +105,29 @@ __attribute__((noinline)) static void begin_named(const char *name)
     thread_unlock(self, ACTIVITY_WORKING);
 }
 
+static bool is_named(const struct cell *cell, const char *name)
+{
+    return cell && cell->outer && !cell->key && strncmp(cell->name, name, MAX_NAME_LENGTH) == 0;
+}
+
+static bool is_function(const struct cell *cell)
+{
+    return cell->path->region.kind == KIND_FUNCTION;
+}
+
+/* A destructor ends its region while an exception is on its way, before anything has said that the
+ * calls within the region are over. */
+static void end_beneath_calls(struct thread *self, const char *name)
+{
+    struct cell *cell = PEEK(self->current);
+    while (cell->outer && (is_function(cell) || cell == self->mpi_call))
+        cell = cell->outer;
+    if (is_named(cell, name) && region_unwind_to(self, cell))
+        region_leave(self, cell);
+    else if (!is_named(self->jumped, name))
+        report(MISHAP_WRONG_END, name);
+}
+
 __attribute__((noinline)) static void end_named(const char *name)
 {
     struct thread *self = thread_lock();
@@ -111,11 +135,10 @@ __attribute__((noinline)) static void end_named(const char *name)
         return;
     struct cell *cell = PEEK(self->current);
     name = LIKELY(name) ? name : "";
-    if (LIKELY(cell->outer && !cell->key && strncmp(cell->name, name, MAX_NAME_LENGTH) == 0) ||
-        cell->is_fold)
+    if (LIKELY(is_named(cell, name)) || cell->is_fold)
         region_leave(self, cell);
     else
-        report(MISHAP_WRONG_END, name);
+        end_beneath_calls(self, name);
     thread_unlock(self, ACTIVITY_WORKING);
 }
 
@@ -131,13 +154,24 @@ EXPORTED void inst_region_end(const char *name)
         end_named(name);
 }
 
-struct cell *mpi_call_begin(const char *name)
+struct cell *mpi_call_begin(const char *name, uintptr_t frame)
 {
     struct thread *self = thread_lock();
     if (!self)
         return NULL;
-    struct cell *cell =
-        region_enter(self, &(struct region_id){.key = name, .name = name, .kind = KIND_MPI});
+    struct cell *cell = self->mpi_call;
+    /* One binding may be built on another, and MPI-IO on the collectives: only the outer call
+     * counts. A call from no deeper than the open one shows that that one was left. */
+    if (UNLIKELY(cell) && frame >= cell->frame && region_unwind_to(self, cell))
+        region_leave_unended(self, cell);
+    cell =
+        self->mpi_call
+            ? NULL
+            : region_enter(self, &(struct region_id){.key = name, .name = name, .kind = KIND_MPI});
+    if (cell) {
+        cell->frame = frame;
+        self->mpi_call = cell;
+    }
     thread_unlock(self, ACTIVITY_WORKING);
     return cell;
 }
@@ -147,8 +181,10 @@ void mpi_call_end(struct cell *call)
     struct thread *self = thread_lock();
     if (!self)
         return;
-    if (LIKELY(PEEK(self->current) == call) || region_unwind_to(self, call))
+    if (LIKELY(self->mpi_call == call) &&
+        (LIKELY(PEEK(self->current) == call) || region_unwind_to(self, call)))
         region_leave(self, call);
+    self->mpi_call = NULL;
     thread_unlock(self, ACTIVITY_WORKING);
 }
 
@@ -156,11 +192,6 @@ void mpi_call_add_bytes(struct cell *call, uint64_t bytes)
 {
     BUMP(call->bytes, bytes);
     POKE(call->has_bytes, true);
-}
-
-static bool is_function(const struct cell *cell)
-{
-    return cell->path->region.kind == KIND_FUNCTION;
 }
 
 void function_begin(const void *function, uintptr_t frame, const void *call_site)

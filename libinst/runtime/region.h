@@ -12,6 +12,8 @@ struct cell *region_look_up(struct thread *self, struct cell *outer,
                             const struct region_id *region);
 /* Leaves the regions inside `cell` that were never ended. False if `cell` is not open. */
 bool region_unwind_to(struct thread *self, const struct cell *cell);
+/* Leaves the innermost region, whose end will never come. */
+void region_leave_unended(struct thread *self, struct cell *cell);
 void region_begin_program(struct thread *self);
 /* Before the last snapshot: leaves the calling thread's open regions, or only reads its counters.
  */

@@ -4,12 +4,20 @@
 
 #include "journal/layout.h"
 
-#include <signal.h>
-
 struct cell;
 
+/* Called once, as the library is loaded. False if inst is to stay out of this process. */
+bool session_load(char **arguments);
+/* Starts measuring, unless this is a process that is only measured once it has a region. */
+void session_begin(void);
+/* Whether this process is measured. A child of fork or vfork must not act for its parent. */
+bool session_is_ours(void);
+
+/* A `frame` is an address on the stack that lives as long as the call, or 0. It tells which calls
+ * an exception has left. */
+
 /* Enters the MPI call whose name is this static string. NULL if it is not being measured. */
-struct cell *mpi_call_begin(const char *name);
+struct cell *mpi_call_begin(const char *name, uintptr_t frame);
 void mpi_call_end(struct cell *call);
 /* After mpi_call_end(), on the same thread. */
 void mpi_call_add_bytes(struct cell *call, uint64_t bytes);
@@ -29,7 +37,7 @@ struct team {
     void *reductions; /* libgomp reads the first word of a reduction's data */
     void (*function)(void *);
     void *data;
-    const void *runtime; /* the wrapper's own */
+    void *runtime; /* the wrapper's own */
     struct slot *master;
     const struct path *path;
     uint32_t depth, weight;
@@ -39,7 +47,7 @@ struct team {
 
 /* The master calls begin and end around the whole; each thread, master included, calls the member
  * functions around its share. `code` names the region. NULL if it is not being measured. */
-struct team *team_begin(const void *code, bool is_return_address);
+struct team *team_begin(const void *code, bool is_return_address, uintptr_t frame);
 void team_end(const struct team *team);
 /* False if this thread is not measured; team_member_end() is then not to be called. Only the
  * master's `size` is used. */
@@ -47,7 +55,7 @@ bool team_member_begin(const struct team *team, uint32_t number, uint32_t size);
 void team_member_end(const struct team *team);
 
 /* Around a barrier or lock. Call the end only if the begin returned true. */
-bool wait_begin(void);
+bool wait_begin(uintptr_t frame);
 void wait_end(void);
 /* Around a task, which is work even when a waiting thread runs it. NULL if it needs no end. */
 struct cell *task_begin(void);
@@ -57,11 +65,10 @@ void task_end(struct cell *interrupted);
 void session_note(const char *text);
 /* Records the loaded libraries, and which of them the samples so far belong to. */
 void session_note_libraries(void);
-/* Writes the last snapshot. Safe in a signal handler and after vfork. */
-void session_end(enum ending ending, int32_t code);
 
-/* The program must see SIG_DFL where inst stands in for it. These two go around its own calls. */
-bool fatal_handler_is_ours(void (*handler)(int));
-void fatal_watch(int number);
+/* A moment that a longjmp may come back to. */
+int64_t jump_mark(void);
+/* Ends what this thread has begun since the mark, or in frames below `frame`. Either may be 0. */
+void jump_taken(int64_t mark, uintptr_t frame);
 
 #endif

@@ -1,192 +1,254 @@
 #include "runtime/samples.h"
 
-#include "runtime/quiet.h"
+#include "runtime/modules.h"
+#include "runtime/pages.h"
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1024, MOST_ENTRIES = 1 << 20 };
+enum { BUCKETS = 1 << 15, ENTRIES_PER_BLOCK = 512, MOST_ENTRIES = 1 << 20 };
+
+/* A thread's `sampler_pins` is one of these, plus one for each other thread that uses them. */
+enum { SAMPLERS_CLOSED, SAMPLERS_CLOSING, SAMPLERS_OPEN };
 
 struct sample_key {
-    const struct slot *slot; /* NULL in a free entry */
+    const struct slot *slot;
     uint64_t offset;
     uint32_t path;
     uint16_t module, event;
 };
 
 struct entry {
+    struct entry *next;
     struct sample_key key;
-    uint64_t samples, weight;
+    _Atomic uint64_t samples, weight;
 };
 
-/* Everything below, and every ring's tail, is under this lock. */
-static atomic_flag lock = ATOMIC_FLAG_INIT;
-static struct entry *table;
-static size_t capacity, used;
-static struct sample_losses losses[MAX_SAMPLED_EVENTS];
-static uint64_t counted_by_ended[MAX_SAMPLED_EVENTS];
+static struct entry *_Atomic *buckets;
+static atomic_size_t entry_count;
+static struct {
+    _Atomic uint64_t lost, throttles;
+} totals[MAX_SAMPLED_EVENTS];
 
-static struct entry *entry_for(struct entry *entries, size_t size, const struct sample_key *key)
+static struct entry *new_entry(void)
 {
-    for (size_t at = hash_bytes(HASH_START, key, sizeof *key);; at++) {
-        struct entry *entry = &entries[at & (size - 1)];
-        if (!entry->key.slot || memcmp(&entry->key, key, sizeof *key) == 0)
-            return entry;
+    static struct entry *_Atomic blocks[MOST_ENTRIES / ENTRIES_PER_BLOCK];
+    const size_t number = entry_count++;
+    if (number >= MOST_ENTRIES)
+        return NULL;
+    struct entry *_Atomic *place = &blocks[number / ENTRIES_PER_BLOCK], *block = *place;
+    if (!block) {
+        struct entry *fresh = arena_alloc(ENTRIES_PER_BLOCK * sizeof *fresh);
+        block = atomic_compare_exchange_strong(place, &block, fresh) ? fresh : block;
+    }
+    return block ? &block[number % ENTRIES_PER_BLOCK] : NULL;
+}
+
+/* Two threads may each add the same key; readers add such rows up. */
+static struct entry *entry_for(const struct sample_key *key)
+{
+    struct entry *_Atomic *bucket = &buckets[hash_bytes(HASH_START, key, sizeof *key) % BUCKETS];
+    struct entry *entry = *bucket;
+    while (entry && memcmp(&entry->key, key, sizeof *key) != 0)
+        entry = entry->next;
+    if (entry || !(entry = new_entry()))
+        return entry;
+    entry->key = *key;
+    entry->next = *bucket;
+    while (!atomic_compare_exchange_weak(bucket, &entry->next, entry))
+        continue;
+    return entry;
+}
+
+static void add_record(struct sample_key *key, const struct ring_record *record)
+{
+    struct entry *entry = NULL;
+    if (record->weight && key->slot) {
+        key->module = (uint16_t)modules_find(record->address, &key->offset);
+        entry = entry_for(key);
+    }
+    if (entry) {
+        entry->weight += record->weight;
+        entry->samples++;
+    } else {
+        totals[key->event].lost += record->lost + (record->weight > 0);
+        totals[key->event].throttles += record->throttles;
     }
 }
 
-static bool make_room(void)
+static struct sample_key place_now(const struct thread *thread, size_t event)
 {
-    if (used * 2 < capacity)
-        return true;
-    const size_t larger = capacity ? 2 * capacity : FIRST_CAPACITY;
-    struct entry *entries = used < MOST_ENTRIES ? pages_alloc(larger * sizeof *entries) : NULL;
-    if (!entries)
-        return false;
-    for (size_t i = 0; i < capacity; i++)
-        if (table[i].key.slot)
-            *entry_for(entries, larger, &table[i].key) = table[i];
-    pages_free(table, capacity * sizeof *table);
-    table = entries;
-    capacity = larger;
-    return true;
-}
-
-static void record(const struct sample_key *key, uint64_t weight)
-{
-    const bool has_room = make_room();
-    struct entry *entry = table ? entry_for(table, capacity, key) : NULL;
-    if (!entry || (!entry->key.slot && !has_room)) {
-        losses[key->event].lost++;
-        return;
-    }
-    used += !entry->key.slot;
-    *entry = (struct entry){*key, entry->samples + 1, entry->weight + weight};
-}
-
-static void sort_up_to(struct sampler *sampler, size_t event, const struct sample_mark *mark)
-{
-    struct sample_key key = {mark->slot, 0, mark->path, 0, (uint16_t)event};
-    for (uint64_t address, weight;
-         key.slot && sampler_next(sampler, mark->head, &address, &weight, &losses[event]);) {
-        key.module = (uint16_t)modules_find(address, &key.offset);
-        record(&key, weight);
-    }
+    const struct cell *cell = thread->current;
+    return (struct sample_key){thread->slot, 0, cell ? cell->path->id : 0, 0, (uint16_t)event};
 }
 
 /* The head is read before the region, and the region before the marks: an owner that has since
- * moved on has left a mark. */
-static struct sample_mark mark_now(const struct thread *thread, const struct sampler *sampler)
+ * moved on has left a mark. A mark that is overwritten meanwhile makes the claim fail. */
+static void sort_source(const struct thread *thread, size_t event)
 {
-    const uint64_t head = sampler_head(sampler);
-    const struct cell *cell = thread->current;
-    return (struct sample_mark){head, thread->slot, cell ? cell->path->id : 0};
+    struct sample_source *source = &thread->sources[event];
+    const uint64_t head = sampler_head(&source->sampler);
+    const struct sample_key latest = place_now(thread, event);
+    const uint32_t written = source->written;
+    uint32_t next = written - MOST_MARKS + 1;
+    /* A worker's first samples wait for it to have a slot. */
+    for (struct ring_record record; latest.slot && sampler_peek(&source->sampler, head, &record);) {
+        while (next != written && (source->marks[next % MOST_MARKS].head <= record.start ||
+                                   source->written - next >= MOST_MARKS))
+            next++;
+        struct sample_key key = latest;
+        if (next != written) {
+            key.slot = source->marks[next % MOST_MARKS].slot;
+            key.path = source->marks[next % MOST_MARKS].path;
+        }
+        if (sampler_take(&source->sampler, &record))
+            add_record(&key, &record);
+    }
 }
 
-static void sort_locked(const struct thread *thread)
+static void sort_thread(const struct thread *thread)
+{
+    for (size_t event = 0; event < session.sampled_count; event++)
+        if (thread->sources[event].sampler.ring)
+            sort_source(thread, event);
+}
+
+static void count_thread(const struct thread *thread)
 {
     for (size_t event = 0; event < session.sampled_count; event++) {
         struct sample_source *source = &thread->sources[event];
-        if (!source->sampler.ring)
-            continue;
-        const struct sample_mark latest = mark_now(thread, &source->sampler);
-        const uint32_t written = source->written;
-        for (uint32_t i = source->sorted; i != written; i++)
-            sort_up_to(&source->sampler, event, &source->marks[i % MOST_MARKS]);
-        source->sorted = written;
-        sort_up_to(&source->sampler, event, &latest);
+        uint64_t count;
+        if (sampler_count(&source->sampler, &count))
+            source->counted = source->counted_before + count;
+        else
+            session_note("the program closed the descriptors of sampled events, so their exact "
+                         "counts stop there; sampling went on");
+    }
+}
+
+static bool pin(struct thread *thread)
+{
+    for (uint32_t pins = thread->sampler_pins; pins >= SAMPLERS_OPEN;)
+        if (atomic_compare_exchange_weak(&thread->sampler_pins, &pins, pins + 1))
+            return true;
+    return false;
+}
+
+static void unpin(struct thread *thread)
+{
+    if (--thread->sampler_pins != SAMPLERS_CLOSING)
+        return;
+    for (size_t event = 0; event < session.sampled_count; event++)
+        sampler_close(&thread->sources[event].sampler);
+    thread->sampler_pins = SAMPLERS_CLOSED;
+}
+
+static void for_each_thread(void (*visit)(const struct thread *))
+{
+    for (struct thread *thread = threads_newest(); thread; thread = thread->next) {
+        if (pin(thread)) {
+            visit(thread);
+            unpin(thread);
+        }
     }
 }
 
 void samples_add_mark(struct thread *self, size_t event)
 {
     struct sample_source *source = &self->sources[event];
-    const struct sample_mark mark = mark_now(self, &source->sampler);
     const uint32_t written = PEEK(source->written);
-    source->marked = mark.head;
-    if (written - source->sorted < MOST_MARKS && !sampler_is_filling(&source->sampler)) {
-        source->marks[written % MOST_MARKS] = mark;
-        source->written = written + 1;
-        atomic_thread_fence(memory_order_release);
+    source->marked = sampler_head(&source->sampler);
+    /* One mark stays spare, so that none is overwritten while it can still be needed. */
+    if (source->marks[(written + 1) % MOST_MARKS].head > sampler_tail(&source->sampler) ||
+        sampler_is_filling(&source->sampler)) {
+        sort_source(self, event);
         return;
     }
-    /* A signal that ends the process needs the lock, so it must not arrive while it is held. */
-    struct quiet saved;
-    quiet_begin(&saved);
-    if (!self->is_ending)
-        modules_refresh();
-    if (patient_lock(&lock)) {
-        sort_locked(self);
-        atomic_flag_clear(&lock);
-    }
-    quiet_end(&saved);
+    const struct sample_key place = place_now(self, event);
+    struct sample_mark *mark = &source->marks[written % MOST_MARKS];
+    atomic_store_explicit(&mark->head, source->marked, memory_order_release);
+    atomic_store_explicit(&mark->slot, place.slot, memory_order_release);
+    atomic_store_explicit(&mark->path, place.path, memory_order_release);
+    source->written = written + 1;
+    atomic_thread_fence(memory_order_release);
 }
 
 void samples_sort_all(void)
 {
-    if (!session.samples || !patient_lock(&lock))
-        return;
-    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
-        sort_locked(thread);
-    atomic_flag_clear(&lock);
+    for_each_thread(sort_thread);
+}
+
+bool samples_start(void)
+{
+    return !session.samples || (buckets = pages_alloc(BUCKETS * sizeof *buckets));
 }
 
 void samples_open(struct thread *self)
 {
-    if (!session.samples || !patient_lock(&lock))
+    if (!session.samples)
         return;
     for (size_t event = 0; event < session.sampled_count; event++) {
         struct sample_source *source = &self->sources[event];
         source->marked = 0;
-        source->sorted = PEEK(source->written);
+        source->counted_before = source->counted;
+        for (size_t i = 0; i < MOST_MARKS; i++)
+            POKE(source->marks[i].head, 0);
         if (!session.sampled[event].cause &&
             !sampler_open(&source->sampler, &session.sampled[event]))
             session_note(
                 "some threads were not sampled, for lack of descriptors or lockable memory; "
                 "raise ulimit -n and ulimit -l");
     }
-    atomic_flag_clear(&lock);
+    self->sampler_pins = SAMPLERS_OPEN;
 }
 
 void samples_close(struct thread *self)
 {
     if (!session.samples)
         return;
-    modules_refresh();
-    if (!patient_lock(&lock))
-        return;
-    sort_locked(self);
-    for (size_t event = 0; event < session.sampled_count; event++) {
-        counted_by_ended[event] += sampler_count(&self->sources[event].sampler);
-        sampler_close(&self->sources[event].sampler);
-    }
-    atomic_flag_clear(&lock);
+    sort_thread(self);
+    count_thread(self);
+    unpin(self);
 }
 
-void samples_put(struct journal_writer *writer, uint32_t slots, uint32_t paths)
+bool samples_are_closed(const struct thread *thread)
 {
-    if (!session.sampled_count || !patient_lock(&lock))
-        return;
-    for (size_t i = 0; i < session.sampled_count; i++) {
-        const struct sampled_event *event = &session.sampled[i];
-        struct event_record described = {SCOPE_SAMPLED,  0,
-                                         event->period,  counted_by_ended[i],
-                                         losses[i].lost, losses[i].throttles};
-        for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
-            described.exact_count += sampler_count(&thread->sources[i].sampler);
-        journal_put(writer, ITEM_EVENT, &described, sizeof described,
-                    (const char *[]){event->name, event->code.is_clock ? "ns" : "events",
-                                     event->cause, NULL});
+    return thread->sampler_pins == SAMPLERS_CLOSED;
+}
+
+static void put_event(struct journal_writer *writer, size_t index)
+{
+    const struct sampled_event *event = &session.sampled[index];
+    struct event_record described = {.scope = SCOPE_SAMPLED,
+                                     .period = event->period,
+                                     .lost = totals[index].lost,
+                                     .throttles = totals[index].throttles};
+    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
+        described.exact_count += thread->sources[index].counted;
+    journal_put(
+        writer, ITEM_EVENT, &described, sizeof described,
+        (const char *[]){event->name, event->code.is_clock ? "ns" : "events", event->cause, NULL});
+}
+
+void samples_put(struct journal_writer *writer, const uint32_t *threads, uint32_t slots,
+                 uint32_t paths)
+{
+    for_each_thread(count_thread);
+    for (size_t i = 0; i < session.sampled_count; i++)
+        put_event(writer, i);
+    for (size_t i = 0; buckets && i < BUCKETS; i++) {
+        for (const struct entry *entry = buckets[i]; entry; entry = entry->next) {
+            const struct sample_key *key = &entry->key;
+            if (key->slot->index >= slots || key->path >= paths || !entry->samples)
+                continue;
+            const struct sample_record sample = {threads[key->slot->index],
+                                                 key->path,
+                                                 key->event,
+                                                 key->module == (uint16_t)NO_MODULE ? NO_MODULE
+                                                                                    : key->module,
+                                                 key->offset,
+                                                 entry->samples,
+                                                 entry->weight};
+            journal_put(writer, ITEM_SAMPLE, &sample, sizeof sample, NULL);
+        }
     }
-    for (size_t i = 0; i < capacity; i++) {
-        const struct sample_key *key = &table[i].key;
-        if (!key->slot || key->slot->index >= slots || key->path >= paths)
-            continue;
-        const struct sample_record sample = {
-            key->slot->thread, key->path,
-            key->event,        key->module == (uint16_t)NO_MODULE ? NO_MODULE : key->module,
-            key->offset,       table[i].samples,
-            table[i].weight};
-        journal_put(writer, ITEM_SAMPLE, &sample, sizeof sample, NULL);
-    }
-    atomic_flag_clear(&lock);
 }

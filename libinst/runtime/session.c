@@ -1,24 +1,32 @@
 #include "runtime/session.h"
 
-#include "journal/reader.h"
+#include "counters/papi_api.h"
 #include "runtime/counting.h"
-#include "runtime/quiet.h"
+#include "runtime/diversion.h"
+#include "runtime/ending.h"
+#include "runtime/flusher.h"
+#include "runtime/heap.h"
+#include "runtime/messages.h"
+#include "runtime/modules.h"
+#include "runtime/pages.h"
 #include "runtime/region.h"
 #include "runtime/samples.h"
+#include "runtime/signals.h"
 #include "runtime/snapshot.h"
+#include "runtime/stacks.h"
 #include "runtime/usage.h"
+#include "support/descriptors.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <pthread.h>
 #include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 struct session session;
+static atomic_bool has_journal;
 
 /* Only the start allocates in a way that can fail like this, and on one thread. */
 static jmp_buf out_of_memory;
@@ -28,19 +36,13 @@ static void give_up(void)
     longjmp(out_of_memory, 1);
 }
 
-void session_warn(const char *format, ...)
+/* Nor do libpfm and the loader take every failure well. */
+static bool has_room_to_start(void)
 {
-    if (session.launch.rank != 0)
-        return;
-    char line[4096] = "inst: ";
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + strlen(line), sizeof line - strlen(line) - 1, format, arguments);
-    va_end(arguments);
-    const size_t length = strlen(line);
-    line[length] = '\n';
-    const ssize_t unchecked = write(STDERR_FILENO, line, length + 1);
-    (void)unchecked;
+    const size_t room = (size_t)16 << 20;
+    void *pages = pages_reserve(room);
+    pages_free(pages, room);
+    return pages != NULL;
 }
 
 void session_note(const char *text)
@@ -86,128 +88,115 @@ static bool start(void)
     launch_identify(&session.launch);
     session.rank = session.launch.rank;
     session.size = session.launch.size;
+    if (papi_open())
+        diversion_add(papi.pfm_initialize);
     configure();
     if (!session.plan)
         return false;
     make_folders(session.folder);
-    journal_writer_init(&session.writer, session.journal_path,
-                        launch_leads_node(&session.launch) ? session.definitions : NULL,
-                        random_id(), session.rank);
-    struct thread *self = paths_start() ? thread_attach_main() : NULL;
+    modules_refresh();
+    snapshots_start();
+    ending_start();
+    struct thread *self = paths_start() && samples_start() ? thread_attach_first() : NULL;
     if (!self)
         return false;
     counting_calibrate(self);
     flusher_start();
-    fatal_watch_all();
     session.setup_time = clock_seconds_since_start();
+    /* From here on a deadly signal writes a snapshot, so that no journal is left empty. */
+    has_journal = true;
     /* The first snapshot comes before the program's region, to stay out of its counts. */
-    if (snapshot_write(ENDING_UNKNOWN, 0)) {
-        usage_start();
-        session.started_at = clock_ticks();
-        region_begin_program(self);
+    if (snapshot_write_running())
         return true;
-    }
-    session_warn("cannot write to %s: %s; the program runs on unmeasured", session.folder,
-                 strerror(errno));
-    thread_release(self);
+    has_journal = false;
+    message_print("cannot write to %s: %s; the program runs on unmeasured", session.folder,
+                  strerror(errno));
     return false;
+}
+
+static void try_to_start(void *succeeded)
+{
+    diversion_begin();
+    /* The program may have set a locale with decimal commas by now. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), theirs = uselocale(plain);
+    out_of_memory_hook = give_up;
+    if (setjmp(out_of_memory))
+        message_print("memory ran out; the program runs on unmeasured");
+    else if (!has_room_to_start())
+        give_up();
+    else
+        *(bool *)succeeded = start();
+    out_of_memory_hook = NULL;
+    uselocale(theirs);
+    if (plain)
+        freelocale(plain);
+    diversion_end();
+}
+
+static void begin_program(struct thread *self)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    signal_stack_lend(self->stacks);
+    signals_follow_stacks();
+    usage_start();
+    session.started_at = clock_ticks();
+    region_begin_program(self);
+    session.state = SESSION_ON;
+    quiet_end(&saved);
 }
 
 bool session_wake(void)
 {
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-    static _Thread_local bool is_starter;
-    if (session.state != SESSION_WAITING || is_starter)
+    static THREAD_LOCAL bool is_starter;
+    if (session.state != SESSION_WAITING || is_starter || getpid() != session.pid)
         return session.state == SESSION_ON;
-    struct quiet saved;
-    quiet_begin(&saved);
     is_starter = true;
     pthread_mutex_lock(&starting);
     if (session.state == SESSION_WAITING) {
-        /* The program may have set a locale with decimal commas by now. */
-        const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), theirs = uselocale(plain);
-        out_of_memory_hook = give_up;
-        if (setjmp(out_of_memory))
+        bool succeeded = false;
+        signals_start();
+        errand_run(try_to_start, &succeeded);
+        if (succeeded)
+            begin_program(this_thread);
+        else if (this_thread)
+            thread_release(this_thread);
+        if (!succeeded)
             session.state = SESSION_OFF;
-        else
-            session.state = start() ? SESSION_ON : SESSION_OFF;
-        uselocale(theirs);
-        freelocale(plain);
     }
     pthread_mutex_unlock(&starting);
-    quiet_end(&saved);
     return session.state == SESSION_ON;
 }
 
-/* A child of fork or vfork must not end its parent's measurement. */
-static bool is_measured_process(void)
+bool session_is_ours(void)
 {
-    return session.state == SESSION_ON && getpid() == session.pid;
-}
-
-void session_end(enum ending ending, int32_t code)
-{
-    if (!is_measured_process())
-        return;
-    struct quiet saved;
-    quiet_begin(&saved);
-    if (ending == ENDING_EXIT && session.mpi_started && !session.mpi_finalized)
-        ending = ENDING_UNFINALIZED;
-    region_settle(ending == ENDING_EXIT);
-    if (!snapshot_write(ending, code) && ending == ENDING_EXIT)
-        session.write_error = errno;
-    quiet_end(&saved);
+    return has_journal && getpid() == session.pid;
 }
 
 void session_note_libraries(void)
 {
-    if (!is_measured_process())
+    if (session.state != SESSION_ON)
         return;
     struct quiet saved;
     quiet_begin(&saved);
-    modules_refresh_within_loader();
     samples_sort_all();
-    quiet_end(&saved);
-}
-
-static void seal(void)
-{
-    const size_t neighbours =
-        launch_ranks_to_await(&session.launch, session.mpi_finalized ? session.size : 0);
-    if (!journal_is_complete(session.journal_path, neighbours))
-        return;
-    /* The launcher may kill a rank that lingers, and its output with it. */
-    if (ftrylockfile(stdout) == 0) {
-        fflush(stdout);
-        funlockfile(stdout);
-    }
-    /* If this fails the journal stays, and serves as well. */
-    helper_run((char *[]){session.inst_command, "seal", session.journal_path, NULL}, NULL);
-}
-
-static void on_process_exit(int status, void *unused)
-{
-    (void)unused;
-    if (!is_measured_process())
-        return;
     modules_refresh();
-    session_end(ENDING_EXIT, status & 0xff);
-    struct quiet saved;
-    quiet_begin(&saved);
-    if (session.write_error)
-        session_warn("cannot write to %s: %s; earlier snapshots are kept", session.folder,
-                     strerror(session.write_error));
-    else if (session.folder_is_default)
-        session_warn("results are in %s; see them with inst merge", session.folder);
-    seal();
     quiet_end(&saved);
 }
 
 static void step_aside_in_child(void)
 {
-    modules_unlock();
+    struct quiet saved;
+    quiet_begin(&saved);
     session.state = SESSION_OFF;
+    has_journal = false;
     this_thread = NULL;
+    heap_reset_in_child();
+    signals_leave_child();
+    signal_stack_take_back();
+    descriptors_close_all();
+    quiet_end(&saved);
 }
 
 /* Under `inst run` the preload lands in every process. Shells and launchers, and system tools
@@ -230,20 +219,25 @@ static bool is_bystander(char **arguments)
     return is_system_tool && !is_one_of(path_basename(arguments[0]), named) && !runs_named_script;
 }
 
-__attribute__((constructor)) static void on_load(int count, char **arguments)
+bool session_load(char **arguments)
 {
     const char *disable = getenv("INST_DISABLE");
-    if (count < 1 || (disable && *disable && strcmp(disable, "0") != 0)) {
+    if (!arguments || !arguments[0] || (disable && *disable && strcmp(disable, "0") != 0)) {
         session.state = SESSION_OFF;
-        return;
+        return false;
     }
     session.arguments = arguments;
     session.pid = getpid();
     session.state = SESSION_WAITING;
-    pthread_atfork(modules_lock, modules_unlock, step_aside_in_child);
-    on_exit(on_process_exit, NULL);
-    const int error = errno;
-    if (!is_bystander(arguments))
+    messages_start();
+    pthread_atfork(NULL, NULL, step_aside_in_child);
+    ending_register();
+    flusher_watch_main_thread();
+    return true;
+}
+
+void session_begin(void)
+{
+    if (!is_bystander(session.arguments))
         session_wake();
-    errno = error;
 }

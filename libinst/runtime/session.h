@@ -5,9 +5,10 @@
 #include "counters/node_counter.h"
 #include "counters/plan.h"
 #include "counters/sampler.h"
-#include "journal/writer.h"
 #include "runtime/runtime.h"
 #include "support/launch.h"
+
+#include <stdatomic.h>
 
 enum session_state {
     SESSION_UNLOADED,
@@ -41,8 +42,6 @@ struct session {
     struct sampled_event sampled[MAX_SAMPLED_EVENTS];
     size_t sampled_count;
     struct node_counter **node_counters; /* per event */
-    struct journal_writer writer;
-    int write_error; /* errno of the last snapshot, if it failed */
     double started, setup_time;
     _Atomic int32_t rank, size, mpi_started, mpi_finalized, largest_team;
     const char *_Atomic notes[MAX_NOTES];
@@ -52,18 +51,7 @@ extern struct session session __attribute__((visibility("hidden")));
 
 /* Starts a waiting session. Returns whether the session is on. */
 bool session_wake(void);
-/* Tells the user on stderr, from one rank only. */
-void session_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Reads the INST_ variables, and plans what to count. */
 void configure(void);
-void fatal_watch_all(void);
-/* Without a second stack, no handler runs after a stack overflow. `*spare` starts out NULL. */
-void fatal_lend_stack(void **spare);
-void fatal_take_stack_back(const void *spare);
-void flusher_start(void);
-/* From now on the flusher must not be the thread that keeps the process alive. */
-void flusher_main_thread_left(void);
-/* Returns whether the command succeeded. With NULL for what it printed, nothing is allocated. */
-bool helper_run(char *const *command, struct text *output);
 
 #endif

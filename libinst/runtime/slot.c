@@ -1,9 +1,9 @@
 #include "runtime/slot.h"
 
+#include "runtime/pages.h"
 #include "runtime/quiet.h"
 #include "runtime/session.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 static struct slot *_Atomic newest_slot;
@@ -17,6 +17,8 @@ struct slot *slots_newest(void)
 static struct slot *find_or_add(struct slot *master, uint32_t depth, uint32_t number)
 {
     struct slot *found = NULL;
+    struct quiet saved;
+    quiet_begin(&saved);
     pthread_mutex_lock(&lock);
     for (struct slot *slot = newest_slot; slot; slot = slot->next)
         if (slot->master == master && slot->depth == depth && slot->number == number &&
@@ -33,6 +35,7 @@ static struct slot *find_or_add(struct slot *master, uint32_t depth, uint32_t nu
     if (found)
         found->is_taken = true;
     pthread_mutex_unlock(&lock);
+    quiet_end(&saved);
     return found;
 }
 
@@ -74,7 +77,6 @@ struct cell *cell_create(const struct path *path)
 
 struct cell *slot_add_cell(struct slot *slot, const struct path *path)
 {
-    const int error = errno;
     struct cell *_Atomic *page = slot->pages[path->id / CELLS_PER_PAGE];
     if (!page) {
         page = arena_alloc(CELLS_PER_PAGE * sizeof *page);
@@ -85,7 +87,6 @@ struct cell *slot_add_cell(struct slot *slot, const struct path *path)
         page[path->id % CELLS_PER_PAGE] = cell;
     else
         session_note("memory ran out, so some regions were not recorded");
-    errno = error;
     return cell;
 }
 
@@ -94,7 +95,7 @@ static bool is_in_outer_team(const struct slot *slot)
     return slot->index == 0 || (slot->master && slot->master->index == 0 && slot->depth == 0);
 }
 
-void slots_number(struct slot *newest)
+void slots_number(const struct slot *newest, uint32_t *threads)
 {
     uint32_t highest = 0, others = 0;
     for (const struct slot *slot = newest; slot; slot = slot->next) {
@@ -102,6 +103,6 @@ void slots_number(struct slot *newest)
         if (is_in_outer_team(slot) && slot->number > highest)
             highest = slot->number;
     }
-    for (struct slot *slot = newest; slot; slot = slot->next)
-        slot->thread = is_in_outer_team(slot) ? slot->number : highest + others--;
+    for (const struct slot *slot = newest; slot; slot = slot->next)
+        threads[slot->index] = is_in_outer_team(slot) ? slot->number : highest + others--;
 }

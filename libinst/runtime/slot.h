@@ -63,7 +63,8 @@ struct cell {
     uint32_t period;         /* 1 / chance */
     _Atomic uint32_t weight; /* of the open entry; 0 if its counters were not read */
     _Atomic uint32_t flags;
-    uint32_t folded; /* entries open within a fold */
+    _Atomic uint32_t version; /* of runtime/seqlock.h, for the counts */
+    uint32_t folded;          /* entries open within a fold */
     bool is_hot, is_fold;
     _Atomic bool has_bytes;
     int64_t long_after; /* an entry that lasts longer is always accounted for */
@@ -73,7 +74,7 @@ struct cell {
     _Atomic uint64_t bytes;
     _Atomic int64_t waited;
 
-    uintptr_t frame; /* of a function */
+    uintptr_t frame; /* on the stack, of the function or wrapper that the entry lasts for; or 0 */
     const void *call_site;
     struct team *team; /* of a parallel region's master, like the next three */
     struct span *_Atomic spans, *open_span;
@@ -109,10 +110,9 @@ struct slot {
     struct slot *next;
     struct slot *master;    /* NULL unless this is a team's worker */
     uint32_t depth, number; /* how many teams the master had open, and the place in this one */
-    uint32_t index, thread; /* in order of creation; as reported */
+    uint32_t index;         /* in order of creation */
     bool is_taken;
     struct thread *_Atomic owner;
-    _Atomic uint32_t version; /* odd while counts are changing */
     uint32_t open_teams;
     uint32_t hot_cells;
     uint64_t entries, reads;
@@ -135,7 +135,7 @@ static inline struct cell *slot_cell(const struct slot *slot, uint32_t path)
 
 /* The newest slot; `next` leads to the older ones. */
 struct slot *slots_newest(void);
-/* Sets every slot's `thread`, from `newest` on. For the snapshot. */
-void slots_number(struct slot *newest);
+/* Gives each slot from `newest` on, by its index, the thread number to report. */
+void slots_number(const struct slot *newest, uint32_t *threads);
 
 #endif

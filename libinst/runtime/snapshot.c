@@ -1,13 +1,18 @@
 #include "runtime/snapshot.h"
 
 #include "runtime/estimate.h"
-#include "runtime/quiet.h"
+#include "runtime/modules.h"
+#include "runtime/pages.h"
 #include "runtime/samples.h"
 #include "runtime/usage.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
+
+/* The spare bytes let the last snapshot be made after memory has run out. */
+enum { SPARE_BYTES = 128 * 1024, HOLD_NANOSECONDS = 1000000000 };
 
 /* One path of one slot, in ticks. Children add themselves to it before it is written. */
 struct row {
@@ -17,9 +22,12 @@ struct row {
     struct estimate estimate;
 };
 
+/* What one snapshot is made with. */
 struct scratch {
+    struct journal_writer writer;
     struct row *rows;
-    size_t size;
+    size_t size, capacity; /* of the rows with their estimates; of all that is mapped there */
+    uint32_t *threads;     /* by slot */
     uint32_t paths;
     int64_t now;
     double tick;
@@ -89,16 +97,16 @@ static struct cell_record node_wide_count(size_t event)
     return (struct cell_record){rint(count), (float)coverage, coverage < 1 ? NAN : 0};
 }
 
-static void put_row(const struct scratch *scratch, const struct slot *slot, uint32_t path,
+static void put_row(struct scratch *scratch, const struct slot *slot, uint32_t path,
                     const struct cell *cell)
 {
-    static struct {
+    struct {
         struct row_record head;
         struct cell_record cells[MAX_EVENTS];
     } record;
     const struct row *row = &scratch->rows[path];
     record.head =
-        (struct row_record){slot->thread,
+        (struct row_record){scratch->threads[slot->index],
                             path,
                             row->flags | estimate_flags(&row->estimate),
                             0,
@@ -118,11 +126,11 @@ static void put_row(const struct scratch *scratch, const struct slot *slot, uint
             record.cells[count++] = slot->index == 0 && path == 0 ? node_wide_count(e)
                                                                   : (struct cell_record){NAN, 0, 0};
     }
-    journal_put(&session.writer, ITEM_ROW, &record,
+    journal_put(&scratch->writer, ITEM_ROW, &record,
                 sizeof record.head + count * sizeof *record.cells, NULL);
 }
 
-static void put_slot(const struct scratch *scratch, const struct slot *slot)
+static void put_slot(struct scratch *scratch, const struct slot *slot)
 {
     memset(scratch->rows, 0, scratch->size);
     for (uint32_t path = 0; path < scratch->paths; path++)
@@ -151,9 +159,8 @@ static void put_slot(const struct scratch *scratch, const struct slot *slot)
     }
 }
 
-static void put_description(enum ending ending, int32_t code)
+static void put_description(struct journal_writer *writer, enum ending ending, int32_t code)
 {
-    struct journal_writer *writer = &session.writer;
     for (size_t i = 0; i + 1 < session.facts.count; i += 2)
         journal_put(writer, ITEM_FACT, NULL, 0,
                     (const char *[]){session.facts.items[i], session.facts.items[i + 1], NULL});
@@ -185,47 +192,116 @@ static void put_description(enum ending ending, int32_t code)
     }
 }
 
-static bool write_locked(enum ending ending, int32_t code)
+static bool make_room(struct scratch *scratch, uint32_t slots)
 {
-    static struct scratch scratch;
-    static size_t capacity;
-    samples_sort_all();
-    struct slot *newest = slots_newest();
-    slots_number(newest);
-    scratch.paths = path_count();
-    scratch.size = scratch.paths * (sizeof(struct row) + estimate_size());
-    if (scratch.size > capacity) {
-        pages_free(scratch.rows, capacity);
-        scratch.rows = pages_alloc(2 * scratch.size);
-        capacity = scratch.rows ? 2 * scratch.size : 0;
+    scratch->paths = path_count();
+    scratch->size = scratch->paths * (sizeof(struct row) + estimate_size());
+    const size_t needed = scratch->size + slots * sizeof *scratch->threads;
+    if (needed > scratch->capacity) {
+        void *larger = pages_reserve(2 * needed + SPARE_BYTES);
+        if (!larger)
+            return false;
+        pages_free(scratch->rows, scratch->capacity);
+        scratch->rows = larger;
+        scratch->capacity = 2 * needed + SPARE_BYTES;
     }
-    if (!scratch.rows || !newest)
-        return false;
-    scratch.tick = clock_seconds_per_tick();
-    journal_begin(&session.writer);
-    for (const struct slot *slot = newest; slot; slot = slot->next) {
-        scratch.now = clock_ticks();
-        put_slot(&scratch, slot);
-    }
-    put_description(ending, code);
-    for (uint32_t id = 0; id < scratch.paths; id++)
-        journal_put(&session.writer, ITEM_PATH, &path_at(id)->record, sizeof(struct path_record),
-                    (const char *[]){path_at(id)->region.name, NULL});
-    samples_put(&session.writer, newest->index + 1, scratch.paths);
-    modules_put(&session.writer);
-    return journal_commit(&session.writer, ending == ENDING_UNKNOWN ? SLOT_RUNNING : SLOT_ENDED);
+    scratch->threads = (uint32_t *)((char *)scratch->rows + scratch->size);
+    return true;
 }
 
-bool snapshot_write(enum ending ending, int32_t code)
+static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending ending, int32_t code)
 {
-    static atomic_flag writing = ATOMIC_FLAG_INIT;
-    static bool has_ended;
-    errno = ETIMEDOUT;
-    if (!patient_lock(&writing))
+    struct journal_writer *writer = &scratch->writer;
+    samples_sort_all();
+    const struct slot *newest = slots_newest();
+    errno = ENOMEM;
+    if (!newest || !make_room(scratch, newest->index + 1))
         return false;
-    const bool ok = has_ended || write_locked(ending, code);
-    /* An exec can fail, and the program go on. */
-    has_ended |= ending != ENDING_UNKNOWN && ending != ENDING_EXEC;
-    atomic_flag_clear(&writing);
+    slots_number(newest, scratch->threads);
+    scratch->tick = clock_seconds_per_tick();
+    writer->header.sequence = sequence - 1;
+    journal_begin(writer);
+    for (const struct slot *slot = newest; slot; slot = slot->next) {
+        scratch->now = clock_ticks();
+        put_slot(scratch, slot);
+    }
+    put_description(writer, ending, code);
+    for (uint32_t id = 0; id < scratch->paths; id++)
+        journal_put(writer, ITEM_PATH, &path_at(id)->record, sizeof(struct path_record),
+                    (const char *[]){path_at(id)->region.name, NULL});
+    samples_put(writer, scratch->threads, newest->index + 1, scratch->paths);
+    modules_put(writer);
+    return journal_commit(writer, ending == ENDING_UNKNOWN ? SLOT_RUNNING : SLOT_ENDED);
+}
+
+static struct scratch usual;
+static atomic_flag is_usual_taken = ATOMIC_FLAG_INIT;
+static uint64_t process_id;
+static _Atomic uint64_t last_sequence;
+static _Atomic int64_t held_until;
+
+static void start_writer(struct scratch *scratch)
+{
+    journal_writer_init(&scratch->writer, session.journal_path,
+                        launch_leads_node(&session.launch) ? session.definitions : NULL, process_id,
+                        session.launch.rank);
+}
+
+void snapshots_start(void)
+{
+    process_id = random_id();
+    start_writer(&usual);
+}
+
+bool snapshot_write_running(void)
+{
+    if (atomic_flag_test_and_set(&is_usual_taken))
+        return true;
+    /* In this order, an ending either holds this one back or gets a higher number. */
+    const uint64_t sequence = ++last_sequence;
+    const bool ok =
+        clock_nanoseconds() < held_until || write_with(&usual, sequence, ENDING_UNKNOWN, 0);
+    atomic_flag_clear(&is_usual_taken);
     return ok;
+}
+
+/* The usual writer may be stuck in the file system, or be the very call that a signal interrupted.
+ */
+static bool write_beside(enum ending ending, int32_t code)
+{
+    struct scratch scratch = {0};
+    start_writer(&scratch);
+    const bool ok = write_with(&scratch, ++last_sequence, ending, code);
+    journal_writer_clear(&scratch.writer);
+    pages_free(scratch.rows, scratch.capacity);
+    return ok;
+}
+
+bool snapshot_write_ending(enum ending ending, int32_t code, bool may_go_on)
+{
+    const int64_t now = clock_nanoseconds();
+    if (held_until != INT64_MAX)
+        held_until = may_go_on ? now + HOLD_NANOSECONDS : INT64_MAX;
+    if (atomic_flag_test_and_set(&is_usual_taken)) {
+        usual.writer.is_retired = !may_go_on;
+        if (write_beside(ending, code))
+            return true;
+        /* A full disk or a lack of descriptors leaves only the slots that the usual one has. */
+        while (atomic_flag_test_and_set(&is_usual_taken)) {
+            if (clock_nanoseconds() > now + HOLD_NANOSECONDS)
+                return false;
+            nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        }
+    }
+    usual.writer.is_retired = false;
+    const bool ok = write_with(&usual, ++last_sequence, ending, code);
+    atomic_flag_clear(&is_usual_taken);
+    return ok;
+}
+
+void snapshots_go_on(void)
+{
+    if (held_until != INT64_MAX)
+        held_until = 0;
+    snapshot_write_running();
 }

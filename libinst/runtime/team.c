@@ -2,13 +2,13 @@
  *
  * A member's cell runs from the start of its share to the end. The closing barrier gets no
  * reading: its wait is the team's elapsed time, which the master keeps, less the member's own. */
-#include "runtime/quiet.h"
+#include "runtime/pages.h"
 #include "runtime/region.h"
 
 /* A wait shorter than this many reads stays in the counts: taking it out would cost more. */
 enum { LONG_WAIT_IN_READS = 10 };
 
-struct team *team_begin(const void *code, bool is_return_address)
+struct team *team_begin(const void *code, bool is_return_address, uintptr_t frame)
 {
     struct thread *self = thread_lock();
     if (!self)
@@ -30,6 +30,7 @@ struct team *team_begin(const void *code, bool is_return_address)
             rotation_lead(self, team);
         slot->open_teams++;
         cell->outer = outer;
+        cell->frame = frame;
         cell->team_started_at = clock_ticks();
     } else {
         session_note(
@@ -76,10 +77,10 @@ static struct cell *join(struct thread *self, const struct team *team, uint32_t 
 bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
 {
     struct thread *self = LIKELY(this_thread) ? this_thread : thread_attach_worker();
-    if (!self || self->activity == ACTIVITY_INSIDE)
+    if (!self || !thread_is_free(self) || (number == 0 && PEEK(self->slot) != team->master))
         return false;
     const enum activity before = self->activity;
-    self->activity = ACTIVITY_INSIDE;
+    thread_enter(self);
     struct cell *cell = number ? join(self, team, number) : slot_cell(team->master, team->path->id);
     if (cell && number == 0)
         open_span(cell, size);
@@ -101,7 +102,7 @@ static void start_waiting(struct thread *self, int64_t now)
 /* Spinning is not work, so what a long wait counted is dropped from every open region. */
 static int64_t stop_waiting(struct thread *self)
 {
-    self->activity = ACTIVITY_INSIDE;
+    thread_enter(self);
     const int64_t now = clock_ticks();
     self->last_wait = now - self->wait_started_at;
     if (self->read_before_wait && self->last_wait > LONG_WAIT_IN_READS * session.read_cost &&
@@ -129,10 +130,14 @@ void team_member_end(const struct team *team)
 void team_end(const struct team *team)
 {
     struct thread *self = this_thread;
-    if (!self || self->activity == ACTIVITY_INSIDE)
-        return;
     struct cell *cell = slot_cell(team->master, team->path->id);
-    const int64_t now = self->activity == ACTIVITY_WAITING ? stop_waiting(self) : clock_ticks();
+    /* A jump may have ended it already. */
+    if (!self || !thread_is_free(self) || !cell->team_started_at)
+        return;
+    const bool is_waiting = self->activity == ACTIVITY_WAITING;
+    thread_enter(self);
+    const int64_t now = is_waiting ? stop_waiting(self) : clock_ticks();
+    cell->team_started_at = 0;
     if (LIKELY(cell->open_span))
         BUMP(cell->open_span->time, now);
     cell->open_span = NULL;
@@ -153,7 +158,7 @@ static void begin_inner_wait(struct thread *self)
     start_waiting(self, now);
 }
 
-bool wait_begin(void)
+bool wait_begin(uintptr_t frame)
 {
     struct thread *self = this_thread ? thread_lock() : NULL;
     if (!self)
@@ -166,6 +171,7 @@ bool wait_begin(void)
     }
     if (UNLIKELY(session.rotates))
         rotation_wait(self);
+    self->wait_frame = frame;
     begin_inner_wait(self);
     return true;
 }

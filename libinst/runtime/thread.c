@@ -1,17 +1,21 @@
 #include "runtime/thread.h"
 
-#include "runtime/quiet.h"
+#include "runtime/heap.h"
+#include "runtime/pages.h"
 #include "runtime/region.h"
 #include "runtime/samples.h"
+#include "runtime/signals.h"
+#include "runtime/stacks.h"
 #include "runtime/usage.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-_Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
+enum { PAPI_ROOM = 512 * 1024 };
+
+THREAD_LOCAL struct thread *this_thread;
 /* Set while attaching, since that can run an instrumented malloc, and after the thread's end. */
-static _Thread_local bool is_barred __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL bool is_barred;
 
 static struct thread *_Atomic newest_thread;
 static pthread_key_t exit_key;
@@ -24,17 +28,20 @@ struct thread *threads_newest(void)
 /* Records are used again and never freed, since a snapshot may be reading them. */
 static struct thread *claim_record(void)
 {
-    const pid_t id = (pid_t)syscall(SYS_gettid);
+    const pid_t id = kernel_thread_id();
     for (struct thread *thread = newest_thread; thread; thread = thread->next) {
         pid_t none = 0;
-        if (atomic_compare_exchange_strong(&thread->id, &none, id))
+        if (!atomic_compare_exchange_strong(&thread->id, &none, id))
+            continue;
+        if (samples_are_closed(thread))
             return thread;
+        thread->id = 0;
     }
     const size_t vector = session.width * sizeof(uint64_t);
     const size_t meter = meter_size(session.plan),
                  sources = session.sampled_count * sizeof(struct sample_source);
     struct thread *thread = arena_alloc(sizeof *thread + 3 * vector + meter + sources);
-    if (!thread)
+    if (!thread || !(thread->stacks = stacks_create()))
         return NULL;
     thread->totals = (void *)(thread + 1);
     thread->usual = (void *)((char *)thread->totals + vector);
@@ -48,17 +55,18 @@ static struct thread *claim_record(void)
     return thread;
 }
 
-static struct thread *attach(bool needs_slot)
+static void open_record(void *wants_slot)
 {
     static _Atomic uint32_t attached;
-    struct quiet saved;
-    quiet_begin(&saved);
-    is_barred = true;
+    const bool needs_slot = *(const bool *)wants_slot;
     struct slot *slot = needs_slot ? slot_take() : NULL;
     struct cell *root = !slot                ? NULL
                         : slot_cell(slot, 0) ? slot_cell(slot, 0)
                                              : slot_add_cell(slot, path_at(0));
-    struct thread *self = root || !needs_slot ? claim_record() : NULL;
+    struct thread *self =
+        (root || !needs_slot) && heap_make_room(PAPI_ROOM) ? claim_record() : NULL;
+    if (!self)
+        session_note("memory ran out, so some threads were not measured");
     if (self) {
         self->slot = slot;
         self->current = root;
@@ -67,7 +75,8 @@ static struct thread *attach(bool needs_slot)
         self->activity = needs_slot ? ACTIVITY_WORKING : ACTIVITY_WAITING;
         self->random = random_id();
         self->last_wait = 0;
-        self->is_ending = false;
+        self->mpi_call = NULL;
+        self->jumped = NULL;
         self->waiting_since = 0;
         /* Neighbouring threads and ranks start on different groups. */
         if (session.counts)
@@ -78,14 +87,26 @@ static struct thread *attach(bool needs_slot)
         self->read_at = now;
         self->rotation = (struct rotation){.group = self->meter->group, .began_at = now};
         samples_open(self);
-        fatal_lend_stack(&self->spare_stack);
         usage_thread_started();
         pthread_setspecific(exit_key, self);
-        is_barred = false;
     }
     this_thread = self;
+}
+
+/* PAPI needs more stack than a small thread, or a signal handler, may have. */
+static struct thread *attach(bool needs_slot)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    is_barred = true;
+    errand_run(open_record, &needs_slot);
+    if (this_thread) {
+        signal_stack_lend(this_thread->stacks);
+        signals_follow_stacks();
+        is_barred = false;
+    }
     quiet_end(&saved);
-    return self;
+    return this_thread;
 }
 
 struct thread *thread_attach(void)
@@ -100,16 +121,14 @@ struct thread *thread_attach_worker(void)
     return is_barred ? NULL : attach(false);
 }
 
-void thread_release(struct thread *self)
+static void close_record(void *record)
 {
-    struct quiet saved;
-    quiet_begin(&saved);
+    struct thread *self = record;
     region_settle(true);
     this_thread = NULL;
     is_barred = true;
     pthread_setspecific(exit_key, NULL);
     samples_close(self);
-    fatal_take_stack_back(self->spare_stack);
     if (session.counts)
         meter_close(self->meter);
     struct slot *slot = self->slot;
@@ -117,8 +136,14 @@ void thread_release(struct thread *self)
     if (slot && !slot->master)
         slot_give_back(slot);
     self->id = 0;
-    if ((pid_t)syscall(SYS_gettid) == session.pid)
-        flusher_main_thread_left();
+}
+
+void thread_release(struct thread *self)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    signal_stack_take_back();
+    errand_run(close_record, self);
     quiet_end(&saved);
 }
 
@@ -128,7 +153,13 @@ static void on_thread_exit(void *self)
         thread_release(self);
 }
 
-struct thread *thread_attach_main(void)
+struct thread *thread_attach_first(void)
 {
-    return pthread_key_create(&exit_key, on_thread_exit) == 0 ? attach(true) : NULL;
+    bool needs_slot = true;
+    struct quiet saved;
+    quiet_begin(&saved);
+    if (pthread_key_create(&exit_key, on_thread_exit) == 0)
+        open_record(&needs_slot);
+    quiet_end(&saved);
+    return this_thread;
 }

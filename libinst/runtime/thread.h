@@ -3,17 +3,19 @@
 #define INST_RUNTIME_THREAD_H
 
 #include "counters/meter.h"
-#include "runtime/clock.h"
-#include "runtime/modules.h"
+#include "runtime/quiet.h"
 #include "runtime/session.h"
 #include "runtime/slot.h"
+#include "support/clock.h"
 
 #include <sched.h>
 
 enum activity {
     ACTIVITY_WORKING,
-    ACTIVITY_INSIDE,  /* in inst itself, which a signal handler must not enter again */
-    ACTIVITY_WAITING, /* in the OpenMP runtime */
+    ACTIVITY_INSIDE,      /* in inst itself, where signals are postponed */
+    ACTIVITY_WAITING,     /* in the OpenMP runtime */
+    ACTIVITY_INTERRUPTED, /* inside, by a signal that could not wait */
+    ACTIVITY_ENDED,
 };
 
 /* The turn that a thread is in. */
@@ -41,24 +43,39 @@ struct thread {
     _Atomic int64_t waiting_since; /* 0 unless in a wait within an open region */
     int64_t wait_started_at, last_wait;
     bool read_before_wait;
-    bool is_ending; /* perhaps in a signal handler */
+    uintptr_t wait_frame;
+
+    struct cell *mpi_call;     /* the open one; those within it are the library's own */
+    const struct cell *jumped; /* the last user region that a jump has left */
 
     struct sample_source *sources; /* per sampled event */
-    void *spare_stack;
+    _Atomic uint32_t sampler_pins;
+    char *stacks;
     struct thread *next;
     _Atomic pid_t id; /* 0 while this record is free */
 };
 
-extern _Thread_local struct thread *this_thread
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern THREAD_LOCAL struct thread *this_thread HIDDEN;
 
 /* These give the calling thread its record, or NULL. A worker has no slot yet. */
 struct thread *thread_attach(void);
 struct thread *thread_attach_worker(void);
-struct thread *thread_attach_main(void);
+/* For the thread that starts the session, within its errand. It has no signal stack yet. */
+struct thread *thread_attach_first(void);
 void thread_release(struct thread *self);
 /* The newest record, free or not; `next` leads to the older ones. */
 struct thread *threads_newest(void);
+
+static inline bool thread_is_free(const struct thread *self)
+{
+    return self->activity == ACTIVITY_WORKING || self->activity == ACTIVITY_WAITING;
+}
+
+static inline void thread_enter(struct thread *self)
+{
+    self->activity = ACTIVITY_INSIDE;
+    atomic_signal_fence(memory_order_seq_cst);
+}
 
 /* The calling thread, marked as inside inst until thread_unlock(); NULL if it must not be measured
  * now. */
@@ -69,8 +86,7 @@ static inline struct thread *thread_lock(void)
         return NULL;
     if (UNLIKELY(self->activity != ACTIVITY_WORKING))
         return NULL;
-    self->activity = ACTIVITY_INSIDE;
-    atomic_signal_fence(memory_order_seq_cst);
+    thread_enter(self);
     return self;
 }
 
@@ -78,6 +94,8 @@ static inline void thread_unlock(struct thread *self, enum activity next)
 {
     atomic_signal_fence(memory_order_seq_cst);
     self->activity = next;
+    if (UNLIKELY(postponed_signals))
+        signals_resume();
 }
 
 static inline uint32_t thread_random(struct thread *self)

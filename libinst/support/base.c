@@ -1,10 +1,10 @@
 #include "support/base.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 void (*out_of_memory_hook)(void);
@@ -56,12 +56,16 @@ char *must_strndup(const char *text, size_t length)
 
 char *must_format(const char *format, ...)
 {
-    char *text = NULL;
+    /* Not vasprintf(), whose memory would be the C library's choice. */
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    const int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    char *text = checked(length < 0 ? NULL : malloc((size_t)length + 1));
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void *array_grow(void *items, size_t count, size_t size)
@@ -73,12 +77,9 @@ void *array_grow(void *items, size_t count, size_t size)
     return items;
 }
 
-int descriptor_move_aside(int descriptor)
+pid_t kernel_thread_id(void)
 {
-    const int high = fcntl(descriptor, F_DUPFD_CLOEXEC, 200);
-    if (high >= 0)
-        close(descriptor);
-    return high >= 0 ? high : descriptor;
+    return (pid_t)syscall(SYS_gettid);
 }
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)

@@ -9,12 +9,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define EXPORTED __attribute__((visibility("default")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Thread-local data that the loader never allocates, so that signal handlers may use it. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define HIDDEN __attribute__((visibility("hidden")))
 #define NO_INDEX SIZE_MAX
 /* What a qsort() comparison returns for these two. */
 #define ORDER_BY(a, b) (((a) > (b)) - ((a) < (b)))
@@ -41,9 +45,8 @@ void *array_grow(void *items, size_t count, size_t size) __attribute__((returns_
 #define APPEND(items, count)                                                                       \
     ((items) = array_grow((items), (count), sizeof *(items)), &(items)[(count)++])
 
-/* Gives one of inst's own descriptors a high number, if it can: shell scripts redirect onto low
- * ones without asking. Safe in a signal handler. */
-int descriptor_move_aside(int descriptor);
+/* gettid(), which glibc has only from 2.30 on. */
+pid_t kernel_thread_id(void);
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);

@@ -21,15 +21,23 @@
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
-enum { DESCRIPTORS = 1024, MEMBERS = 40, SOCKET_COUNT = 1000000 };
+enum { DESCRIPTORS = 65536, COUNTERS = 1024, MEMBERS = 40, SOCKET_COUNT = 1000000 };
 
 static struct counter {
-    int is_open, is_hardware, is_socket, owner, count, hardware;
+    int copies, descriptor, is_hardware, is_socket, owner, count, hardware;
     short members[MEMBERS];
     uint64_t config, format, seen, total, weight;
-} counters[DESCRIPTORS];
+} counters[COUNTERS];
+static short numbered[DESCRIPTORS]; /* positions in `counters`, where 0 is never used */
 static __thread int phase;
 static ssize_t (*real_read)(int, void *, size_t);
+
+static struct counter *counter_of(long descriptor)
+{
+    return descriptor >= 0 && descriptor < DESCRIPTORS && numbered[descriptor]
+               ? &counters[numbered[descriptor]]
+               : NULL;
+}
 
 static long setting(const char *name, long otherwise)
 {
@@ -58,8 +66,8 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
     const int is_hardware = attributes.type != PERF_TYPE_SOFTWARE, is_socket = pid == -1;
     const uint64_t config = attributes.config;
     errno = (int)setting("STANDIN_ERRNO", 0);
-    if (!errno && is_hardware && leader >= 0 &&
-        counters[leader].hardware >= setting("STANDIN_COUNTERS", MEMBERS))
+    if (!errno && is_hardware && counter_of(leader) &&
+        counter_of(leader)->hardware >= setting("STANDIN_COUNTERS", MEMBERS))
         errno = EINVAL;
     if (errno)
         return -1;
@@ -76,15 +84,20 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
                                           is_socket ? -1 : cpu, leader, flags);
     if (descriptor < 0 || descriptor >= DESCRIPTORS)
         return descriptor;
-    counters[descriptor] = (struct counter){1,
-                                            is_hardware,
-                                            is_socket,
-                                            (pid_t)syscall(SYS_gettid),
-                                            .config = config,
-                                            .format = attributes.read_format,
-                                            .weight = weight_of(config)};
-    struct counter *group = &counters[leader >= 0 ? leader : descriptor];
-    group->members[group->count++] = (short)descriptor;
+    short at = 1;
+    while (at < COUNTERS - 1 && !__sync_bool_compare_and_swap(&counters[at].copies, 0, 1))
+        at++;
+    numbered[descriptor] = at;
+    counters[at] = (struct counter){1,
+                                    (int)descriptor,
+                                    is_hardware,
+                                    is_socket,
+                                    (pid_t)syscall(SYS_gettid),
+                                    .config = config,
+                                    .format = attributes.read_format,
+                                    .weight = weight_of(config)};
+    struct counter *group = counter_of(counter_of(leader) ? leader : descriptor);
+    group->members[group->count++] = at;
     group->hardware += is_hardware;
     return descriptor;
 }
@@ -119,9 +132,8 @@ ssize_t read(int descriptor, void *buffer, size_t size)
     if (!real_read)
         real_read = REAL(read);
     const ssize_t length = real_read(descriptor, buffer, size);
-    struct counter *group =
-        descriptor >= 0 && descriptor < DESCRIPTORS ? &counters[descriptor] : NULL;
-    if (length <= 0 || !group || !group->is_open)
+    struct counter *group = counter_of(descriptor);
+    if (length <= 0 || !group)
         return length;
     if (group->hardware && getenv("STANDIN_TAKEN"))
         return 0;
@@ -137,10 +149,9 @@ void standin_set_phase(int next)
 {
     uint64_t values[MEMBERS + 1];
     const int self = (pid_t)syscall(SYS_gettid);
-    for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
-        if (counters[descriptor].is_open && counters[descriptor].count &&
-            counters[descriptor].owner == self)
-            read(descriptor, values, sizeof values);
+    for (const struct counter *counter = counters; counter < counters + COUNTERS; counter++)
+        if (counter->copies && counter->count && counter->owner == self)
+            read(counter->descriptor, values, sizeof values);
     phase = next;
 }
 
@@ -150,15 +161,33 @@ int ioctl(int descriptor, unsigned long request, ...)
     va_start(arguments, request);
     void *argument = va_arg(arguments, void *);
     va_end(arguments);
-    if (request == PERF_EVENT_IOC_RESET && descriptor >= 0 && descriptor < DESCRIPTORS)
-        counters[descriptor].seen = counters[descriptor].total = 0;
+    if (request == PERF_EVENT_IOC_RESET && counter_of(descriptor))
+        counter_of(descriptor)->seen = counter_of(descriptor)->total = 0;
     return REAL(ioctl)(descriptor, request, argument);
+}
+
+int fcntl(int descriptor, int command, ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    const int result = REAL(fcntl)(descriptor, command, va_arg(arguments, long));
+    va_end(arguments);
+    if (command == F_DUPFD_CLOEXEC && counter_of(descriptor) && result >= 0 &&
+        result < DESCRIPTORS) {
+        numbered[result] = numbered[descriptor];
+        counter_of(result)->descriptor = result;
+        counter_of(result)->copies++;
+    }
+    return result;
 }
 
 int close(int descriptor)
 {
-    if (descriptor >= 0 && descriptor < DESCRIPTORS)
-        counters[descriptor].is_open = 0;
+    struct counter *counter = counter_of(descriptor);
+    if (counter) {
+        numbered[descriptor] = 0;
+        __sync_fetch_and_sub(&counter->copies, 1);
+    }
     return REAL(close)(descriptor);
 }
 
@@ -184,6 +213,8 @@ DIR *opendir(const char *path)
 /* Paged in now, so that the table adds no faults of its own later. */
 __attribute__((constructor)) static void warm_up(void)
 {
-    for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
-        *(volatile int *)&counters[descriptor].owner = counters[descriptor].owner;
+    for (int i = 0; i < COUNTERS; i++)
+        *(volatile int *)&counters[i].owner = counters[i].owner;
+    for (int i = 0; i < DESCRIPTORS; i += 1024)
+        *(volatile short *)&numbered[i] = numbered[i];
 }

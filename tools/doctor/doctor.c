@@ -1,6 +1,6 @@
 /* inst doctor */
+#include "counters/allowance.h"
 #include "counters/catalog.h"
-#include "counters/descriptors.h"
 #include "counters/machine.h"
 #include "counters/papi_api.h"
 #include "counters/sysfs.h"
@@ -90,8 +90,8 @@ static void check_counters(struct doctor *doctor)
     say(doctor, "Counters", must_format("%zu general ones free", events_at_once(doctor)));
     say(doctor, "Descriptors",
         must_format("ulimit -n is %llu; counters may take %zu", (unsigned long long)limit.rlim_cur,
-                    descriptors_budget()));
-    if (descriptors_budget() < 8 * (size_t)sysconf(_SC_NPROCESSORS_ONLN))
+                    allowance_size()));
+    if (allowance_size() < 8 * (size_t)sysconf(_SC_NPROCESSORS_ONLN))
         add_problem(
             doctor,
             must_strdup("too few file descriptors for 8 events on every CPU; raise ulimit -n"));

@@ -99,6 +99,8 @@ static void export_preload(void)
     if (needs_search)
         append_to("LD_LIBRARY_PATH", library);
     free(library);
+    /* AddressSanitizer would refuse to start behind the preload. */
+    append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 /* Options replace the INST_ variables; without them, the variables stand. */
@@ -124,6 +126,9 @@ static void export_request(const struct options *options, const struct launch *l
         setenv("INST_RUN_ANNOUNCE", "1", 1);
     setenv("INST_OUTPUT", folder, 1);
     free(folder);
+    char *pid = must_format("%d", (int)getpid());
+    setenv("INST_RUN_PID", pid, 1);
+    free(pid);
     struct strings names = {0};
     for (size_t i = 0; i < options->operands.count; i++)
         if (!strchr(path_basename(options->operands.items[i]), ' ') && names.count < 256)

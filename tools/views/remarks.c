@@ -60,7 +60,7 @@ static char *describe_ending(const struct rank_record *record)
         return record->code ? must_format("exited with status %d", record->code)
                             : must_strdup("ended normally");
     case ENDING_SIGNAL:
-        return must_format("ended by signal %d (%s)", record->code, signal_name(record->code));
+        return must_format("ended by signal %d (%s)", record->code, signal_name(record->code).text);
     case ENDING_ABORT:
         return must_format("called MPI_Abort with code %d", record->code);
     case ENDING_UNFINALIZED:
@@ -68,8 +68,8 @@ static char *describe_ending(const struct rank_record *record)
     case ENDING_EXEC:
         return must_strdup("replaced by another program through exec");
     default:
-        return must_strdup("still running, or killed without warning (SIGKILL, or a stack "
-                           "overflow); shown as of the last snapshot");
+        return must_strdup("still running, or killed without warning (SIGKILL, or a node's "
+                           "failure); shown as of the last snapshot");
     }
 }
 

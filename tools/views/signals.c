@@ -1,6 +1,7 @@
 #include "tools/views/signals.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 #define NAMED(signal) [signal] = #signal
 
@@ -14,8 +15,13 @@ static const char *const names[] = {
     NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGWINCH), NAMED(SIGPOLL), NAMED(SIGPWR),
     NAMED(SIGSYS)};
 
-const char *signal_name(int32_t signal)
+struct signal_name signal_name(int32_t signal)
 {
-    return signal >= 0 && (size_t)signal < COUNT_OF(names) && names[signal] ? names[signal]
-                                                                            : "SIG?";
+    struct signal_name name;
+    const bool is_listed = signal >= 0 && (size_t)signal < COUNT_OF(names) && names[signal];
+    if (signal >= SIGRTMIN && signal <= SIGRTMAX)
+        snprintf(name.text, sizeof name.text, "SIGRTMIN+%d", signal - SIGRTMIN);
+    else
+        snprintf(name.text, sizeof name.text, "%s", is_listed ? names[signal] : "SIG?");
+    return name;
 }

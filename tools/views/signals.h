@@ -4,7 +4,11 @@
 
 #include "support/base.h"
 
+struct signal_name {
+    char text[24];
+};
+
 /* Like "SIGTERM"; "SIG?" for a number without a name. */
-const char *signal_name(int32_t signal);
+struct signal_name signal_name(int32_t signal);
 
 #endif

@@ -57,6 +57,8 @@ static const char *why_uncounted(const struct study *study, const struct row_ref
         return event->cause;
     if (flags & ROW_NO_DESCRIPTORS)
         return OUT_OF_DESCRIPTORS;
+    if (flags & ROW_CLOSED)
+        return CLOSED_BY_PROGRAM;
     if (flags & ROW_UNSCHEDULED)
         return NEVER_SCHEDULED;
     if (flags & ROW_OPEN)
@@ -152,7 +154,8 @@ static struct value column_value(struct study *study, const struct row_ref *row,
         .error = every_thread ? sqrt(sum.variance) : NAN,
         .coverage = sum.covered > all * WHOLE_COVERAGE && every_thread ? 1 : sum.covered / all};
     value.quality = value.coverage < 1 || (flags & ROW_SUBSET) ? QUALITY_ESTIMATED : QUALITY_EXACT;
-    if (flags & (ROW_NO_DESCRIPTORS | ROW_UNSCHEDULED) || (event->cause[0] && !every_thread))
+    if (flags & (ROW_NO_DESCRIPTORS | ROW_UNSCHEDULED | ROW_CLOSED) ||
+        (event->cause[0] && !every_thread))
         add_doubt(&value, why_uncounted(study, row, event));
     if ((flags & ROW_EXTRAPOLATED) && isnan(value.error))
         add_doubt(&value,

@@ -1,17 +1,20 @@
-/* What -finstrument-functions calls. instcc also keeps frame pointers, so the word that this
- * function's frame starts with is its caller's frame. */
+/* What -finstrument-functions calls. instcc also keeps frame pointers. The calls go on to the C
+ * library's empty functions, or to another tool's. */
 #include "runtime/runtime.h"
+#include "wrappers/wrappers.h"
 
-EXPORTED void __cyg_profile_func_enter(void *function, void *call_site);
-EXPORTED void __cyg_profile_func_exit(void *function, void *call_site);
-
-void __cyg_profile_func_enter(void *function, void *call_site)
+static struct outcome on_enter(struct call *call)
 {
-    function_begin(function, *(const uintptr_t *)__builtin_frame_address(0), call_site);
+    function_begin((const void *)call_word(call, 0), call->frame_pointer,
+                   (const void *)call_word(call, 1));
+    return call_pass(call);
 }
 
-void __cyg_profile_func_exit(void *function, void *call_site)
+static struct outcome on_leave(struct call *call)
 {
-    (void)call_site;
-    function_end(function);
+    function_end((const void *)call_word(call, 0));
+    return call_pass(call);
 }
+
+const struct wrapper compiler_wrappers[] = {
+    {"__cyg_profile_func_enter", on_enter, NULL}, {"__cyg_profile_func_exit", on_leave, NULL}, {0}};

@@ -222,7 +222,6 @@ static void add_function_flags(struct strings *command, const struct invocation 
         add_filter_symbols(command, &call->filters, "-Wa");
 }
 
-/* First on the line, so that libinst is searched before libmpi and libgomp at run time. */
 static void add_library(struct strings *command)
 {
     char *folder = locate_folder(FOLDER_LIB, INST_SONAME);

@@ -1,6 +1,5 @@
 /* libinst's API, doing nothing. Static programs get this instead of the library. Others are linked
- * against it under the library's name: a linker that saw the real wrappers would drop libgomp and
- * libmpi as unneeded. */
+ * against it under the library's name, so that they depend on the API alone. */
 #include "include/inst.h"
 
 #include "support/base.h"

@@ -1,8 +1,6 @@
 #include "wrappers/mpi/payload.h"
 
-#include "wrappers/next.h"
-
-#include <dlfcn.h>
+#include "wrappers/binding/bindings.h"
 
 enum { MPICH_COMM_WORLD = 0x44000000, MPICH_STATUS_IGNORE = 1, OPEN_MPI_STATUS_IGNORE = 0 };
 enum { MPICH_PROC_NULL = -1, OPEN_MPI_PROC_NULL = -2 };
@@ -19,36 +17,27 @@ static struct {
     const void *fortran_ignore[3];
 } mpi;
 
-/* The program's own copy of a variable comes before the library's. */
-static void *variable(const char *name, const void *caller)
+void payload_start(const struct binding *init, int32_t *rank, int32_t *size)
 {
-    bool is_global;
-    void *address = dlsym(RTLD_DEFAULT, name);
-    return address ? address : next_symbol(name, caller, &is_global);
-}
-
-void payload_start(const void *caller, int32_t *rank, int32_t *size)
-{
-    bool is_global;
-    mpi.type_size = next_symbol("PMPI_Type_size_x", caller, &is_global);
-    mpi.get_count = next_symbol("PMPI_Get_count", caller, &is_global);
-    mpi.rank = next_symbol("PMPI_Comm_rank", caller, &is_global);
-    mpi.size = next_symbol("PMPI_Comm_size", caller, &is_global);
-    mpi.is_inter = next_symbol("PMPI_Comm_test_inter", caller, &is_global);
-    const void *world = variable("ompi_mpi_comm_world", caller);
+    mpi.type_size = binding_symbol(init, "PMPI_Type_size_x");
+    mpi.get_count = binding_symbol(init, "PMPI_Get_count");
+    mpi.rank = binding_symbol(init, "PMPI_Comm_rank");
+    mpi.size = binding_symbol(init, "PMPI_Comm_size");
+    mpi.is_inter = binding_symbol(init, "PMPI_Comm_test_inter");
+    const void *world = process_symbol("ompi_mpi_comm_world");
     mpi.is_open_mpi = world != NULL;
     if (mpi.is_open_mpi) {
-        mpi.type_to_c = next_symbol("PMPI_Type_f2c", caller, &is_global);
-        mpi.communicator_to_c = next_symbol("PMPI_Comm_f2c", caller, &is_global);
-        mpi.fortran_ignore[0] = variable("mpi_fortran_status_ignore_", caller);
+        mpi.type_to_c = binding_symbol(init, "PMPI_Type_f2c");
+        mpi.communicator_to_c = binding_symbol(init, "PMPI_Comm_f2c");
+        mpi.fortran_ignore[0] = process_symbol("mpi_fortran_status_ignore_");
     } else {
-        void *const *ignore = variable("MPI_F_STATUS_IGNORE", caller);
+        void *const *ignore = process_symbol("MPI_F_STATUS_IGNORE");
         mpi.fortran_ignore[1] = ignore ? *ignore : NULL;
-        mpi.fortran_ignore[2] = variable("MPIR_F08_MPI_STATUS_IGNORE_OBJ", caller);
+        mpi.fortran_ignore[2] = process_symbol("MPIR_F08_MPI_STATUS_IGNORE_OBJ");
     }
     mpi.known = mpi.type_size && mpi.get_count && mpi.rank && mpi.size && mpi.is_inter &&
                 (mpi.is_open_mpi ? mpi.type_to_c && mpi.communicator_to_c
-                                 : variable("MPIR_Dup_fn", caller) != NULL);
+                                 : process_symbol("MPIR_Dup_fn") != NULL);
     *rank = *size = 0;
     if (mpi.known) {
         mpi.rank(mpi.is_open_mpi ? (word)world : MPICH_COMM_WORLD, rank);
@@ -56,9 +45,9 @@ void payload_start(const void *caller, int32_t *rank, int32_t *size)
     }
 }
 
-static bool is_ignored(enum binding binding, word status)
+static bool is_ignored(enum language language, word status)
 {
-    if (binding == BINDING_C)
+    if (language == LANGUAGE_C)
         return status == (mpi.is_open_mpi ? OPEN_MPI_STATUS_IGNORE : MPICH_STATUS_IGNORE);
     for (size_t i = 0; i < COUNT_OF(mpi.fortran_ignore); i++)
         if (status == (word)mpi.fortran_ignore[i])
@@ -66,35 +55,35 @@ static bool is_ignored(enum binding binding, word status)
     return false;
 }
 
-void payload_keep_status(const struct payload *payload, enum binding binding, word *arguments,
+void payload_keep_status(const struct payload *payload, enum language language, struct call *call,
                          struct spare_status *spare)
 {
     *spare = (struct spare_status){0};
-    if (mpi.known && is_ignored(binding, arguments[payload->other]))
-        arguments[payload->other] = (word)spare;
+    if (mpi.known && is_ignored(language, call_word(call, payload->other)))
+        call_set_word(call, payload->other, (word)spare);
 }
 
 /* A call's arguments, which Fortran passes by reference. */
-struct call {
-    enum binding binding;
-    const word *arguments;
+struct arguments {
+    enum language language;
+    const struct call *words;
 };
 
-static int integer_at(struct call call, size_t position)
+static int integer_at(struct arguments call, size_t position)
 {
-    return call.binding == BINDING_C ? (int)call.arguments[position]
-                                     : *(const int *)call.arguments[position];
+    return call.language == LANGUAGE_C ? (int)call_word(call.words, position)
+                                       : *(const int *)call_word(call.words, position);
 }
 
-static word handle_at(struct call call, size_t position, word (*to_c)(int))
+static word handle_at(struct arguments call, size_t position, word (*to_c)(int))
 {
-    if (call.binding == BINDING_C)
-        return call.arguments[position];
+    if (call.language == LANGUAGE_C)
+        return call_word(call.words, position);
     return to_c ? to_c(integer_at(call, position)) : (word)integer_at(call, position);
 }
 
 /* With no elements the type may be MPI_DATATYPE_NULL, and asking its size would abort the job. */
-static uint64_t bytes_of(struct call call, int64_t elements, size_t type)
+static uint64_t bytes_of(struct arguments call, int64_t elements, size_t type)
 {
     int64_t size = 0;
     if (elements > 0)
@@ -102,7 +91,7 @@ static uint64_t bytes_of(struct call call, int64_t elements, size_t type)
     return size > 0 ? (uint64_t)(elements * size) : 0;
 }
 
-static bool collective_bytes(const struct payload *payload, struct call call, uint64_t *bytes)
+static bool collective_bytes(const struct payload *payload, struct arguments call, uint64_t *bytes)
 {
     const bool is_rooted = payload->rule == RULE_OWN_BLOCK || payload->rule == RULE_OWN_OF;
     const word communicator =
@@ -115,7 +104,7 @@ static bool collective_bytes(const struct payload *payload, struct call call, ui
     mpi.size(communicator, &size);
     const bool is_root = is_rooted && integer_at(call, payload->other) == rank;
     const size_t count = is_root ? payload->root_count : payload->count;
-    const int *counts = (const int *)call.arguments[count];
+    const int *counts = (const int *)call_word(call.words, count);
     int64_t elements = 0;
     if (payload->rule == RULE_EACH_OF)
         for (int i = 0; i < size; i++)
@@ -128,10 +117,10 @@ static bool collective_bytes(const struct payload *payload, struct call call, ui
     return true;
 }
 
-bool payload_bytes(const struct payload *payload, enum binding binding, const word *arguments,
+bool payload_bytes(const struct payload *payload, enum language language, const struct call *words,
                    uint64_t *bytes)
 {
-    const struct call call = {binding, arguments};
+    const struct arguments call = {language, words};
     if (!mpi.known || payload->rule < RULE_BUFFER)
         return false;
     if (payload->rule >= RULE_TO_EACH)
@@ -141,8 +130,8 @@ bool payload_bytes(const struct payload *payload, enum binding binding, const wo
         /* Both MPIs lay a Fortran status out like a C one. The count comes just before the type. */
         elements = 0;
         if (integer_at(call, payload->type - 1U) > 0)
-            mpi.get_count(arguments[payload->other], handle_at(call, payload->type, mpi.type_to_c),
-                          &elements);
+            mpi.get_count(call_word(words, payload->other),
+                          handle_at(call, payload->type, mpi.type_to_c), &elements);
     } else if (payload->rule != RULE_BUFFER &&
                integer_at(call, payload->other) ==
                    (mpi.is_open_mpi ? OPEN_MPI_PROC_NULL : MPICH_PROC_NULL)) {

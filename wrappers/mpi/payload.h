@@ -4,9 +4,7 @@
 #ifndef INST_WRAPPERS_MPI_PAYLOAD_H
 #define INST_WRAPPERS_MPI_PAYLOAD_H
 
-#include "support/base.h"
-
-typedef uintptr_t word;
+#include "wrappers/binding/call.h"
 
 enum payload_rule {
     RULE_NOTHING,
@@ -78,7 +76,7 @@ struct payload {
         RULE_##rule, count, type, root, root_count, root_type                                      \
     }
 
-enum binding { BINDING_C, BINDING_FORTRAN };
+enum language { LANGUAGE_C, LANGUAGE_FORTRAN };
 
 /* Room for any MPI's status. */
 struct spare_status {
@@ -86,12 +84,12 @@ struct spare_status {
 };
 
 /* Learns which MPI this is, once it has started, and gives the rank and size; 0 if unknown. */
-void payload_start(const void *caller, int32_t *rank, int32_t *size);
+void payload_start(const struct binding *init, int32_t *rank, int32_t *size);
 /* Before a receive: swaps MPI_STATUS_IGNORE for the spare. */
-void payload_keep_status(const struct payload *payload, enum binding binding, word *arguments,
+void payload_keep_status(const struct payload *payload, enum language language, struct call *call,
                          struct spare_status *spare);
 /* After a call that succeeded. False if the bytes cannot be known. */
-bool payload_bytes(const struct payload *payload, enum binding binding, const word *arguments,
+bool payload_bytes(const struct payload *payload, enum language language, const struct call *call,
                    uint64_t *bytes);
 
 #endif

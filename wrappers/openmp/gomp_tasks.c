@@ -4,21 +4,16 @@
  * Instead each task function gets a stand-in of its own from a fixed set. */
 #include "wrappers/openmp/gomp.h"
 
-typedef void (*outlined)(void *);
-
 enum { STAND_INS = 1024 };
 static _Atomic outlined originals[STAND_INS];
 
 __attribute__((noinline)) static void run_task(void *data, size_t index)
 {
     const outlined function = atomic_load_explicit(&originals[index], memory_order_relaxed);
-    const void *before = gomp_running;
-    gomp_running = (const void *)function;
     struct cell *interrupted = task_begin();
     function(data);
     if (interrupted)
         task_end(interrupted);
-    gomp_running = before;
 }
 
 /* clang-format off */
@@ -50,28 +45,27 @@ static outlined stand_in_for(outlined function)
     return function;
 }
 
-#define TASK(name, waits, parameters, arguments)                                                   \
-    EXPORTED void name(outlined function, void *data, void *copy, long size, long alignment,       \
-                       UNPACK parameters);                                                         \
-    void name(outlined function, void *data, void *copy, long size, long alignment,                \
-              UNPACK parameters)                                                                   \
-    {                                                                                              \
-        static struct entry_cache cache = {#name, NULL};                                           \
-        __typeof__(name) *real = gomp_entry(&cache, (const void *)function)->function;             \
-        const bool waiting = (waits) && wait_begin();                                              \
-        real(stand_in_for(function), data, copy, size, alignment, UNPACK arguments);               \
-        if (waiting)                                                                               \
-            wait_end();                                                                            \
-    }
-
-TASK(GOMP_task, false, (bool deferrable, unsigned flags, void *depend, int priority, void *detach),
-     (deferrable, flags, depend, priority, detach))
+static struct outcome on_task(struct call *call)
+{
+    call_set_word(call, 0, (word)stand_in_for((outlined)call_word(call, 0)));
+    return call_pass(call);
+}
 
 /* Unless it is `nogroup`, a taskloop waits for its tasks. */
-enum { FLAG_NOGROUP = 1 << 11 };
-#define TASK_LOOP(name)                                                                            \
-    TASK(name, !(flags & FLAG_NOGROUP),                                                            \
-         (unsigned flags, unsigned long tasks, int priority, long start, long end, long step),     \
-         (flags, tasks, priority, start, end, step))
-TASK_LOOP(GOMP_taskloop)
-TASK_LOOP(GOMP_taskloop_ull)
+static struct outcome on_task_loop(struct call *call)
+{
+    enum { FLAGS = 5, FLAG_NOGROUP = 1 << 11 };
+    const struct outcome unwaited = on_task(call);
+    if ((call_word(call, FLAGS) & FLAG_NOGROUP) || !wait_begin((uintptr_t)call))
+        return unwaited;
+    gomp_forward(call);
+    wait_end();
+    return call_return(0);
+}
+
+const struct wrapper task_wrappers[] = {
+    {"GOMP_task", on_task, NULL},
+    WITH_WORDS("GOMP_taskloop", on_task_loop, 11),
+    WITH_WORDS("GOMP_taskloop_ull", on_task_loop, 11),
+    {0},
+};

@@ -1,153 +1,144 @@
-/* The seventeen ways in which libgomp starts a team. */
+/* The seventeen ways in which libgomp starts a team. Each takes the outlined function and its data
+ * first. */
+#include "runtime/pages.h"
+#include "wrappers/binding/bindings.h"
 #include "wrappers/openmp/gomp.h"
 
-typedef void (*outlined)(void *);
+THREAD_LOCAL bool gomp_is_starting;
 
-_Thread_local const void *gomp_running __attribute__((tls_model("initial-exec")));
-_Thread_local bool gomp_is_starting __attribute__((tls_model("initial-exec")));
+/* A process can hold several OpenMP runtimes, as Python's packages each bring their own. */
+struct runtime {
+    int (*thread_number)(void), (*team_size)(void);
+};
+
+/* Only a call that is under way is sure to have been bound. */
+static const struct runtime *runtime_of(struct binding *binding)
+{
+    const struct runtime *known = atomic_load_explicit(&binding->cache, memory_order_acquire);
+    struct runtime *found = LIKELY(known) ? NULL : arena_alloc(sizeof *found);
+    if (!found)
+        return known;
+    *found = (struct runtime){binding_symbol(binding, "omp_get_thread_num"),
+                              binding_symbol(binding, "omp_get_num_threads")};
+    binding->cache = found;
+    return found;
+}
 
 static bool begin_share(const struct team *team)
 {
-    const struct real_entry *entry = team->runtime;
-    const uint32_t number = (uint32_t)entry->thread_number();
+    const struct runtime *runtime = runtime_of(team->runtime);
+    if (UNLIKELY(!runtime || !runtime->thread_number || !runtime->team_size))
+        return false;
+    const uint32_t number = (uint32_t)runtime->thread_number();
     /* On a worker, the size would have to come from the master's cache. */
-    return team_member_begin(team, number, number ? 0 : (uint32_t)entry->team_size());
+    return team_member_begin(team, number, number ? 0 : (uint32_t)runtime->team_size());
 }
 
 static void run_share(void *argument)
 {
     const struct team *team = argument;
-    const void *before = gomp_running;
-    gomp_running = (const void *)team->function;
+    const outlined function = team->function;
+    void *data = team->data;
     gomp_is_starting = false;
     const bool measured = begin_share(team);
-    team->function(team->data);
+    function(data);
     if (measured)
         team_member_end(team);
-    gomp_running = before;
 }
 
-/* Swaps the function and its data for run_share() and the team, if the region is measured. */
-static inline struct team *prepare(const struct real_entry *entry, outlined *function, void **data,
-                                   bool has_reductions)
+/* Swaps the function and its data for run_share() and the team, if the region is measured. Another
+ * tool's wrapper can lead here a second time. */
+static inline struct team *prepare(struct call *call, bool has_reductions, uintptr_t frame)
 {
-    struct team *team = entry->thread_number && entry->team_size
-                            ? team_begin((const void *)*function, false)
-                            : NULL;
+    const outlined function = (outlined)call_word(call, 0);
+    void *data = (void *)call_word(call, 1);
+    struct team *team = gomp_is_starting ? NULL : team_begin((const void *)function, false, frame);
     if (!team)
         return NULL;
-    void *reductions = has_reductions ? *(void **)*data : NULL;
-    if (team->data != *data || team->function != *function || team->runtime != entry ||
+    void *reductions = has_reductions ? *(void **)data : NULL;
+    if (team->data != data || team->function != function || team->runtime != call->binding ||
         team->reductions != reductions) {
         team->reductions = reductions;
-        team->function = *function;
-        team->data = *data;
-        team->runtime = entry;
+        team->function = function;
+        team->data = data;
+        team->runtime = call->binding;
     }
-    *function = run_share;
-    *data = team;
+    call_set_word(call, 0, (word)run_share);
+    call_set_word(call, 1, (word)team);
     gomp_is_starting = true;
     return team;
 }
 
-#define FIND_AND_PREPARE(name, has_reductions)                                                     \
-    static struct entry_cache cache = {#name, NULL};                                               \
-    const struct real_entry *entry = gomp_entry(&cache, (const void *)function);                   \
-    __typeof__(name) *real = entry->function;                                                      \
-    struct team *team = prepare(entry, &function, &data, has_reductions)
-
-#define WHOLE_TEAM(name, parameters, arguments)                                                    \
-    EXPORTED void name(outlined function, void *data, unsigned threads, UNPACK parameters);        \
-    void name(outlined function, void *data, unsigned threads, UNPACK parameters)                  \
-    {                                                                                              \
-        FIND_AND_PREPARE(name, false);                                                             \
-        real(function, data, threads, UNPACK arguments);                                           \
-        if (team)                                                                                  \
-            team_end(team);                                                                        \
-    }
-
-#define CHUNKED_LOOP(name)                                                                         \
-    WHOLE_TEAM(name, (long start, long end, long step, long chunk, unsigned flags),                \
-               (start, end, step, chunk, flags))
-#define RUNTIME_LOOP(name)                                                                         \
-    WHOLE_TEAM(name, (long start, long end, long step, unsigned flags), (start, end, step, flags))
-
-WHOLE_TEAM(GOMP_parallel, (unsigned flags), (flags))
-WHOLE_TEAM(GOMP_parallel_sections, (unsigned count, unsigned flags), (count, flags))
-CHUNKED_LOOP(GOMP_parallel_loop_static)
-CHUNKED_LOOP(GOMP_parallel_loop_dynamic)
-CHUNKED_LOOP(GOMP_parallel_loop_guided)
-CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_dynamic)
-CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_guided)
-RUNTIME_LOOP(GOMP_parallel_loop_runtime)
-RUNTIME_LOOP(GOMP_parallel_loop_nonmonotonic_runtime)
-RUNTIME_LOOP(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
-
-EXPORTED unsigned GOMP_parallel_reductions(outlined function, void *data, unsigned threads,
-                                           unsigned flags);
-unsigned GOMP_parallel_reductions(outlined function, void *data, unsigned threads, unsigned flags)
+static inline struct outcome run_team(struct call *call, bool has_reductions)
 {
-    FIND_AND_PREPARE(GOMP_parallel_reductions, true);
-    const unsigned size = real(function, data, threads, flags);
-    if (team)
-        team_end(team);
-    return size;
+    const struct team *team = prepare(call, has_reductions, (uintptr_t)call);
+    if (!team)
+        return call_pass(call);
+    const word result = gomp_forward(call);
+    team_end(team);
+    return call_return(result);
+}
+
+static struct outcome on_team(struct call *call)
+{
+    return run_team(call, false);
+}
+
+static struct outcome on_team_with_reductions(struct call *call)
+{
+    return run_team(call, true);
 }
 
 /* In the old forms the caller runs the master's share itself, and then calls GOMP_parallel_end. */
 enum { MAX_OLD_NESTING = 16 };
-static _Thread_local struct {
+static THREAD_LOCAL struct {
     size_t depth;
     struct old_team {
         struct team *team;
-        const void *function;
         bool measured;
     } teams[MAX_OLD_NESTING];
 } started;
 
-static void begin_old_share(struct team *team, const void *function)
+static struct outcome on_old_start(struct call *call)
 {
+    struct team *team = started.depth < MAX_OLD_NESTING ? prepare(call, false, 0) : NULL;
+    gomp_forward(call);
     gomp_is_starting = false;
     if (started.depth++ < MAX_OLD_NESTING)
-        started.teams[started.depth - 1] =
-            (struct old_team){team, function, team && begin_share(team)};
+        started.teams[started.depth - 1] = (struct old_team){team, team && begin_share(team)};
+    return call_return(0);
 }
 
-#define OLD_TEAM(name, parameters, arguments)                                                      \
-    EXPORTED void name(outlined function, void *data, UNPACK parameters);                          \
-    void name(outlined function, void *data, UNPACK parameters)                                    \
-    {                                                                                              \
-        static struct entry_cache cache = {#name, NULL};                                           \
-        const void *code = (const void *)function;                                                 \
-        const struct real_entry *entry = gomp_entry(&cache, code);                                 \
-        struct team *team =                                                                        \
-            started.depth < MAX_OLD_NESTING ? prepare(entry, &function, &data, false) : NULL;      \
-        ((__typeof__(name) *)entry->function)(function, data, UNPACK arguments);                   \
-        begin_old_share(team, code);                                                               \
-    }
-
-#define OLD_CHUNKED_LOOP(name)                                                                     \
-    OLD_TEAM(name, (unsigned threads, long start, long end, long step, long chunk),                \
-             (threads, start, end, step, chunk))
-
-OLD_TEAM(GOMP_parallel_start, (unsigned threads), (threads))
-OLD_TEAM(GOMP_parallel_sections_start, (unsigned threads, unsigned count), (threads, count))
-OLD_CHUNKED_LOOP(GOMP_parallel_loop_static_start)
-OLD_CHUNKED_LOOP(GOMP_parallel_loop_dynamic_start)
-OLD_CHUNKED_LOOP(GOMP_parallel_loop_guided_start)
-OLD_TEAM(GOMP_parallel_loop_runtime_start, (unsigned threads, long start, long end, long step),
-         (threads, start, end, step))
-
-EXPORTED void GOMP_parallel_end(void);
-void GOMP_parallel_end(void)
+static struct outcome on_old_end(struct call *call)
 {
-    static struct entry_cache cache = {"GOMP_parallel_end", NULL};
     const bool known = started.depth && started.depth-- <= MAX_OLD_NESTING;
-    const struct old_team old =
-        known ? started.teams[started.depth] : (struct old_team){.function = CALLER};
+    const struct old_team old = known ? started.teams[started.depth] : (struct old_team){0};
     if (old.measured)
         team_member_end(old.team);
-    ((void (*)(void))gomp_entry(&cache, old.function)->function)();
+    call_forward(call);
     if (old.team)
         team_end(old.team);
+    return call_return(0);
 }
+
+const struct wrapper team_wrappers[] = {
+    WITH_WORDS("GOMP_parallel", on_team, 4),
+    WITH_WORDS("GOMP_parallel_reductions", on_team_with_reductions, 4),
+    WITH_WORDS("GOMP_parallel_sections", on_team, 5),
+    WITH_WORDS("GOMP_parallel_loop_static", on_team, 8),
+    WITH_WORDS("GOMP_parallel_loop_dynamic", on_team, 8),
+    WITH_WORDS("GOMP_parallel_loop_guided", on_team, 8),
+    WITH_WORDS("GOMP_parallel_loop_nonmonotonic_dynamic", on_team, 8),
+    WITH_WORDS("GOMP_parallel_loop_nonmonotonic_guided", on_team, 8),
+    WITH_WORDS("GOMP_parallel_loop_runtime", on_team, 7),
+    WITH_WORDS("GOMP_parallel_loop_nonmonotonic_runtime", on_team, 7),
+    WITH_WORDS("GOMP_parallel_loop_maybe_nonmonotonic_runtime", on_team, 7),
+    WITH_WORDS("GOMP_parallel_start", on_old_start, 3),
+    WITH_WORDS("GOMP_parallel_sections_start", on_old_start, 4),
+    WITH_WORDS("GOMP_parallel_loop_static_start", on_old_start, 7),
+    WITH_WORDS("GOMP_parallel_loop_dynamic_start", on_old_start, 7),
+    WITH_WORDS("GOMP_parallel_loop_guided_start", on_old_start, 7),
+    WITH_WORDS("GOMP_parallel_loop_runtime_start", on_old_start, 6),
+    {"GOMP_parallel_end", on_old_end, NULL},
+    {0},
+};

@@ -40,36 +40,16 @@ static void *untagged(tool_word word)
 }
 
 /* OMPT names a region by its return address, which is in the wrong function after a tail call.
- * So the outlined function is noted on the way in, where the processor is one of those below. */
-static _Thread_local const void *outlined __attribute__((tls_model("initial-exec")));
+ * So the outlined function is noted on the way in. */
+static THREAD_LOCAL const void *forked;
 
-void *note_outlined(const void *function) __attribute__((used, visibility("hidden")));
-void *note_outlined(const void *function)
+static struct outcome on_fork_call(struct call *call)
 {
-    static struct entry_cache cache = {"__kmpc_fork_call", NULL};
-    outlined = function;
-    return gomp_entry(&cache, function)->function;
+    forked = (const void *)call_word(call, 2);
+    return call_pass(call);
 }
 
-/* __kmpc_fork_call(place, count, function, ...) takes any number of words, which C cannot hand on.
- */
-/* clang-format off */
-#define FORK_CALL(body)                                                                            \
-    __asm__(".pushsection .text; .p2align 4; .globl __kmpc_fork_call\n"                            \
-            ".type __kmpc_fork_call, %function\n__kmpc_fork_call:\n" body                          \
-            "\n.size __kmpc_fork_call, .-__kmpc_fork_call; .popsection")
-#if defined(__x86_64__)
-FORK_CALL("endbr64; push %rax; push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9\n"
-          "mov %rdx, %rdi; call note_outlined; mov %rax, %r11\n"
-          "pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi; pop %rax; jmp *%r11");
-#elif defined(__aarch64__)
-FORK_CALL("hint 34; stp x29, x30, [sp, -80]!; mov x29, sp\n"
-          "stp x0, x1, [sp, 16]; stp x2, x3, [sp, 32]; stp x4, x5, [sp, 48]; stp x6, x7, [sp, 64]\n"
-          "mov x0, x2; bl note_outlined; mov x16, x0\n"
-          "ldp x0, x1, [sp, 16]; ldp x2, x3, [sp, 32]; ldp x4, x5, [sp, 48]; ldp x6, x7, [sp, 64]\n"
-          "ldp x29, x30, [sp], 80; br x16");
-#endif
-/* clang-format on */
+const struct wrapper ompt_wrappers[] = {{"__kmpc_fork_call", on_fork_call, NULL}, {0}};
 
 static void on_parallel_begin(tool_word *task, const void *frame, tool_word *region,
                               unsigned requested, int flags, const void *code)
@@ -78,10 +58,10 @@ static void on_parallel_begin(tool_word *task, const void *frame, tool_word *reg
     /* A worker that already served a team stays that team's, and so cannot lead one of its own. */
     if ((flags & PARALLEL_LEAGUE) && requested > 1)
         session_note("the program has a teams construct; teams after the first may be missing");
-    const void *key = outlined ? outlined : code;
+    const void *key = forked ? forked : code;
     struct team *team =
-        gomp_is_starting || (flags & PARALLEL_LEAGUE) || !key ? NULL : team_begin(key, !outlined);
-    outlined = NULL;
+        gomp_is_starting || (flags & PARALLEL_LEAGUE) || !key ? NULL : team_begin(key, !forked, 0);
+    forked = NULL;
     if (team && team->data != code)
         team->data = (void *)code;
     *region = (tool_word)team;
@@ -124,7 +104,7 @@ static bool is_closing_barrier(int kind, const struct team *team, const void *co
 
 static void set_waiting(tool_word *task, bool begins)
 {
-    if (begins && wait_begin())
+    if (begins && wait_begin(0))
         *task |= IS_WAITING;
     if (!begins && (*task & IS_WAITING)) {
         *task &= ~(tool_word)IS_WAITING;
@@ -144,7 +124,7 @@ static void on_sync_wait(int kind, int scope, tool_word *region, tool_word *task
         set_waiting(task, scope == SCOPE_BEGIN);
 }
 
-static _Thread_local tool_word mutex_wait;
+static THREAD_LOCAL tool_word mutex_wait;
 
 static void on_mutex_acquire(int kind)
 {

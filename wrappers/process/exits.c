@@ -1,97 +1,68 @@
-/* The ways out of a process that skip exit handlers. */
-#include "runtime/runtime.h"
-#include "wrappers/next.h"
+/* The ways out of a process that skip exit handlers. These are also called after vfork. */
+#include "runtime/ending.h"
+#include "runtime/signals.h"
+#include "wrappers/process/process.h"
+#include "wrappers/wrappers.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum way_out { WAY_EXIT, WAY_EXECVE, WAY_EXECV, WAY_EXECVP, WAY_EXECVPE, WAY_FEXECVE, WAY_COUNT };
-static const char *const names[WAY_COUNT] = {"_exit",  "execve",  "execv",
-                                             "execvp", "execvpe", "fexecve"};
-static void *_Atomic reals[WAY_COUNT];
-
-static void *real(enum way_out way)
+struct outcome process_exit(struct call *call, size_t first)
 {
-    return next_cached(&reals[way], names[way], NULL);
+    int status;
+    ending_record(ENDING_EXIT, (int32_t)(call_word(call, first) & 0xff));
+    if (ending_is_past(&status))
+        call_set_word(call, first, (word)status);
+    return call_pass(call);
 }
 
-/* These are called after vfork and from signal handlers, where dlsym is not safe. */
-__attribute__((constructor)) static void resolve_early(void)
+static struct outcome on_exit_at_once(struct call *call)
 {
-    for (enum way_out way = 0; way < WAY_COUNT; way++)
-        real(way);
+    return process_exit(call, 0);
 }
 
-EXPORTED void _exit(int status)
+static struct outcome on_quick_exit(struct call *call)
 {
-    session_end(ENDING_EXIT, status & 0xff);
-    ((void (*)(int))real(WAY_EXIT))(status);
-    __builtin_unreachable();
+    ending_quick_exit_begins((int)call_word(call, 0));
+    return call_pass(call);
 }
 
-EXPORTED void _Exit(int status)
+struct outcome process_exec(struct call *call)
 {
-    _exit(status);
+    ending_expect(ENDING_EXEC, 0);
+    const word result = call_forward(call);
+    ending_did_not_come();
+    return call_return(result);
 }
 
-EXPORTED int execve(const char *path, char *const arguments[], char *const environment[])
+/* Nothing can follow a call with any number of words. If it fails, snapshots resume by themselves.
+ */
+static struct outcome on_listed_exec(struct call *call)
 {
-    session_end(ENDING_EXEC, 0);
-    return ((__typeof__(execve) *)real(WAY_EXECVE))(path, arguments, environment);
+    ending_expect(ENDING_EXEC, 0);
+    return call_pass(call);
 }
 
-EXPORTED int execv(const char *path, char *const arguments[])
+/* The measured process leaves within this call, and its child carries on. */
+static struct outcome on_daemon(struct call *call)
 {
-    session_end(ENDING_EXEC, 0);
-    return ((__typeof__(execv) *)real(WAY_EXECV))(path, arguments);
+    ending_record(ENDING_EXIT, 0);
+    return call_pass(call);
 }
 
-EXPORTED int execvp(const char *file, char *const arguments[])
+/* Where SIGABRT is ignored, the C library restores the default itself. */
+static struct outcome on_abort(struct call *call)
 {
-    session_end(ENDING_EXEC, 0);
-    return ((__typeof__(execvp) *)real(WAY_EXECVP))(file, arguments);
+    if (signal_is_ignored(SIGABRT))
+        ending_expect(ENDING_SIGNAL, SIGABRT);
+    return call_pass(call);
 }
 
-EXPORTED int execvpe(const char *file, char *const arguments[], char *const environment[])
-{
-    session_end(ENDING_EXEC, 0);
-    return ((__typeof__(execvpe) *)real(WAY_EXECVPE))(file, arguments, environment);
-}
-
-EXPORTED int fexecve(int program, char *const arguments[], char *const environment[])
-{
-    session_end(ENDING_EXEC, 0);
-    return ((__typeof__(fexecve) *)real(WAY_FEXECVE))(program, arguments, environment);
-}
-
-/* The array is on the stack, since these too are called after vfork. */
-static int exec_listed(enum way_out way, const char *file, const char *first, va_list rest)
-{
-    va_list counting;
-    size_t count = 1;
-    va_copy(counting, rest);
-    for (const char *word = first; word; word = va_arg(counting, const char *))
-        count++;
-    va_end(counting);
-    char *arguments[count];
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = i ? va_arg(rest, char *) : (char *)first;
-    return way == WAY_EXECVE  ? execve(file, arguments, va_arg(rest, char *const *))
-           : way == WAY_EXECV ? execv(file, arguments)
-                              : execvp(file, arguments);
-}
-
-#define LISTED(name, way)                                                                          \
-    EXPORTED int name(const char *file, const char *first, ...)                                    \
-    {                                                                                              \
-        va_list rest;                                                                              \
-        va_start(rest, first);                                                                     \
-        const int status = exec_listed(way, file, first, rest);                                    \
-        va_end(rest);                                                                              \
-        return status;                                                                             \
-    }
-
-LISTED(execl, WAY_EXECV)
-LISTED(execle, WAY_EXECVE)
-LISTED(execlp, WAY_EXECVP)
+const struct wrapper exit_wrappers[] = {
+    {"_exit", on_exit_at_once, NULL},    {"_Exit", on_exit_at_once, NULL},
+    {"quick_exit", on_quick_exit, NULL}, {"execve", process_exec, NULL},
+    {"execveat", process_exec, NULL},    {"execv", process_exec, NULL},
+    {"execvp", process_exec, NULL},      {"execvpe", process_exec, NULL},
+    {"fexecve", process_exec, NULL},     {"execl", on_listed_exec, NULL},
+    {"execle", on_listed_exec, NULL},    {"execlp", on_listed_exec, NULL},
+    {"daemon", on_daemon, NULL},         {"abort", on_abort, NULL},
+    {"__assert_fail", on_abort, NULL},   {0}};

@@ -1,22 +1,89 @@
-/* A library must be known, and its samples sorted, before another takes its place. */
+/* Follows the libraries that the program loads, and the functions that it looks up by name.
+ *
+ * dlopen() and dlsym() go by who calls them, so their calls are passed on and never made from here,
+ * unless the caller cannot matter. */
+#include "runtime/quiet.h"
 #include "runtime/runtime.h"
-#include "wrappers/next.h"
+#include "wrappers/binding/bindings.h"
+#include "wrappers/binding/stubs.h"
+#include "wrappers/wrappers.h"
 
 #include <dlfcn.h>
 
-static void *_Atomic real;
+static atomic_bool is_watching, may_be_behind;
 
-/* A later lookup would clear an error that the program has yet to ask dlerror() for. */
-__attribute__((constructor)) static void resolve_early(void)
+static void catch_up(void)
 {
-    next_cached(&real, "dlclose", NULL);
+    struct quiet saved;
+    quiet_begin(&saved);
+    may_be_behind = false;
+    session_note_libraries();
+    bindings_catch_up();
+    quiet_end(&saved);
 }
 
-EXPORTED int dlclose(void *library)
+/* The start-up code of every module calls this if it exists, for gprof's sake. That is inside the
+ * loader, when the module is bound and its constructors have yet to run. */
+EXPORTED void __gmon_start__(void);
+void __gmon_start__(void)
 {
-    session_note_libraries();
-    const int status = ((__typeof__(dlclose) *)next_cached(&real, "dlclose", NULL))(library);
-    /* Its destructors have run since. */
-    session_note_libraries();
-    return status;
+    if (is_watching)
+        catch_up();
 }
+
+/* The other way into the loader, for modules without that code and for programs built with -pg:
+ * dlsym() holds its lock while it asks an indirect function for its address. */
+static void (*catch_up_within_dlsym(void))(void)
+{
+    __gmon_start__();
+    return __gmon_start__;
+}
+EXPORTED void inst_catch_up(void) __attribute__((ifunc("catch_up_within_dlsym")));
+
+static void catch_up_from_outside(void)
+{
+    const void *unused = dlsym(RTLD_DEFAULT, "inst_catch_up");
+    (void)unused;
+}
+
+void libraries_watch(void)
+{
+    is_watching = true;
+    catch_up_from_outside();
+}
+
+static struct outcome on_dlopen(struct call *call)
+{
+    may_be_behind = true;
+    return call_pass(call);
+}
+
+/* dlsym(handle, name), or dlvsym() with a version. Those who ask for the next definition are
+ * wrappers themselves. */
+static struct outcome on_dlsym(struct call *call)
+{
+    void *handle = (void *)call_word(call, 0);
+    if (handle == RTLD_NEXT)
+        return call_pass(call);
+    if (may_be_behind)
+        catch_up_from_outside();
+    const char *symbol = (const char *)call_word(call, 1);
+    if (!bindings_have(symbol) ||
+        (handle == RTLD_DEFAULT && !bindings_is_original(call->return_address)))
+        return call_pass(call);
+    const void *found = (const void *)call_forward(call);
+    return found ? call_return((word)bindings_stand_in(symbol, found)) : call_pass(call);
+}
+
+/* Programs find a library's file from the address of one of its functions. */
+static struct outcome on_dladdr(struct call *call)
+{
+    const struct binding *binding = binding_of_stub((const void *)call_word(call, 0));
+    if (binding && !binding->place)
+        call_set_word(call, 0, (word)binding->target);
+    return call_pass(call);
+}
+
+const struct wrapper library_wrappers[] = {
+    {"dlopen", on_dlopen, NULL}, {"dlsym", on_dlsym, NULL},    {"dlvsym", on_dlsym, NULL},
+    {"dladdr", on_dladdr, NULL}, {"dladdr1", on_dladdr, NULL}, {0}};

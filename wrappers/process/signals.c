@@ -1,50 +1,52 @@
-/* Keeps inst's signal handlers invisible. Open MPI and Python, among others, only install their
- * own where they find the default. */
-#include "runtime/runtime.h"
-#include "wrappers/next.h"
+/* Keeps inst's signal handlers and stack invisible. Open MPI and Python, among others, only install
+ * their own where they find the default. */
+#include "runtime/signals.h"
+#include "runtime/stacks.h"
+#include "wrappers/process/process.h"
+#include "wrappers/wrappers.h"
 
-#include <errno.h>
-
-typedef void (*handler_t)(int);
-
-static void *_Atomic real_sigaction, *_Atomic real_signal, *_Atomic real_sysv_signal;
-
-/* These are called from signal handlers, where dlsym is not safe. */
-__attribute__((constructor)) static void resolve_early(void)
+static struct outcome on_sigaction(struct call *call)
 {
-    next_cached(&real_sigaction, "sigaction", NULL);
-    next_cached(&real_signal, "signal", NULL);
-    next_cached(&real_sysv_signal, "__sysv_signal", NULL);
+    const int number = (int)call_word(call, 0);
+    struct sigaction *old = (struct sigaction *)call_word(call, 2);
+    const word result = call_forward(call);
+    if ((int)result == 0 && old)
+        signal_conceal(number, old);
+    if ((int)result == 0 && call_word(call, 1))
+        signal_adopt(number);
+    return call_return(result);
 }
 
-EXPORTED int sigaction(int number, const struct sigaction *restrict action,
-                       struct sigaction *restrict old)
+static struct outcome on_signal(struct call *call)
 {
-    __typeof__(sigaction) *real = next_cached(&real_sigaction, "sigaction", NULL);
-    const bool restores_default = action && action->sa_handler == SIG_DFL;
-    const int status = real(number, action, old);
-    if (status == 0 && old && fatal_handler_is_ours(old->sa_handler))
-        *old = (struct sigaction){.sa_handler = SIG_DFL};
-    if (status == 0 && restores_default)
-        fatal_watch(number);
-    return status;
+    const int number = (int)call_word(call, 0);
+    struct sigaction old = {.sa_handler = (void (*)(int))call_forward(call)};
+    if (old.sa_handler != SIG_ERR) {
+        signal_conceal(number, &old);
+        signal_adopt(number);
+    }
+    return call_return((word)old.sa_handler);
 }
 
-static handler_t set_handler(handler_t (*real)(int, handler_t), int number, handler_t handler)
+struct outcome process_sigaltstack(struct call *call, size_t first)
 {
-    const handler_t old = real(number, handler);
-    if (old != SIG_ERR && handler == SIG_DFL)
-        fatal_watch(number);
-    return fatal_handler_is_ours(old) ? SIG_DFL : old;
+    const word result = call_forward(call);
+    if ((int)result == 0) {
+        signal_stack_conceal((stack_t *)call_word(call, first + 1));
+        signals_follow_stacks();
+    }
+    return call_return(result);
 }
 
-EXPORTED handler_t signal(int number, handler_t handler)
+static struct outcome on_sigaltstack(struct call *call)
 {
-    return set_handler(next_cached(&real_signal, "signal", NULL), number, handler);
+    return process_sigaltstack(call, 0);
 }
 
-/* What signal() becomes under strict ISO C. */
-EXPORTED handler_t __sysv_signal(int number, handler_t handler)
-{
-    return set_handler(next_cached(&real_sysv_signal, "__sysv_signal", NULL), number, handler);
-}
+/* Under strict ISO C, signal() becomes __sysv_signal(). */
+const struct wrapper signal_wrappers[] = {
+    {"sigaction", on_sigaction, NULL},     {"__sigaction", on_sigaction, NULL},
+    {"signal", on_signal, NULL},           {"bsd_signal", on_signal, NULL},
+    {"ssignal", on_signal, NULL},          {"sysv_signal", on_signal, NULL},
+    {"__sysv_signal", on_signal, NULL},    {"sigset", on_signal, NULL},
+    {"sigaltstack", on_sigaltstack, NULL}, {0}};

@@ -1,4 +1,4 @@
-#include "runtime/clock.h"
+#include "support/clock.h"
 
 #include "support/text.h"
 
@@ -17,6 +17,16 @@ int64_t clock_nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+int64_t clock_rough_ticks(int64_t microseconds)
+{
+    int64_t per_second = clock_is_counter ? 2500000000 : 1000000000;
+#if defined(__aarch64__)
+    if (clock_is_counter)
+        __asm__("mrs %0, cntfrq_el0" : "=r"(per_second));
+#endif
+    return microseconds * (per_second / 1000000);
 }
 
 /* Both clocks at once: the tightest of a few tries, since any one may be interrupted. */

@@ -1,6 +1,6 @@
 /* The cheapest clock that runs evenly: the cycle counter where the kernel trusts it. */
-#ifndef INST_RUNTIME_CLOCK_H
-#define INST_RUNTIME_CLOCK_H
+#ifndef INST_SUPPORT_CLOCK_H
+#define INST_SUPPORT_CLOCK_H
 
 #include "support/base.h"
 
@@ -23,6 +23,9 @@ static inline int64_t clock_ticks(void)
 #endif
     return clock_nanoseconds();
 }
+
+/* Within a factor of two or three. */
+int64_t clock_rough_ticks(int64_t microseconds);
 
 void clock_start(void);
 /* Measured over the run so far. */

@@ -1,0 +1,16 @@
+/* A thread that writes snapshots on time, even while the program sits in one long region. It takes
+ * no lock, allocates nothing, and takes no signal. */
+#ifndef INST_RUNTIME_FLUSHER_H
+#define INST_RUNTIME_FLUSHER_H
+
+#include "support/base.h"
+
+/* As the library is loaded. */
+void flusher_watch_main_thread(void);
+void flusher_start(void);
+/* Between these there is no such thread, for the system calls that refuse a process with two or act
+ * on all of them. Call the second only if the first returned true. */
+bool flusher_pause(void);
+void flusher_resume(void);
+
+#endif

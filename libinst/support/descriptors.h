@@ -1,0 +1,36 @@
+/* The file descriptors that inst keeps open inside a program.
+ *
+ * Each is moved out of the program's way: above its limit where there is room, or else to a high
+ * number. Its owner knows it by a handle, so it can move again if the program asks for that very
+ * number. Before use it is checked to be still the same file, since a program can close it by a
+ * bare system call. Everything here is thread-safe, and safe in a signal handler. */
+#ifndef INST_SUPPORT_DESCRIPTORS_H
+#define INST_SUPPORT_DESCRIPTORS_H
+
+#include "support/base.h"
+
+#include <sys/types.h>
+
+/* Takes the descriptor over, and returns its handle. On failure, also of the call that gave
+ * `number`, it is closed and the result is -1 with errno. */
+int32_t descriptor_keep(int number);
+/* Accepts -1. */
+void descriptor_close(int32_t handle);
+
+/* The number, valid until descriptor_unpin(). If the program has closed it, -1 with EBADF. */
+int descriptor_pin(int32_t handle);
+void descriptor_unpin(int32_t handle);
+/* These pin the descriptor for one call. */
+ssize_t descriptor_read(int32_t handle, void *buffer, size_t size);
+int descriptor_control(int32_t handle, unsigned long request, uintptr_t argument);
+
+/* Whether the number is one of inst's. */
+bool descriptors_have(int number);
+/* The lowest of inst's numbers from `first` on, or -1. */
+int descriptors_next(unsigned first);
+/* Frees the number for the program, if inst has it. */
+void descriptors_vacate(int number);
+/* For a forked child, which has no use for them. */
+void descriptors_close_all(void);
+
+#endif
