@@ -26,7 +26,7 @@ check-endurance: test-programs
 	ENDURANCE_RUNS=$(ENDURANCE_RUNS) $(pytest) -s $(srcdir)/tests/endurance/test_*.py
 
 # GLIBC_TESTS may name any other tests, and give pytest's options.
-GLIBC_TESTS = $(srcdir)/tests/glibc/test_*.py
+GLIBC_TESTS = $(srcdir)/tests/glibc/test_*.py $(srcdir)/tests/harm -n 2
 check-glibc:
 	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/tests/glibc/run.sh glibc $(PYTHON) -m pytest $(GLIBC_TESTS)
 

@@ -64,7 +64,6 @@ static void read_dynamic(struct linkage *linkage, const ElfW(Dyn) * entry)
 void linkage_read(struct linkage *linkage, const struct dl_phdr_info *module)
 {
     *linkage = (struct linkage){.bias = module->dlpi_addr,
-                                .start = UINTPTR_MAX,
                                 .segments = module->dlpi_phdr,
                                 .segment_count = module->dlpi_phnum};
     for (size_t i = 0; i < linkage->segment_count; i++) {
@@ -72,11 +71,23 @@ void linkage_read(struct linkage *linkage, const struct dl_phdr_info *module)
         const uintptr_t start = linkage->bias + segment->p_vaddr;
         if (segment->p_type == PT_DYNAMIC)
             read_dynamic(linkage, (const void *)start);
-        if (segment->p_type == PT_LOAD && start < linkage->start)
-            linkage->start = start;
-        if (segment->p_type == PT_LOAD && start + segment->p_memsz > linkage->end)
-            linkage->end = start + segment->p_memsz;
+        if (segment->p_type != PT_LOAD)
+            continue;
+        /* They come in rising order. */
+        if (linkage->range_count < MOST_RANGES)
+            linkage->ranges[linkage->range_count++].start = start;
+        linkage->end = linkage->ranges[linkage->range_count - 1].end = start + segment->p_memsz;
     }
+    linkage->start = linkage->ranges[0].start;
+}
+
+bool linkage_holds(const struct linkage *linkage, const void *address)
+{
+    const uintptr_t at = (uintptr_t)address;
+    for (size_t i = 0; at >= linkage->start && at < linkage->end && i < linkage->range_count; i++)
+        if (at >= linkage->ranges[i].start && at < linkage->ranges[i].end)
+            return true;
+    return false;
 }
 
 struct search {

@@ -9,8 +9,15 @@
 
 #include <link.h>
 
+enum { MOST_RANGES = 8 };
+
 struct linkage {
     uintptr_t bias, start, end;
+    /* What is mapped of that. Other modules can lie in the gaps. */
+    struct address_range {
+        uintptr_t start, end;
+    } ranges[MOST_RANGES];
+    size_t range_count;
     const ElfW(Phdr) * segments;
     size_t segment_count;
     const ElfW(Sym) * symbols; /* NULL if it has none */
@@ -41,10 +48,8 @@ void linkage_read(struct linkage *linkage, const struct dl_phdr_info *module);
 /* Of the module that holds the address; false if none does. This one takes the loader's lock. */
 bool linkage_of(struct linkage *linkage, const void *address);
 
-static inline bool linkage_holds(const struct linkage *linkage, const void *address)
-{
-    return (uintptr_t)address >= linkage->start && (uintptr_t)address < linkage->end;
-}
+/* This one still answers after the module has been unloaded. */
+bool linkage_holds(const struct linkage *linkage, const void *address);
 
 /* `cursor` starts at 0. */
 bool linkage_next_import(const struct linkage *linkage, size_t *cursor, struct import *import);

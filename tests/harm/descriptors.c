@@ -78,8 +78,10 @@ static void lowest(void)
 {
 #pragma omp parallel num_threads(3)
     touch(100);
-    for (int number = 0; number < 64; number++)
-        if (fcntl(number, F_GETFD) >= 0)
+    struct stat status;
+    for (int number = 0; number < ALL; number++)
+        if ((number < 64 && bare_call(SYS_fcntl, number, F_GETFD) >= 0) ||
+            fcntl(number, F_GETFD) >= 0 || fstat(number, &status) == 0)
             printf("%d ", number);
     printf("next %d\n", dup(1));
 }
@@ -100,7 +102,7 @@ static void forks(void)
     if (fork() == 0) {
         int open = 0;
         for (int number = 3; number < ALL; number++)
-            open += fcntl(number, F_GETFD) >= 0;
+            open += bare_call(SYS_fcntl, number, F_GETFD) >= 0;
         printf("%d open\n", open);
         exit(0);
     }

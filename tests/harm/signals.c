@@ -1,6 +1,7 @@
 /* Programs with signal handlers, jumps and cancellation. */
 #include "scene.h"
 
+#include <limits.h>
 #include <omp.h>
 #include <setjmp.h>
 #include <sys/auxv.h>

@@ -1,7 +1,6 @@
 """inst's file descriptors are out of the program's way, and it keeps off the program's."""
 
 import os
-import platform
 from pathlib import Path
 
 import pytest
@@ -17,7 +16,7 @@ LIMITS = {"roomy": None, "raisable": limited(NOFILE=(256, 1024)), "tight": limit
 @pytest.mark.parametrize("way", ["closefrom", "close_range", "syscall", "loop"])
 @pytest.mark.parametrize("room", LIMITS)
 def test_closing_everything_stops_nothing(way, room):
-    if way.startswith("close") and platform.libc_ver()[1] < "2.34":
+    if way.startswith("close") and way not in run("nm", "-D", built("descriptors")).stdout:
         pytest.skip("this C library lacks the call")
     options = {"what": EVERY_KIND, "preexec_fn": LIMITS[room]}
     assert play("descriptors", "reuses", way, **options) == "3: whole\n"

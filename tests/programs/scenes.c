@@ -1,6 +1,7 @@
 /* Small programs without MPI, chosen by the first argument. */
 #include "work.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -86,8 +87,10 @@ static void *short_life(void *unused)
 static int open_descriptors(void)
 {
     int count = 0;
-    for (int descriptor = 0; descriptor < 1024; descriptor++)
-        count += fcntl(descriptor, F_GETFD) >= 0;
+    DIR *folder = opendir("/proc/self/fd");
+    while (readdir(folder))
+        count++;
+    closedir(folder);
     return count;
 }
 

@@ -8,7 +8,7 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
-enum { NAME_BUCKETS = 4096, MOST_ORIGINALS = 1024 };
+enum { NAME_BUCKETS = 4096, MOST_ORIGINALS = 4096 };
 
 /* A hash table with linear probing, filled before any other thread reads it. */
 static struct name {
@@ -19,9 +19,7 @@ static struct name {
 static _Atomic uint32_t binding_count;
 
 static struct linkage program, c_library;
-static struct {
-    uintptr_t start, end;
-} originals[MOST_ORIGINALS];
+static struct address_range originals[MOST_ORIGINALS];
 static size_t original_count;
 
 static struct name *name_for(const char *symbol)
@@ -53,12 +51,18 @@ bool bindings_have(const char *symbol)
 
 /* All imports of one definition share a binding, so that pointers to it compare equal. A lazy one
  * has its own, which serves again if a module comes back to the same place. */
-static struct binding *binding_for(struct name *name, const void *target, void **place)
+static struct binding *existing_binding(const struct name *name, const void *target, void **place)
 {
-    const struct wrapper *wrapper = name->wrapper;
     struct binding *binding = name->bindings;
     while (binding && (binding->place != place || (!place && binding->target != target)))
         binding = binding->next;
+    return binding;
+}
+
+static struct binding *binding_for(struct name *name, const void *target, void **place)
+{
+    const struct wrapper *wrapper = name->wrapper;
+    struct binding *binding = existing_binding(name, target, place);
     if (binding)
         return binding;
     const uint32_t number = binding_count < MOST_BINDINGS ? binding_count++ : MOST_BINDINGS;
@@ -97,8 +101,9 @@ static const void *stand_in(struct name *name, const void *target)
 const void *bindings_stand_in(const char *symbol, const void *found)
 {
     struct name *name = wrapped(symbol);
-    return name->owner == ANY_LIBRARY || linkage_holds(&c_library, found) ? stand_in(name, found)
-                                                                          : found;
+    const bool is_meant = name->owner == ANY_LIBRARY || linkage_holds(&c_library, found) ||
+                          existing_binding(name, found, NULL);
+    return is_meant ? stand_in(name, found) : found;
 }
 
 static bool bind_lazily(const struct linkage *module, const struct import *import,
@@ -174,10 +179,9 @@ static int bind_if_new(struct dl_phdr_info *info, size_t size, void *context)
     linkage_read(&module, info);
     if (!progress->known && progress->visited == 1)
         program = module;
-    if (!progress->known && original_count < MOST_ORIGINALS) {
-        originals[original_count].start = module.start;
-        originals[original_count++].end = module.end;
-    }
+    for (size_t i = 0;
+         !progress->known && i < module.range_count && original_count < MOST_ORIGINALS; i++)
+        originals[original_count++] = module.ranges[i];
     bind_module(&module);
     return 0;
 }

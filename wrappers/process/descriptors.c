@@ -1,4 +1,4 @@
-/* To the program, inst's descriptors are free numbers: closing them does nothing, and taking one
+/* To the program, inst's descriptors are free numbers: closing or probing one fails, and taking one
  * moves inst's out of the way. A child of vfork has its own copies, and may do as it likes. */
 #include "support/descriptors.h"
 #include "runtime/flusher.h"
@@ -16,8 +16,8 @@ static bool is_ours(int number)
     return descriptors_have(number) && session_is_ours();
 }
 
-/* Closing -1 fails in the same way. */
-struct outcome process_close(struct call *call, size_t first)
+/* A call on -1 fails in the same way as on a free number. */
+struct outcome process_descriptor_call(struct call *call, size_t first)
 {
     if (is_ours((int)call_word(call, first)))
         call_set_word(call, first, (word)-1);
@@ -33,7 +33,7 @@ struct outcome process_dup_onto(struct call *call, size_t first)
         descriptors_vacate(number);
         quiet_end(&saved);
     }
-    return call_pass(call);
+    return process_descriptor_call(call, first);
 }
 
 struct outcome process_close_range(struct call *call, size_t first)
@@ -76,9 +76,15 @@ static struct outcome on_closefrom(struct call *call)
     return call_pass(call);
 }
 
-static struct outcome on_close(struct call *call)
+static struct outcome on_descriptor_call(struct call *call)
 {
-    return process_close(call, 0);
+    return process_descriptor_call(call, 0);
+}
+
+/* What fstat() was before glibc 2.33. */
+static struct outcome on_versioned_call(struct call *call)
+{
+    return process_descriptor_call(call, 1);
 }
 
 static struct outcome on_close_range(struct call *call)
@@ -91,7 +97,16 @@ static struct outcome on_dup_onto(struct call *call)
     return process_dup_onto(call, 0);
 }
 
-const struct wrapper descriptor_wrappers[] = {
-    {"close", on_close, NULL},         {"close_range", on_close_range, NULL},
-    {"closefrom", on_closefrom, NULL}, {"dup2", on_dup_onto, NULL},
-    {"dup3", on_dup_onto, NULL},       {0}};
+const struct wrapper descriptor_wrappers[] = {{"close", on_descriptor_call, NULL},
+                                              {"dup", on_descriptor_call, NULL},
+                                              {"fcntl", on_descriptor_call, NULL},
+                                              {"fcntl64", on_descriptor_call, NULL},
+                                              {"fstat", on_descriptor_call, NULL},
+                                              {"fstat64", on_descriptor_call, NULL},
+                                              {"__fxstat", on_versioned_call, NULL},
+                                              {"__fxstat64", on_versioned_call, NULL},
+                                              {"close_range", on_close_range, NULL},
+                                              {"closefrom", on_closefrom, NULL},
+                                              {"dup2", on_dup_onto, NULL},
+                                              {"dup3", on_dup_onto, NULL},
+                                              {0}};

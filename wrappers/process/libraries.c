@@ -14,6 +14,8 @@ static atomic_bool is_watching, may_be_behind;
 
 static void catch_up(void)
 {
+    if (!is_watching)
+        return;
     struct quiet saved;
     quiet_begin(&saved);
     may_be_behind = false;
@@ -27,16 +29,15 @@ static void catch_up(void)
 EXPORTED void __gmon_start__(void);
 void __gmon_start__(void)
 {
-    if (is_watching)
-        catch_up();
+    catch_up();
 }
 
 /* The other way into the loader, for modules without that code and for programs built with -pg:
  * dlsym() holds its lock while it asks an indirect function for its address. */
 static void (*catch_up_within_dlsym(void))(void)
 {
-    __gmon_start__();
-    return __gmon_start__;
+    catch_up();
+    return catch_up;
 }
 EXPORTED void inst_catch_up(void) __attribute__((ifunc("catch_up_within_dlsym")));
 

@@ -13,7 +13,9 @@ static struct outcome on_syscall(struct call *call)
     case SYS_execveat:
         return process_exec(call);
     case SYS_close:
-        return process_close(call, 1);
+    case SYS_fcntl:
+    case SYS_fstat:
+        return process_descriptor_call(call, 1);
     case CLOSE_RANGE:
         return process_close_range(call, 1);
 #ifdef SYS_dup2
