@@ -45,9 +45,10 @@ libinst_libprofile_a_SOURCES = \
   libinst/profile/tally.h libinst/profile/walk.c libinst/profile/walk.h
 
 runtime_sources = \
-  libinst/runtime/configure.c libinst/runtime/counting.c libinst/runtime/counting.h \
-  libinst/runtime/diversion.c libinst/runtime/diversion.h libinst/runtime/ending.c \
-  libinst/runtime/ending.h libinst/runtime/estimate.c libinst/runtime/estimate.h \
+  libinst/runtime/checkers.c libinst/runtime/checkers.h libinst/runtime/configure.c \
+  libinst/runtime/counting.c libinst/runtime/counting.h libinst/runtime/diversion.c \
+  libinst/runtime/diversion.h libinst/runtime/ending.c libinst/runtime/ending.h \
+  libinst/runtime/estimate.c libinst/runtime/estimate.h libinst/runtime/floats.h \
   libinst/runtime/flusher.c libinst/runtime/flusher.h libinst/runtime/fortran.c \
   libinst/runtime/heap.c libinst/runtime/heap.h libinst/runtime/helper.c \
   libinst/runtime/helper.h libinst/runtime/jumps.c libinst/runtime/messages.c \

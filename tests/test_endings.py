@@ -1,6 +1,5 @@
 """However a job ends, what it finished is kept."""
 
-import os
 import resource
 import signal
 import struct

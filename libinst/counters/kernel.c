@@ -79,12 +79,15 @@ void kernel_describe(const struct kernel_code *code, struct perf_event_attr *att
 int32_t kernel_open_for(struct perf_event_attr *attributes, pid_t task, int32_t cpu, int32_t leader)
 {
     const int group = leader < 0 ? -1 : descriptor_pin(leader);
+    descriptors_opening_begin();
     const long number = leader >= 0 && group < 0 ? -1
                                                  : syscall(SYS_perf_event_open, attributes, task,
                                                            cpu, group, PERF_FLAG_FD_CLOEXEC);
     if (leader >= 0)
         descriptor_unpin(leader);
-    return descriptor_keep((int)number);
+    const int32_t handle = descriptor_keep((int)number);
+    descriptors_opening_end();
+    return handle;
 }
 
 int32_t kernel_open(struct perf_event_attr *attributes, int32_t cpu, int32_t leader)

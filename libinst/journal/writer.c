@@ -7,6 +7,7 @@
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -85,13 +86,20 @@ static void put_header(char *image, struct slot_header header)
     memcpy(image, &header, sizeof header);
 }
 
+static int why_short(int file)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return (rlim_t)lseek(file, 0, SEEK_CUR) >= limit.rlim_cur ? EFBIG : ENOSPC;
+}
+
 /* One appending write claims the space, so no lock is needed, and a full disk shows now rather
  * than over a good snapshot. Returns the slot's offset, or -1. */
 static off_t append_slot(int file, const char *image, uint64_t capacity)
 {
     fcntl(file, F_SETFL, O_APPEND);
     const ssize_t written = write(file, image, capacity);
-    const int cause = written < 0 ? errno : ENOSPC;
+    const int cause = written < 0 ? errno : why_short(file);
     fcntl(file, F_SETFL, 0);
     errno = cause;
     return written == (ssize_t)capacity ? lseek(file, 0, SEEK_CUR) - written : -1;
@@ -128,9 +136,11 @@ static void append_definitions(const struct journal_writer *writer, int file)
 static bool open_anew(struct journal_writer *writer)
 {
     struct stat status;
+    descriptors_opening_begin();
     /* Lustre gives a file one stripe, which makes appending cheap, only if it is created so. */
     const int32_t opened =
         descriptor_keep(open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    descriptors_opening_end();
     if (opened < 0)
         return false;
     descriptor_close(writer->descriptor);

@@ -11,11 +11,12 @@
 #include <unistd.h>
 
 /* Journals are read once while they fit in about 60 MB, so a running job holds still. */
-enum { MOST_KEPT_ROWS = 300000, DEEPEST_FOLDER = 4 };
+enum { MOST_KEPT_ROWS = 300000, DEEPEST_FOLDER = 4, MOST_TRIES = 5 };
 
 struct search {
     struct inputs *inputs;
     struct dict seen;
+    bool has_lost_one;
 };
 
 static void add_problem(struct inputs *inputs, char *text)
@@ -58,6 +59,7 @@ static void add_path(struct search *search, const char *path, size_t depth)
     const bool is_named_like_ours = ends_with(path, ".h5") || ends_with(path, JOURNAL_SUFFIX);
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
+        search->has_lost_one |= errno == ENOENT && ends_with(path, JOURNAL_SUFFIX);
         if (depth == 0 || is_named_like_ours)
             add_problem(inputs, must_format("%s: %s", path, strerror(errno)));
     } else if (S_ISDIR(status.st_mode)) {
@@ -77,14 +79,9 @@ static void add_path(struct search *search, const char *path, size_t depth)
     }
 }
 
-struct inputs *inputs_open(const struct strings *paths, const char *skipped, struct error *error)
+/* If it `may_give_up`, NULL when a journal was sealed meanwhile. */
+static struct inputs *gather(const struct strings *paths, const char *skipped, bool may_give_up)
 {
-    for (size_t i = 0; i < paths->count; i++) {
-        if (access(paths->items[i], F_OK) != 0) {
-            fail(error, "%s: %s", paths->items[i], strerror(errno));
-            return NULL;
-        }
-    }
     struct inputs *inputs = must_alloc(1, sizeof *inputs);
     struct search search = {.inputs = inputs};
     struct stat status;
@@ -95,6 +92,25 @@ struct inputs *inputs_open(const struct strings *paths, const char *skipped, str
         add_path(&search, paths->items[i], 0);
     dict_clear(&search.seen);
     inputs_index(inputs);
+    for (size_t i = 0; inputs->problems.count && i < inputs->file_count; i++)
+        search.has_lost_one |= access(inputs->files[i].path, F_OK) != 0;
+    if (!may_give_up || !search.has_lost_one)
+        return inputs;
+    inputs_close(inputs);
+    return NULL;
+}
+
+struct inputs *inputs_open(const struct strings *paths, const char *skipped, struct error *error)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (access(paths->items[i], F_OK) != 0) {
+            fail(error, "%s: %s", paths->items[i], strerror(errno));
+            return NULL;
+        }
+    }
+    struct inputs *inputs = NULL;
+    for (int32_t tries = 1; !inputs; tries++)
+        inputs = gather(paths, skipped, tries < MOST_TRIES);
     if (inputs->launch_count)
         return inputs;
     char *problems = strings_join(&inputs->problems, "; ");

@@ -24,9 +24,12 @@ static bool is_hybrid;
 static uintptr_t read_meter(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks)
 {
     const int error = errno;
+    /* PAPI works some presets out in floating point. */
+    const struct float_state floats = floats_hold();
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     const bool ok = meter_advance(meter, totals, ticks);
+    floats_restore(floats);
     pthread_setcancelstate(cancel_state, NULL);
     errno = error;
     return ok;
@@ -171,7 +174,7 @@ void counting_begin_read(struct thread *self, struct cell *cell, uint32_t weight
 
 /* Sets how often the cell's next entries are read. Half the budget goes by the regions' time and
  * half evenly to those that need it; overspending, as nested regions cause, tightens both. */
-static void review(struct slot *slot, struct cell *cell, int64_t now)
+__attribute__((noinline)) static void review(struct slot *slot, struct cell *cell, int64_t now)
 {
     const double pair = 2 * (double)session.read_cost;
     const double allowed = session.budget * (double)(now - session.started_at) + 1;
@@ -202,7 +205,8 @@ static inline uint64_t entry_count(const struct thread *self, const struct cell 
     return counted > 0 ? (uint64_t)counted : 0;
 }
 
-static void add_to_subset(const struct thread *self, struct cell *cell, double weight)
+__attribute__((noinline)) static void add_to_subset(const struct thread *self, struct cell *cell,
+                                                    double weight)
 {
     if (!PEEK(cell->subset))
         cell->subset =
@@ -237,7 +241,8 @@ static double foreign_count(const struct thread *self, const struct cell *cell, 
 
 /* Every long entry is accounted for, so each stands for itself alone. One that had no read of its
  * own gets the interval since the last, less what the thread usually counts. */
-static void add_to_outliers(const struct thread *self, struct cell *cell, int64_t now)
+__attribute__((noinline)) static void add_to_outliers(const struct thread *self, struct cell *cell,
+                                                      int64_t now)
 {
     if (!PEEK(cell->outliers))
         cell->outliers =
@@ -272,6 +277,7 @@ void counting_end_read(struct thread *self, struct cell *cell, int64_t now)
     struct slot *slot = PEEK(self->slot);
     const uint32_t weight = PEEK(cell->weight);
     const bool ok = advance(self, cell, self->totals, now);
+    const struct float_state floats = floats_hold();
     seqlock_write_begin(&cell->version);
     if (UNLIKELY(!ok)) {
         BUMP(cell->uncertain, 1);
@@ -290,4 +296,5 @@ void counting_end_read(struct thread *self, struct cell *cell, int64_t now)
     if (weight > 1 ||
         (weight && !session.exact && (cell->period > 1 || PEEK(cell->calls) % REVIEW_EVERY == 1)))
         review(slot, cell, now);
+    floats_restore(floats);
 }

@@ -2,15 +2,13 @@
 
 #include "support/linkage.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void *their_malloc(size_t size) __asm__("__real_malloc");
 void *their_calloc(size_t count, size_t size) __asm__("__real_calloc");
 void *their_realloc(void *memory, size_t size) __asm__("__real_realloc");
 void *glibc_malloc(size_t size) __asm__("__libc_malloc");
-/* LeakSanitizer does not see the pointers in inst's heap, and would blame the program. */
-void leak_check_disable(void) __asm__("__lsan_disable") __attribute__((weak));
-void leak_check_enable(void) __asm__("__lsan_enable") __attribute__((weak));
 
 enum {
     /* Above the highest threshold at which glibc turns to mmap(). */
@@ -73,11 +71,14 @@ static void change(const struct linkage *module, void **place, void *function)
         words[word_count++] = word;
 }
 
-/* Another allocator has ways of its own, and might not take kindly to the large requests. */
-static bool uses_glibc_malloc(void)
+/* Another allocator has ways of its own, and glibc's may have been told to fill each large block.
+ */
+static bool suits_allocator(void)
 {
     void *volatile theirs = their_malloc;
-    return theirs == glibc_malloc;
+    const char *tunables = getenv("GLIBC_TUNABLES");
+    return theirs == glibc_malloc && !getenv("MALLOC_PERTURB_") &&
+           !(tunables && strstr(tunables, "perturb"));
 }
 
 void diversion_add(const void *function)
@@ -112,9 +113,7 @@ static void divert_loader(void)
 
 void diversion_begin(void)
 {
-    if (leak_check_disable)
-        leak_check_disable();
-    if (!uses_glibc_malloc())
+    if (!suits_allocator())
         return;
     blocks_left = MOST_BLOCKS;
     diversion_add(glibc_malloc);
@@ -128,6 +127,4 @@ void diversion_end(void)
         const struct changed_word *word = &words[--word_count];
         linkage_write(&word->module, word->place, (uintptr_t)word->before);
     }
-    if (leak_check_enable)
-        leak_check_enable();
 }

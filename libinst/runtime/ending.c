@@ -1,6 +1,7 @@
 #include "runtime/ending.h"
 
 #include "journal/reader.h"
+#include "runtime/checkers.h"
 #include "runtime/helper.h"
 #include "runtime/messages.h"
 #include "runtime/region.h"
@@ -14,12 +15,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A deadly signal waits no longer than this for its snapshot. */
-enum { PATIENCE_SECONDS = 3 };
+#define PATIENCE (SIGNAL_PATIENCE_SECONDS * INT64_C(1000000000))
 
-static _Atomic pid_t dying_thread;
+static _Atomic pid_t dying_thread, exiting_thread;
 static _Atomic int64_t overdue_at = INT64_MAX;
-static atomic_bool has_aborted, is_exiting, is_past;
+static atomic_bool has_aborted, is_past;
 static _Atomic int exit_status, write_error;
 
 struct last_words {
@@ -40,13 +40,19 @@ static void write_last(void *argument)
                       : errno;
 }
 
+/* Unlike nanosleep(), no cancellation point. */
+static void nap(void)
+{
+    const int error = errno;
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
+    errno = error;
+}
+
 /* Without inst the process would be dead by now, so this thread must not end it in another way. */
 static void wait_for_death(void)
 {
-    const int error = errno;
     while (dying_thread && dying_thread != kernel_thread_id() && clock_nanoseconds() < overdue_at)
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
-    errno = error;
+        nap();
 }
 
 static void record(struct last_words last)
@@ -82,29 +88,28 @@ void ending_did_not_come(void)
         errand_run(go_on, NULL);
 }
 
-/* The signal comes again, and ends a snapshot that the file system is holding up. */
-static void set_watchdog(int number)
-{
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number};
-    int timer;
-    overdue_at = clock_nanoseconds() + PATIENCE_SECONDS * INT64_C(1000000000);
-    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
-        syscall(SYS_timer_settime, timer, 0,
-                &(struct itimerspec){.it_value.tv_sec = PATIENCE_SECONDS}, NULL);
-}
-
 bool ending_by_signal(int number, bool is_fault)
 {
     pid_t first = 0;
     if (!session_is_ours())
         return true;
     if (atomic_compare_exchange_strong(&dying_thread, &first, kernel_thread_id())) {
-        set_watchdog(number);
+        /* It comes again, and ends a snapshot that the file system is holding up. */
+        overdue_at = clock_nanoseconds() + PATIENCE;
+        signal_remind(number);
         ending_record(ENDING_SIGNAL, number);
         return true;
     }
     wait_for_death();
     return is_fault || clock_nanoseconds() >= overdue_at;
+}
+
+void ending_await_exit(void)
+{
+    if (!exiting_thread || exiting_thread == kernel_thread_id() || !session_is_ours())
+        return;
+    for (const int64_t until = clock_nanoseconds() + PATIENCE; clock_nanoseconds() < until;)
+        nap();
 }
 
 bool ending_is_past(int *status)
@@ -139,9 +144,9 @@ static void on_process_exit(int status, void *unused)
     if (!session_is_ours())
         return;
     exit_status = status & 0xff;
+    exiting_thread = kernel_thread_id();
     ending_record(ENDING_EXIT, exit_status);
     errand_run(say_where, NULL);
-    is_exiting = true;
 }
 
 void ending_quick_exit_begins(int status)
@@ -170,7 +175,7 @@ static ssize_t read_anything(void *cookie, char *bytes, size_t size)
 static int on_stream_closed(void *cookie, off64_t *offset, int whence)
 {
     (void)cookie, (void)offset, (void)whence;
-    if (is_exiting && session_is_ours() && !__fpending(stdout)) {
+    if (exiting_thread && session_is_ours() && !__fpending(stdout)) {
         wait_for_death();
         if (!atomic_exchange(&is_past, true))
             errand_run(seal, NULL);
@@ -179,12 +184,20 @@ static int on_stream_closed(void *cookie, off64_t *offset, int whence)
     return -1;
 }
 
+/* Its exit status is not to be had. */
+static void on_checker_death(void)
+{
+    session_note("a sanitizer ended the program; everything up to then is kept");
+    ending_record(ENDING_UNKNOWN, 0);
+}
+
 /* Sealing takes a while, in which a launcher may kill the rank, so it has to come after exit() has
  * flushed the program's output. The one thing that exit() does later still is to wind back streams
  * that have unread input. So inst keeps such a stream. */
 void ending_start(void)
 {
     static char buffer[2];
+    checker_on_death(on_checker_death);
     FILE *stream = fopencookie(
         NULL, "r", (cookie_io_functions_t){.read = read_anything, .seek = on_stream_closed});
     if (stream && setvbuf(stream, buffer, _IOFBF, sizeof buffer) == 0)

@@ -23,6 +23,9 @@ void ending_quick_exit_begins(int status);
 /* For the handler of a deadly signal. False if the process is dying of an earlier one, and the
  * handler should only return. */
 bool ending_by_signal(int number, bool is_fault);
+/* For a thread that has crashed. If the program's destructors have run, it has only lived to do so
+ * because inst is taking its time, so it waits for the exit. */
+void ending_await_exit(void);
 /* Whether the program has done all it will, and only inst is keeping the process. Its exit status
  * stands, whatever happens now. */
 bool ending_is_past(int *status);

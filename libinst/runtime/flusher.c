@@ -1,5 +1,6 @@
 #include "runtime/flusher.h"
 
+#include "runtime/checkers.h"
 #include "runtime/ending.h"
 #include "runtime/samples.h"
 #include "runtime/snapshot.h"
@@ -80,6 +81,9 @@ static void *flush_forever(void *argument)
         if (is_last_thread()) {
             if (!is_heir)
                 end_as_main_thread_did();
+            sigset_t none;
+            sigemptyset(&none);
+            signals_drop_new(&none);
             pthread_sigmask(SIG_SETMASK, &main_mask, NULL);
             break;
         }
@@ -101,7 +105,8 @@ static void create_thread(void)
         pthread_attr_getstacksize(&attributes, &usual);
     pthread_attr_setstacksize(&attributes, stack_size + usual);
     thread_id = -1;
-    if (pthread_create(&thread, &attributes, flush_forever, (void *)(uintptr_t)generation) != 0) {
+    if (!checker_allows_thread() ||
+        pthread_create(&thread, &attributes, flush_forever, (void *)(uintptr_t)generation) != 0) {
         thread_id = 0;
         session_note("no thread could be started for snapshots, so a SIGKILL would have lost more "
                      "of this run");
@@ -109,9 +114,8 @@ static void create_thread(void)
     pthread_attr_destroy(&attributes);
 }
 
-static void wait_until_gone(void *unused)
+static void wait_until_gone(void)
 {
-    (void)unused;
     const double until = clock_seconds_since_start() + PATIENCE_SECONDS;
     for (pid_t id; (id = thread_id) && clock_seconds_since_start() < until &&
                    (id < 0 || syscall(SYS_tgkill, session.pid, id, 0) == 0);)
@@ -120,10 +124,8 @@ static void wait_until_gone(void *unused)
     sched_yield();
 }
 
-bool flusher_pause(void)
+static void pause_thread(void)
 {
-    if (!session_is_ours())
-        return false;
     struct quiet saved;
     quiet_begin(&saved);
     pthread_mutex_lock(&lock);
@@ -132,11 +134,10 @@ bool flusher_pause(void)
     syscall(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
     pthread_mutex_unlock(&lock);
     quiet_end(&saved);
-    errand_run(wait_until_gone, NULL);
-    return true;
+    wait_until_gone();
 }
 
-void flusher_resume(void)
+static void resume_thread(void)
 {
     struct quiet saved;
     quiet_begin(&saved);
@@ -147,15 +148,42 @@ void flusher_resume(void)
     quiet_end(&saved);
 }
 
-/* The program's exit handlers need a thread's usual stack. */
-static void on_main_thread_exit(void *unused)
+struct lone_work {
+    void (*function)(void *);
+    void *argument;
+    int error;
+};
+
+static void work_alone(void *argument)
+{
+    struct lone_work *work = argument;
+    pause_thread();
+    errno = work->error;
+    work->function(work->argument);
+    work->error = errno;
+    resume_thread();
+}
+
+void flusher_step_aside(void (*function)(void *), void *argument)
+{
+    struct lone_work work = {function, argument, errno};
+    if (session_is_ours() && errand_run(work_alone, &work))
+        errno = work.error;
+    else
+        function(argument);
+}
+
+static void become_heir(void *unused)
 {
     (void)unused;
-    const bool is_paused = flusher_pause();
-    pthread_sigmask(SIG_SETMASK, NULL, &main_mask);
     is_heir = true;
-    if (is_paused)
-        flusher_resume();
+}
+
+/* The program's exit handlers need a thread's usual stack, so the flusher is started anew. */
+static void on_main_thread_exit(void *unused)
+{
+    pthread_sigmask(SIG_SETMASK, NULL, &main_mask);
+    flusher_step_aside(become_heir, unused);
 }
 
 void flusher_watch_main_thread(void)
@@ -181,5 +209,5 @@ void flusher_start(void)
     stack_size = OWN_STACK;
     dl_iterate_phdr(add_thread_data, NULL);
     pauses = 1;
-    flusher_resume();
+    resume_thread();
 }

@@ -8,9 +8,8 @@
 /* As the library is loaded. */
 void flusher_watch_main_thread(void);
 void flusher_start(void);
-/* Between these there is no such thread, for the system calls that refuse a process with two or act
- * on all of them. Call the second only if the first returned true. */
-bool flusher_pause(void);
-void flusher_resume(void);
+/* Calls the function while there is no such thread, for the system calls that refuse a process with
+ * two or act on all of them. Its errno is kept. */
+void flusher_step_aside(void (*function)(void *), void *argument);
 
 #endif

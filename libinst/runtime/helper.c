@@ -1,7 +1,5 @@
-/* The program must get no SIGCHLD, and find no child to wait for. A clone with no exit signal is
- * such a child, but only until it execs; so it starts the command in turn, and waits for that.
- *
- * Both clones share the program's memory, and make nothing but system calls. */
+/* Programs call exit() from signal handlers that have interrupted malloc, so starting the helper
+ * allocates nothing. That rules out posix_spawn's file actions. */
 #include "runtime/helper.h"
 
 #include "runtime/pages.h"
@@ -24,7 +22,7 @@ int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
 struct job {
     char *const *command;
     int output;
-    _Alignas(16) char stacks[2][CLONE_STACK];
+    _Alignas(16) char stack[CLONE_STACK];
     char *environment[];
 };
 
@@ -39,17 +37,15 @@ static int become_command(void *argument)
     return 127;
 }
 
-static int wait_for_command(void *argument)
+/* The program must not hear of a child that it never started, but must still hear of its own. */
+static void drop_signal_of_child(void)
 {
-    struct job *job = argument;
-    const uint64_t default_action[4] = {0};
-    int status = -1;
-    syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, 8);
-    const pid_t pid = libc_clone(become_command, job->stacks[1] + CLONE_STACK,
-                                 CLONE_VM | CLONE_VFORK | SIGCHLD, job);
-    if (pid > 0)
-        syscall(SYS_wait4, pid, &status, 0, NULL);
-    return status != 0;
+    sigset_t child;
+    siginfo_t other = {0};
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    if (waitid(P_ALL, 0, &other, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0 || !other.si_pid)
+        sigtimedwait(&child, NULL, &(struct timespec){0});
 }
 
 static bool read_to_end(int input, struct text *output)
@@ -73,7 +69,7 @@ bool helper_run(char *const *command, struct text *output)
         count++;
     const size_t size = sizeof(struct job) + (count + 2) * sizeof(char *);
     struct job *job = pages_reserve(size);
-    int ends[2], status = -1;
+    int ends[2], status = 0;
     if (!job || pipe2(ends, O_CLOEXEC) != 0) {
         pages_free(job, size);
         return false;
@@ -84,19 +80,21 @@ bool helper_run(char *const *command, struct text *output)
     for (size_t i = 0, kept = 1; i < count; i++)
         if (!starts_with(environ[i], "LD_PRELOAD="))
             job->environment[kept++] = environ[i];
-    /* The clones keep this mask, so that none of the program's handlers runs in them. */
+    /* The child keeps this mask, so that none of the program's handlers runs in it. */
     struct quiet saved;
     quiet_begin(&saved);
-    const pid_t pid = libc_clone(wait_for_command, job->stacks[0] + CLONE_STACK, CLONE_VM, job);
+    const pid_t pid =
+        libc_clone(become_command, job->stack + CLONE_STACK, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
+    /* The errand's end unblocks it. */
+    sigaddset(&saved.mask, SIGCHLD);
     quiet_end(&saved);
-    close(ends[1]);
-    const bool has_ended = pid < 0 || read_to_end(ends[0], output);
-    close(ends[0]);
-    /* A clone that is still there needs its stack. */
-    if (!has_ended)
-        return false;
-    while (pid > 0 && waitpid(pid, &status, (int)__WCLONE) < 0 && errno == EINTR)
-        continue;
     pages_free(job, size);
-    return status == 0;
+    close(ends[1]);
+    const bool has_ended = pid > 0 && read_to_end(ends[0], output);
+    close(ends[0]);
+    /* Where SIGCHLD is ignored there is no status, and the output has to speak for itself. */
+    while (has_ended && waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    drop_signal_of_child();
+    return has_ended && status == 0;
 }

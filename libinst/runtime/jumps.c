@@ -1,6 +1,7 @@
 /* Exceptions and longjmp leave calls without returning from them. The wrappers say where the
  * program lands, and what it has skipped is ended there and then. */
 #include "runtime/region.h"
+#include "runtime/stacks.h"
 
 struct landing {
     int64_t mark;
@@ -48,6 +49,10 @@ void jump_taken(int64_t mark, uintptr_t frame)
 {
     const struct landing landing = {mark, frame};
     struct thread *self = this_thread;
+    if (mark) {
+        signal_stack_note_jump(mark);
+        errand_note_jump();
+    }
     if (self && mark &&
         (self->activity == ACTIVITY_INSIDE || self->activity == ACTIVITY_INTERRUPTED)) {
         session_note(

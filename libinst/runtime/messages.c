@@ -15,12 +15,30 @@ enum { MOST_ANCESTORS = 64 };
 
 static struct stat first_stream;
 static bool has_stream;
-static pid_t run_pid; /* the process that inst run became, or 0 */
+static pid_t run_pid;
+
+/* The process that inst run became, or 0. */
+static pid_t read_run_pid(void)
+{
+    const char *pid = getenv("INST_RUN_PID");
+    return pid ? (pid_t)strtol(pid, NULL, 10) : 0;
+}
+
+static void put(const char *line)
+{
+    const ssize_t unchecked = write(STDERR_FILENO, line, strlen(line));
+    (void)unchecked;
+}
+
+void message_print_plainly(const char *line)
+{
+    if (read_run_pid() == getpid())
+        put(line);
+}
 
 void messages_start(void)
 {
-    const char *pid = getenv("INST_RUN_PID");
-    run_pid = pid ? (pid_t)strtol(pid, NULL, 10) : 0;
+    run_pid = read_run_pid();
     has_stream = fstat(STDERR_FILENO, &first_stream) == 0;
 }
 
@@ -93,8 +111,6 @@ void message_print(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line + strlen(line), sizeof line - strlen(line) - 1, format, arguments);
     va_end(arguments);
-    const size_t length = strlen(line);
-    line[length] = '\n';
-    const ssize_t unchecked = write(STDERR_FILENO, line, length + 1);
-    (void)unchecked;
+    line[strlen(line)] = '\n';
+    put(line);
 }

@@ -7,6 +7,8 @@
 
 /* Notes which file standard error is. */
 void messages_start(void);
+/* Where inst can do next to nothing. Only the process that inst run became says it. */
+void message_print_plainly(const char *line);
 /* For errands. It allocates nothing. */
 void message_print(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -15,6 +15,8 @@ enum { ERRAND_STACK = 512 * 1024 };
 
 THREAD_LOCAL volatile uint64_t postponed_signals;
 static THREAD_LOCAL volatile uint32_t errand_depth;
+static THREAD_LOCAL siginfo_t held;
+static THREAD_LOCAL int held_timer;
 
 static void block_all(sigset_t *before)
 {
@@ -26,12 +28,14 @@ static void block_all(sigset_t *before)
 void quiet_begin(struct quiet *saved)
 {
     saved->error = errno;
+    saved->floats = floats_hold();
     block_all(&saved->mask);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
 }
 
 void quiet_end(const struct quiet *saved)
 {
+    floats_restore(saved->floats);
     pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
     pthread_setcancelstate(saved->cancel_state, NULL);
     errno = saved->error;
@@ -39,7 +43,7 @@ void quiet_end(const struct quiet *saved)
 
 static const int of_failed_writes[] = {SIGPIPE, SIGXFSZ};
 
-static void drop_new_signals(const sigset_t *pending_before)
+void signals_drop_new(const sigset_t *pending_before)
 {
     sigset_t pending, one;
     sigpending(&pending);
@@ -64,19 +68,24 @@ static void do_errand(void (*work)(void *), void *argument, const sigset_t *prog
     for (size_t i = 0; i < COUNT_OF(of_failed_writes); i++)
         sigaddset(&mask, of_failed_writes[i]);
     sigpending(&pending);
-    errand_depth++;
+    const uint32_t depth_before = errand_depth++;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     work(argument);
     block_all(NULL);
-    errand_depth--;
+    errand_depth = depth_before;
     postponed_signals = postponed_before;
-    drop_new_signals(&pending);
+    signals_drop_new(&pending);
+    if (held.si_signo) {
+        syscall(SYS_timer_delete, held_timer);
+        signal_repeat(held.si_signo, &held);
+        held.si_signo = 0;
+    }
     signal_stack.ss_flags &= ~SS_ONSTACK;
     if (is_off && !(signal_stack.ss_flags & SS_DISABLE))
         sigaltstack(&signal_stack, NULL);
 }
 
-void errand_run(void (*work)(void *), void *argument)
+bool errand_run(void (*work)(void *), void *argument)
 {
     /* One stack is kept, so that the last errand finds one even when memory has run out. */
     static char *_Atomic kept;
@@ -88,11 +97,49 @@ void errand_run(void (*work)(void *), void *argument)
                    stack + ERRAND_STACK);
     pages_free(atomic_exchange(&kept, stack), ERRAND_STACK);
     quiet_end(&saved);
+    return stack != NULL;
 }
 
 bool errand_is_running(void)
 {
     return errand_depth > 0;
+}
+
+int signal_remind(int number)
+{
+    const int error = errno;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = number};
+    int timer = -1;
+    event._sigev_un._tid = kernel_thread_id();
+    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
+        syscall(SYS_timer_settime, timer, 0,
+                &(struct itimerspec){.it_value.tv_sec = SIGNAL_PATIENCE_SECONDS}, NULL);
+    errno = error;
+    return timer;
+}
+
+bool errand_hold(int number, siginfo_t *info, void *context)
+{
+    if (!held.si_signo) {
+        held_timer = signal_remind(number);
+        held = *info;
+        return true;
+    }
+    /* Two of one kind count as one, as they would if they were blocked. */
+    if (info->si_code != SI_TIMER || info->si_timerid != held_timer)
+        return number == held.si_signo || signal_postpone(number, info, context);
+    syscall(SYS_timer_delete, held_timer);
+    *info = held;
+    held.si_signo = 0;
+    return false;
+}
+
+void errand_note_jump(void)
+{
+    if (!errand_depth)
+        return;
+    errand_depth = 0;
+    signals_resume();
 }
 
 bool signal_repeat(int number, const siginfo_t *info)

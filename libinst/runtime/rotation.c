@@ -129,7 +129,7 @@ static bool borrows(const struct thread *self, const struct cell *cell)
            entries >= (cell->entered_at < self->rotation.began_at ? 1 : 2 * DOZEN);
 }
 
-static size_t choose_group(struct thread *self, struct cell *cell)
+__attribute__((noinline)) static size_t choose_group(struct thread *self, struct cell *cell)
 {
     struct rotation *rotation = &self->rotation;
     const uint64_t calls = PEEK(cell->calls);
@@ -211,13 +211,16 @@ static struct dealt *deal(struct thread *self, struct cell *cell, size_t group)
 
 uint32_t rotation_draw(struct thread *self, struct cell *cell)
 {
-    counting_use_group(self, cell, choose_group(self, cell));
+    const struct float_state floats = floats_hold();
+    const size_t group = choose_group(self, cell);
+    floats_restore(floats);
+    counting_use_group(self, cell, group);
     struct dealt *dealt = deal(self, cell, cell->group);
     return dealt->entries <= PAIR || cell->period == 1 ? 1 : draw_pair(self, cell, dealt);
 }
 
 /* The waits of a region pace like the entries of a child, once it has outlasted a few turns. */
-void rotation_wait(struct thread *self)
+__attribute__((noinline)) static void pace_by_waits(struct thread *self)
 {
     struct cell *cell = PEEK(self->current);
     if (UNLIKELY(!cell->waits) && !(cell->waits = cell_create(cell->path)))
@@ -233,6 +236,13 @@ void rotation_wait(struct thread *self)
     deal(self, waits, self->meter->group);
     waits->entered_at = now;
     BUMP(waits->calls, 1);
+}
+
+void rotation_wait(struct thread *self)
+{
+    const struct float_state floats = floats_hold();
+    pace_by_waits(self);
+    floats_restore(floats);
 }
 
 void rotation_lead(const struct thread *self, struct team *team)

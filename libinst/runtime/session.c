@@ -1,6 +1,7 @@
 #include "runtime/session.h"
 
 #include "counters/papi_api.h"
+#include "runtime/checkers.h"
 #include "runtime/counting.h"
 #include "runtime/diversion.h"
 #include "runtime/ending.h"
@@ -116,6 +117,7 @@ static bool start(void)
 
 static void try_to_start(void *succeeded)
 {
+    checker_ignore_leaks(true);
     diversion_begin();
     /* The program may have set a locale with decimal commas by now. */
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), theirs = uselocale(plain);
@@ -131,6 +133,7 @@ static void try_to_start(void *succeeded)
     if (plain)
         freelocale(plain);
     diversion_end();
+    checker_ignore_leaks(false);
 }
 
 static void begin_program(struct thread *self)
@@ -223,6 +226,12 @@ bool session_load(char **arguments)
 {
     const char *disable = getenv("INST_DISABLE");
     if (!arguments || !arguments[0] || (disable && *disable && strcmp(disable, "0") != 0)) {
+        session.state = SESSION_OFF;
+        return false;
+    }
+    const char *objection = checker_objection();
+    if (objection) {
+        message_print_plainly(objection);
         session.state = SESSION_OFF;
         return false;
     }

@@ -3,8 +3,10 @@
 #include "runtime/ending.h"
 #include "runtime/stacks.h"
 #include "runtime/thread.h"
+#include "support/linkage.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -53,6 +55,8 @@ static bool asks_to_stop(int number)
 static bool came_too_late(int number, const siginfo_t *info, bool is_handled)
 {
     int status;
+    if (is_synchronous(number, info) && !errand_is_running())
+        ending_await_exit();
     if (!ending_is_past(&status))
         return false;
     while (is_synchronous(number, info) && !errand_is_running())
@@ -86,10 +90,12 @@ static void on_deadly_signal(int number, siginfo_t *info, void *context)
     errno = error;
 }
 
-static bool must_wait(int number, const siginfo_t *info)
+static bool is_put_off(int number, siginfo_t *info, void *context)
 {
-    return (is_inside() || (errand_is_running() && !asks_to_stop(number))) &&
-           !is_synchronous(number, info);
+    if (is_synchronous(number, info) || !(is_inside() || errand_is_running()))
+        return false;
+    return errand_is_running() && asks_to_stop(number) ? errand_hold(number, info, context)
+                                                       : signal_postpone(number, info, context);
 }
 
 /* What to do about the kernel having just reset a handler that has SA_RESETHAND. */
@@ -108,7 +114,7 @@ static void on_handled_signal(int number, siginfo_t *info, void *context)
     }
     if (came_too_late(number, info, true))
         return;
-    if (must_wait(number, info) && signal_postpone(number, info, context)) {
+    if (is_put_off(number, info, context)) {
         if (is_reset)
             adopt(number, UNDO_RESET);
         return;
@@ -133,7 +139,7 @@ static void on_handled_signal(int number, siginfo_t *info, void *context)
     if (interrupted)
         interrupted->activity = ACTIVITY_INTERRUPTED;
     if (moves)
-        stack_call((uintptr_t)number, (uintptr_t)info, (uintptr_t)context, handler, stack);
+        signal_stack_call_off(handler, number, info, context);
     else
         handler(number, info, context);
     if (interrupted)
@@ -240,6 +246,14 @@ static void adopt_all(void)
 
 void signals_start(void)
 {
+    /* Calls within the program cannot be wrapped, and would find inst's handlers. */
+    struct linkage program;
+    if (linkage_of(&program, (const void *)getauxval(AT_PHDR)) &&
+        linkage_find(&program, "sigaction", NULL)) {
+        session_note("the program has its own sigaction, as with Clang's sanitizers, so a deadly "
+                     "signal keeps only the last snapshot");
+        return;
+    }
     is_watching = true;
     adopt_all();
 }

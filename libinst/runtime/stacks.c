@@ -1,6 +1,7 @@
 #include "runtime/stacks.h"
 
 #include "runtime/pages.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -135,6 +136,25 @@ char *interrupted_stack(const void *context)
     const uintptr_t pointer = registers->sp;
 #endif
     return (char *)((pointer - RED_ZONE) & ~(uintptr_t)15);
+}
+
+static THREAD_LOCAL int64_t occupied_at;
+
+void signal_stack_call_off(const void *handler, int number, siginfo_t *info, void *context)
+{
+    occupied_at = clock_ticks();
+    stack_call((uintptr_t)number, (uintptr_t)info, (uintptr_t)context, handler,
+               interrupted_stack(context));
+    occupied_at = 0;
+}
+
+void signal_stack_note_jump(int64_t mark)
+{
+    if (mark > occupied_at)
+        return;
+    occupied_at = 0;
+    if (lent && !programs.ss_size)
+        arm();
 }
 
 bool stack_is_exhausted(const char *top)

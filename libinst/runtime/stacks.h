@@ -25,6 +25,10 @@ void signal_stack_take_back(void);
 bool signal_stack_is_lent(const void *address);
 /* After the program's own sigaltstack(), so that it sees and gets what it would have. */
 void signal_stack_conceal(stack_t *old);
+/* From the lent stack, calls the handler on the interrupted one. */
+void signal_stack_call_off(const void *handler, int number, siginfo_t *info, void *context);
+/* A jump back to this moment may leave such a handler, and so free the lent stack. */
+void signal_stack_note_jump(int64_t mark);
 /* Whether any thread has had a signal stack of the program's. */
 bool program_has_signal_stack(void);
 

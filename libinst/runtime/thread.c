@@ -9,6 +9,7 @@
 #include "runtime/usage.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { PAPI_ROOM = 512 * 1024 };
@@ -40,9 +41,14 @@ static struct thread *claim_record(void)
     const size_t vector = session.width * sizeof(uint64_t);
     const size_t meter = meter_size(session.plan),
                  sources = session.sampled_count * sizeof(struct sample_source);
-    struct thread *thread = arena_alloc(sizeof *thread + 3 * vector + meter + sources);
-    if (!thread || !(thread->stacks = stacks_create()))
+    const size_t size = sizeof(struct thread) + 3 * vector + meter + sources;
+    struct thread *thread = pages_alloc(size);
+    if (!thread || !(thread->stacks = stacks_create())) {
+        pages_free(thread, size);
         return NULL;
+    }
+    /* _Fork() and clone() run no handler, and their child has none of the counters' mappings. */
+    madvise(thread, size, MADV_WIPEONFORK);
     thread->totals = (void *)(thread + 1);
     thread->usual = (void *)((char *)thread->totals + vector);
     thread->usual_ticks = thread->usual + session.width;
@@ -111,14 +117,14 @@ static struct thread *attach(bool needs_slot)
 
 struct thread *thread_attach(void)
 {
-    if (is_barred || !session_wake())
+    if (is_barred || !session_wake() || !session_is_ours())
         return NULL;
     return this_thread ? this_thread : attach(true);
 }
 
 struct thread *thread_attach_worker(void)
 {
-    return is_barred ? NULL : attach(false);
+    return is_barred || !session_is_ours() ? NULL : attach(false);
 }
 
 static void close_record(void *record)
@@ -149,7 +155,7 @@ void thread_release(struct thread *self)
 
 static void on_thread_exit(void *self)
 {
-    if (this_thread == self)
+    if (this_thread == self && session_is_ours())
         thread_release(self);
 }
 

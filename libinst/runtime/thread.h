@@ -11,11 +11,11 @@
 #include <sched.h>
 
 enum activity {
+    ACTIVITY_ENDED, /* and in any child, where the kernel has wiped the record */
     ACTIVITY_WORKING,
     ACTIVITY_INSIDE,      /* in inst itself, where signals are postponed */
     ACTIVITY_WAITING,     /* in the OpenMP runtime */
     ACTIVITY_INTERRUPTED, /* inside, by a signal that could not wait */
-    ACTIVITY_ENDED,
 };
 
 /* The turn that a thread is in. */

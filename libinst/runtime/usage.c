@@ -1,5 +1,7 @@
 #include "runtime/usage.h"
 
+#include "support/descriptors.h"
+
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
@@ -37,10 +39,12 @@ static bool read_task_file(pid_t id, const char *name, char *text, size_t size)
         if (id >= unit)
             *at++ = (char)('0' + id / unit % 10);
     memcpy(at, name, strlen(name) + 1);
+    descriptors_opening_begin();
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     const ssize_t length = descriptor < 0 ? -1 : read(descriptor, text, size - 1);
     if (descriptor >= 0)
         close(descriptor);
+    descriptors_opening_end();
     text[length > 0 ? length : 0] = '\0';
     return length > 0;
 }

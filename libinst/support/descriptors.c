@@ -36,6 +36,42 @@ static struct kept {
 static _Atomic int32_t used;
 static _Atomic int lowest = INT32_MAX;
 
+static _Atomic uint32_t opening, placing;
+
+/* Whoever is counted there is a system call or two away from being done. */
+static void wait_for_none(const _Atomic uint32_t *count)
+{
+    for (const int64_t until = *count ? clock_nanoseconds() + 1000000000 : 0;
+         *count && clock_nanoseconds() < until;)
+        sched_yield();
+}
+
+void descriptors_opening_begin(void)
+{
+    opening++;
+    wait_for_none(&placing);
+}
+
+void descriptors_opening_end(void)
+{
+    opening--;
+}
+
+/* Opening has the right of way. */
+void descriptors_placing_begin(void)
+{
+    const int64_t until = clock_nanoseconds() + 1000000000;
+    for (placing++; opening && clock_nanoseconds() < until; placing++) {
+        placing--;
+        wait_for_none(&opening);
+    }
+}
+
+void descriptors_placing_end(void)
+{
+    placing--;
+}
+
 /* A descriptor stays valid when the limit falls below it. */
 static int copy_above_limit(int number)
 {
@@ -215,10 +251,7 @@ void descriptors_vacate(int number)
         close(copy);
         return;
     }
-    /* Whoever has the old number is a system call away from being done with it. */
-    for (const int64_t until = clock_nanoseconds() + 1000000000;
-         kept->pins && clock_nanoseconds() < until;)
-        sched_yield();
+    wait_for_none(&kept->pins);
     close(number);
 }
 

@@ -11,6 +11,13 @@
 
 #include <sys/types.h>
 
+/* The kernel gives a new descriptor the lowest free number, where another thread's dup2() could
+ * meet it. So the two exclude each other: opening lasts until the number is closed or kept. */
+void descriptors_opening_begin(void);
+void descriptors_opening_end(void);
+void descriptors_placing_begin(void);
+void descriptors_placing_end(void);
+
 /* Takes the descriptor over, and returns its handle. On failure, also of the call that gave
  * `number`, it is closed and the result is -1 with errno. */
 int32_t descriptor_keep(int number);

@@ -1,7 +1,10 @@
 #include "support/linkage.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -123,9 +126,10 @@ bool linkage_next_import(const struct linkage *linkage, size_t *cursor, struct i
                                   : type == ADDRESS ? IMPORT_ADDRESS
                                                     : IMPORT_DATA,
                                   linkage->strings + linkage->symbols[symbol].st_name,
-                                  linkage->versions && linkage->versions[symbol] > VER_NDX_GLOBAL &&
-                                      linkage->symbols[symbol].st_shndx == SHN_UNDEF,
-                                  (void **)(linkage->bias + relocation->r_offset), relocation};
+                                  linkage->symbols[symbol].st_shndx == SHN_UNDEF,
+                                  linkage->versions && linkage->versions[symbol] > VER_NDX_GLOBAL,
+                                  (void **)(linkage->bias + relocation->r_offset),
+                                  relocation};
         return true;
     }
     return false;
@@ -186,12 +190,24 @@ static int protection_of(const struct linkage *linkage, uintptr_t address, uintp
     return protection;
 }
 
+/* Another tool may have opened the page, and count on it staying so. The kernel adds 0 to a word.
+ */
+static bool is_writable_now(void *place)
+{
+    const int error = errno;
+    uint32_t nobody_waits = 0;
+    const bool ok = syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, 0, place,
+                            FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+    errno = error;
+    return ok;
+}
+
 bool linkage_write(const struct linkage *linkage, void *place, uintptr_t word)
 {
     const uintptr_t page_size = (uintptr_t)getpagesize();
     void *page = (void *)((uintptr_t)place & -page_size);
     const int protection = protection_of(linkage, (uintptr_t)place, page_size);
-    const bool is_writable = protection & PROT_WRITE;
+    const bool is_writable = is_writable_now(place);
     if (!is_writable && mprotect(page, page_size, protection | PROT_WRITE) != 0)
         return false;
     __atomic_store_n((uintptr_t *)place, word, __ATOMIC_RELEASE);

@@ -39,6 +39,7 @@ enum import_kind {
 struct import {
     enum import_kind kind;
     const char *name;
+    bool is_foreign;   /* the module does not define it */
     bool is_versioned; /* it was linked against a library that has symbol versions */
     void **place;
     ElfW(Rela) * relocation;

@@ -15,13 +15,17 @@ from harness import FAULTS, compiled, finish, inst, start
 
 RUNS = int(os.environ.get("ENDURANCE_RUNS", 10000))
 HANDLED = 77
-NAMES = "HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM XCPU VTALRM PROF SYS RTMIN"
+NAMES = (
+    "HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM XCPU VTALRM PROF SYS RTMIN"
+)
 CATCHABLE = [getattr(signal, f"SIG{name}") for name in NAMES.split()]
 SETTINGS = [{}, {"INST_EVENTS": FAULTS, "INST_EXACT": 1}, {"INST_SAMPLE": f"{FAULTS}:sa=1"}]
 
 
 def begin(folder, *words, settings):
-    program = compiled("endurance/restless.c", "-fopenmp", "-ldl", compiler="instcc", env={"INST_CC": "gcc"})
+    program = compiled(
+        "endurance/restless.c", "-fopenmp", "-ldl", compiler="instcc", env={"INST_CC": "gcc"}
+    )
     return start(program, *words, env={**settings, "INST_OUTPUT": folder})
 
 
@@ -60,7 +64,9 @@ def check_result(folder, job):
 def trial(seed, span):
     chance = random.Random(seed)
     number = signal.SIGKILL if chance.random() < 0.2 else chance.choice(CATCHABLE)
-    handling = "default" if number == signal.SIGKILL else chance.choice(["default", "leaves", "repeats"])
+    handling = (
+        "default" if number == signal.SIGKILL else chance.choice(["default", "leaves", "repeats"])
+    )
     folder = f"run-{seed}"
     process = begin(folder, handling, int(number), settings=chance.choice(SETTINGS))
     time.sleep(chance.uniform(0, span))

@@ -10,7 +10,11 @@ from trials import built, limited, play
 
 # PAPI's own, the kernel's beside PAPI, and a sampler's.
 EVERY_KIND = ("-e", f"{FAULTS},software/config=5/", "--sample", FAULTS)
-LIMITS = {"roomy": None, "raisable": limited(NOFILE=(256, 1024)), "tight": limited(NOFILE=(256, 256))}
+LIMITS = {
+    "roomy": None,
+    "raisable": limited(NOFILE=(256, 1024)),
+    "tight": limited(NOFILE=(256, 256)),
+}
 
 
 @pytest.mark.parametrize("way", ["closefrom", "close_range", "syscall", "loop"])
@@ -55,7 +59,9 @@ def test_no_low_number_is_taken(closed):
 
     settings = {"INST_EVENTS": FAULTS, "INST_SAMPLE": FAULTS, "INST_OUTPUT": "run"}
     before = run(plain("harm/descriptors.c", "-fopenmp", "-w"), "lowest", preexec_fn=close)
-    assert run(built("descriptors"), "lowest", preexec_fn=close, env=settings).stdout == before.stdout
+    assert (
+        run(built("descriptors"), "lowest", preexec_fn=close, env=settings).stdout == before.stdout
+    )
     assert Report("run").value(FAULTS, "lowest@") == approx(300, rel=0.1)
 
 

@@ -56,7 +56,9 @@ def test_exits_without_handlers(way):
     ends("by_exit", way, status=3, named="exited with status 3")
 
 
-@pytest.mark.parametrize("scene", ["as_a_daemon", "survives_an_abort_signal", "as_another_user_elsewhere"])
+@pytest.mark.parametrize(
+    "scene", ["as_a_daemon", "survives_an_abort_signal", "as_another_user_elsewhere"]
+)
 def test_endings_that_are_normal_after_all(scene):
     ends(scene, status=0, named="")
 

@@ -6,7 +6,18 @@ from pathlib import Path
 
 import pytest
 from harness import (
-    FAULTS, SANITIZER, Report, compiled, finish, has, measure, run, standin, start, summary_of, unharmed,
+    FAULTS,
+    SANITIZER,
+    Report,
+    compiled,
+    finish,
+    has,
+    measure,
+    run,
+    standin,
+    start,
+    summary_of,
+    unharmed,
 )
 from pytest import approx
 from trials import baseline, built, limited, play, wait_until
@@ -50,14 +61,19 @@ def test_running_out_of_memory(regions):
 @pytest.mark.parametrize("megabytes", range(5, 40, 2))
 def test_too_little_memory_to_start(megabytes):
     limits = limited(AS=(megabytes << 20,) * 2)
-    job = run(built("streams"), "answers", preexec_fn=limits, env={"INST_OUTPUT": "run"}, status=None)
+    job = run(
+        built("streams"), "answers", preexec_fn=limits, env={"INST_OUTPUT": "run"}, status=None
+    )
     # With the least, the loader has no room for libinst itself.
     assert (job.returncode, job.stdout) == (0, "42\n") or "error while loading" in job.stderr
 
 
 @pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer cannot outlive the main thread")
 def test_exit_handlers_after_the_main_thread_has_left():
-    assert play("memory", "main_thread_leaves", flags=("-rdynamic", "-DOWN_STRDUP")) == "done\nexit handler, 0\n"
+    assert (
+        play("memory", "main_thread_leaves", flags=("-rdynamic", "-DOWN_STRDUP"))
+        == "done\nexit handler, 0\n"
+    )
     assert not summary_of("run")["partial"]
 
 

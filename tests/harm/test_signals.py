@@ -58,7 +58,10 @@ def test_an_exception_out_of_functions(compiler):
 
 
 def test_an_exception_out_of_an_mpi_call():
-    assert measure(compiled("harm/throws.cpp", compiler="instcxx"), "mpi", ranks=1).stdout == "caught\n"
+    assert (
+        measure(compiled("harm/throws.cpp", compiler="instcxx"), "mpi", ranks=1).stdout
+        == "caught\n"
+    )
     assert Report("run").value("calls", path="throws/MPI_Barrier") == 1000
     assert faults_at("throws/MPI_Send") < 500 and not summary_of("run")["partial"]
 
@@ -78,7 +81,8 @@ def test_asynchronous_cancellation():
 
 @own_stacks
 @pytest.mark.parametrize(
-    "how, status", [("handler", signal.SIGTERM), ("default", -signal.SIGTERM), ("fault", -signal.SIGSEGV)]
+    "how, status",
+    [("handler", signal.SIGTERM), ("default", -signal.SIGTERM), ("fault", -signal.SIGSEGV)],
 )
 def test_a_small_signal_stack(how, status):
     play("signals", "has_a_small_stack", how, status=status, flags=("-Wl,-z,now",))

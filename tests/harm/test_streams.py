@@ -17,9 +17,13 @@ def ending():
     return " ".join(summary_of("run")["endings"])
 
 
-@pytest.mark.parametrize("command", ["%s answers 2>&1", "%s answers", "(sleep .2; %s answers 2>&1) &"])
+@pytest.mark.parametrize(
+    "command", ["%s answers 2>&1", "%s answers", "(sleep .2; %s answers 2>&1) &"]
+)
 def test_a_child_says_nothing(command):
-    job = inst("run", "-e", "cycles", "--", baseline("streams"), "asks", command, env=standin(**NO_PMU))
+    job = inst(
+        "run", "-e", "cycles", "--", baseline("streams"), "asks", command, env=standin(**NO_PMU)
+    )
     assert job.stdout == "[42\n]\n"
     assert job.stderr.count("cannot count") == job.stderr.count("results are in") == 1
 

@@ -68,8 +68,8 @@ static char *describe_ending(const struct rank_record *record)
     case ENDING_EXEC:
         return must_strdup("replaced by another program through exec");
     default:
-        return must_strdup("still running, or killed without warning (SIGKILL, or a node's "
-                           "failure); shown as of the last snapshot");
+        return must_strdup("still running, or killed without warning (SIGKILL, a node's "
+                           "failure or a bare exit system call); shown as of the last snapshot");
     }
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/modules.h"
 #include "runtime/runtime.h"
 #include "support/linkage.h"
+#include "support/text.h"
 #include "wrappers/binding/stubs.h"
 
 #include <gnu/libc-version.h>
@@ -101,9 +102,9 @@ static const void *stand_in(struct name *name, const void *target)
 const void *bindings_stand_in(const char *symbol, const void *found)
 {
     struct name *name = wrapped(symbol);
-    const bool is_meant = name->owner == ANY_LIBRARY || linkage_holds(&c_library, found) ||
+    const bool is_known = name->owner == ANY_LIBRARY || linkage_holds(&c_library, found) ||
                           existing_binding(name, found, NULL);
-    return is_meant ? stand_in(name, found) : found;
+    return is_known ? stand_in(name, found) : found;
 }
 
 static bool bind_lazily(const struct linkage *module, const struct import *import,
@@ -139,6 +140,15 @@ static bool bind(const struct linkage *module, const struct import *import, stru
     return stub == target || linkage_write(module, import->place, (uintptr_t)stub);
 }
 
+/* An import has no version if a sanitizer or another tool stands in for the C library; but nor has
+ * it if some library uses an everyday word for a function of its own. */
+static bool is_meant(const struct name *name, const struct import *import)
+{
+    return name->owner == ANY_LIBRARY ||
+           (import->is_foreign &&
+            (import->is_versioned || !is_one_of(import->name, "daemon dup sigset ssignal")));
+}
+
 static void bind_module(const struct linkage *module)
 {
     struct import import;
@@ -147,8 +157,7 @@ static void bind_module(const struct linkage *module)
         return;
     for (size_t cursor = 0; linkage_next_import(module, &cursor, &import);) {
         struct name *name = wrapped(import.name);
-        if (name && (name->owner == ANY_LIBRARY || import.is_versioned) &&
-            !bind(module, &import, name))
+        if (name && is_meant(name, &import) && !bind(module, &import, name))
             session_note("the system forbids changing some libraries' imports, so their MPI and "
                          "OpenMP calls were not measured; set LD_BIND_NOW=1");
     }
@@ -186,9 +195,17 @@ static int bind_if_new(struct dl_phdr_info *info, size_t size, void *context)
     return 0;
 }
 
+static _Atomic uint64_t known;
+
+bool bindings_are_behind(void)
+{
+    struct progress progress = {.known = known};
+    dl_iterate_phdr(count_module, &progress);
+    return progress.added != progress.known;
+}
+
 void bindings_catch_up(void)
 {
-    static uint64_t known;
     struct progress progress = {.known = known};
     if (!known)
         linkage_of(&c_library, gnu_get_libc_version());

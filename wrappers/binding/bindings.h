@@ -15,6 +15,7 @@ void bindings_add(const struct wrapper *list, enum name_owner owner);
 /* Rewrites the modules that were loaded since the last call. The caller must be inside the loader,
  * so that no other thread has one half loaded. */
 void bindings_catch_up(void);
+bool bindings_are_behind(void);
 /* Whether the address is in a module that was there at the first call. */
 bool bindings_is_original(const void *address);
 

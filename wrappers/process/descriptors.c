@@ -7,6 +7,7 @@
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum { RANGE_UNSHARE = 2 };
@@ -26,38 +27,58 @@ struct outcome process_descriptor_call(struct call *call, size_t first)
 
 struct outcome process_dup_onto(struct call *call, size_t first)
 {
-    const int number = (int)call_word(call, first + 1);
-    if (is_ours(number)) {
-        struct quiet saved;
-        quiet_begin(&saved);
-        descriptors_vacate(number);
-        quiet_end(&saved);
+    if (!session_is_ours())
+        return call_pass(call);
+    struct quiet saved;
+    quiet_begin(&saved);
+    descriptors_vacate((int)call_word(call, first + 1));
+    if (descriptors_have((int)call_word(call, first)))
+        call_set_word(call, first, (word)-1);
+    descriptors_placing_begin();
+    errno = saved.error;
+    const word result = call_forward(call);
+    saved.error = errno;
+    descriptors_placing_end();
+    quiet_end(&saved);
+    return call_return(result);
+}
+
+struct range_call {
+    struct call *call;
+    size_t first;
+    word result;
+};
+
+/* One call for each stretch between inst's numbers. */
+static void close_around_ours(void *argument)
+{
+    struct range_call *range = argument;
+    unsigned from = (unsigned)call_word(range->call, range->first);
+    const unsigned last = (unsigned)call_word(range->call, range->first + 1);
+    for (bool is_done = false; !is_done && (int)range->result == 0;) {
+        const int ours = descriptors_next(from);
+        const bool is_within = ours >= 0 && (unsigned)ours <= last;
+        call_set_word(range->call, range->first, from);
+        call_set_word(range->call, range->first + 1, is_within ? (unsigned)ours - 1 : last);
+        if (!is_within || (unsigned)ours > from)
+            range->result = call_forward(range->call);
+        is_done = !is_within || (unsigned)ours == last;
+        from = (unsigned)ours + 1;
     }
-    return process_descriptor_call(call, first);
 }
 
 struct outcome process_close_range(struct call *call, size_t first)
 {
-    unsigned from = (unsigned)call_word(call, first);
-    const unsigned last = (unsigned)call_word(call, first + 1);
-    if (from > last || !session_is_ours())
+    struct range_call range = {call, first, 0};
+    if ((unsigned)call_word(call, first) > (unsigned)call_word(call, first + 1) ||
+        !session_is_ours())
         return call_pass(call);
     /* Left with the old table, the flusher would hold the program's files open. */
-    const bool is_paused = (call_word(call, first + 2) & RANGE_UNSHARE) && flusher_pause();
-    word result = 0;
-    for (bool is_done = false; !is_done && (int)result == 0;) {
-        const int ours = descriptors_next(from);
-        is_done = ours < 0 || (unsigned)ours >= last;
-        call_set_word(call, first, from);
-        call_set_word(call, first + 1,
-                      ours >= 0 && (unsigned)ours <= last ? (unsigned)ours - 1 : last);
-        if (ours < 0 || (unsigned)ours > from)
-            result = call_forward(call);
-        from = (unsigned)ours + 1;
-    }
-    if (is_paused)
-        flusher_resume();
-    return call_return(result);
+    if (call_word(call, first + 2) & RANGE_UNSHARE)
+        flusher_step_aside(close_around_ours, &range);
+    else
+        close_around_ours(&range);
+    return call_return(range.result);
 }
 
 static struct outcome on_closefrom(struct call *call)

@@ -9,16 +9,23 @@
 #include "wrappers/wrappers.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
-static atomic_bool is_watching, may_be_behind;
+static THREAD_LOCAL bool may_be_behind; /* this thread has called dlopen() */
+static _Atomic pid_t watched;
+
+/* A child may have inherited the loader's lock, taken. */
+static bool is_watching(void)
+{
+    return watched && watched == getpid();
+}
 
 static void catch_up(void)
 {
-    if (!is_watching)
+    if (!is_watching())
         return;
     struct quiet saved;
     quiet_begin(&saved);
-    may_be_behind = false;
     session_note_libraries();
     bindings_catch_up();
     quiet_end(&saved);
@@ -49,7 +56,7 @@ static void catch_up_from_outside(void)
 
 void libraries_watch(void)
 {
-    is_watching = true;
+    watched = getpid();
     catch_up_from_outside();
 }
 
@@ -66,7 +73,9 @@ static struct outcome on_dlsym(struct call *call)
     void *handle = (void *)call_word(call, 0);
     if (handle == RTLD_NEXT)
         return call_pass(call);
-    if (may_be_behind)
+    const bool has_opened = may_be_behind;
+    may_be_behind = false;
+    if (has_opened && is_watching() && bindings_are_behind())
         catch_up_from_outside();
     const char *symbol = (const char *)call_word(call, 1);
     if (!bindings_have(symbol) ||

@@ -7,13 +7,16 @@
 
 #include <sched.h>
 
+static void forward(void *argument)
+{
+    struct call *call = argument;
+    call_set_word(call, 0, call_forward(call));
+}
+
 static struct outcome call_alone(struct call *call)
 {
-    if (!flusher_pause())
-        return call_pass(call);
-    const word result = call_forward(call);
-    flusher_resume();
-    return call_return(result);
+    flusher_step_aside(forward, call);
+    return call_return(call_word(call, 0));
 }
 
 /* No thread can be started after CLONE_NEWPID, so the flusher stays unless it is in the way. */
