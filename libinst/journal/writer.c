@@ -137,9 +137,12 @@ static bool open_anew(struct journal_writer *writer)
 {
     struct stat status;
     descriptors_opening_begin();
-    /* Lustre gives a file one stripe, which makes appending cheap, only if it is created so. */
-    const int32_t opened =
-        descriptor_keep(open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    /* Lustre gives a file one stripe, which makes appending cheap, only if it is created so. But
+     * with 9p, a descriptor that was opened to append never stops. */
+    const int created = open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (created >= 0)
+        close(created);
+    const int32_t opened = descriptor_keep(open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     descriptors_opening_end();
     if (opened < 0)
         return false;
