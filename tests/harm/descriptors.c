@@ -110,10 +110,40 @@ static void forks(void)
     IN("after", touch(2000));
 }
 
+static volatile int is_done;
+
+static void *brief(void *unused)
+{
+    IN("brief", spin(1));
+    return unused;
+}
+
+static void *start_threads(void *unused)
+{
+    for (int i = 0; i < 300; i++)
+        on_thread(brief, 0);
+    is_done = 1;
+    return unused;
+}
+
+static void redirects_while_threads_start(void)
+{
+    pthread_t thread;
+    int failures = 0;
+    pthread_create(&thread, NULL, start_threads, NULL);
+    while (!is_done) {
+        failures += dup2(STDOUT_FILENO, 3) != 3;
+        spin(3000);
+        failures += close(3) != 0;
+    }
+    printf("%d failures\n", failures);
+}
+
 static void logs_to_two(void)
 {
     close(STDERR_FILENO);
     dprintf(open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600), "data\n");
 }
 
-PLAY(SCENE(reuses), SCENE(guards), SCENE(lowest), SCENE(exhausts), SCENE(forks), SCENE(logs_to_two))
+PLAY(SCENE(reuses), SCENE(guards), SCENE(lowest), SCENE(exhausts), SCENE(forks),
+     SCENE(redirects_while_threads_start), SCENE(logs_to_two))

@@ -1,6 +1,8 @@
 /* Every way to end, after work that must be kept. */
 #include "scene.h"
 
+#include <setjmp.h>
+
 static void work(void)
 {
     IN("finished", touch(1000));
@@ -110,6 +112,30 @@ static void as_another_user_elsewhere(void)
         say("not root\n");
 }
 
+static sigjmp_buf back;
+
+static void recover(int number)
+{
+    siglongjmp(back, number);
+}
+
+static void by_overflow_after_a_recovery(void)
+{
+    work();
+    once(SIGSEGV, recover);
+    if (!sigsetjmp(back, 1))
+        *(volatile int *)words[2] = 1;
+    overflow(NULL);
+}
+
+static void by_a_sanitizers_report(void)
+{
+    work();
+    char *volatile block = malloc(1);
+    free(block);
+    printf("%d\n", *(volatile char *)block); /* NOLINT(clang-analyzer-unix.Malloc) */
+}
+
 static void *crash_after_the_end(void *unused)
 {
     /* Only the sealing keeps the process alive for long enough. */
@@ -128,6 +154,7 @@ static void with_a_thread_left(void)
 }
 
 PLAY(SCENE(by_signal), SCENE(after_a_handler), SCENE(after_a_fault_handler),
-     SCENE(by_overflow_despite_a_handler), SCENE(by_abort), SCENE(while_suspended), SCENE(by_exit),
+     SCENE(by_overflow_despite_a_handler), SCENE(by_overflow_after_a_recovery),
+     SCENE(by_a_sanitizers_report), SCENE(by_abort), SCENE(while_suspended), SCENE(by_exit),
      SCENE(as_a_daemon), SCENE(survives_an_abort_signal), SCENE(as_another_user_elsewhere),
      SCENE(with_a_thread_left))

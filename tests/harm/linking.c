@@ -60,6 +60,29 @@ static void compares(void)
            strrchr(found.dli_fname, '/'));
 }
 
+static void reads_its_action(void)
+{
+    struct sigaction old;
+    sigaction(SIGUSR1, NULL, &old);
+    printf("%d %d\n", old.sa_handler == SIG_DFL, signal(SIGTERM, SIG_IGN) == SIG_DFL);
+}
+
+static void *nothing(void *unused)
+{
+    return unused;
+}
+
+static void forks_a_thread(void)
+{
+    int status = -1;
+    if (fork() == 0) {
+        on_thread(nothing, 0);
+        _exit(0);
+    }
+    wait(&status);
+    printf("%d\n", status);
+}
+
 static void keeps_an_error(void)
 {
     dlopen("/nonexistent", RTLD_NOW);
@@ -76,5 +99,5 @@ static void finds_namesakes(void)
     printf("%g %g %d\n", filter(1.5), own(2), *(int *)dlsym(library, "daemon"));
 }
 
-PLAY(SCENE(loads), SCENE(reloads), SCENE(probes), SCENE(compares), SCENE(keeps_an_error),
-     SCENE(finds_namesakes))
+PLAY(SCENE(loads), SCENE(reloads), SCENE(probes), SCENE(compares), SCENE(reads_its_action),
+     SCENE(forks_a_thread), SCENE(keeps_an_error), SCENE(finds_namesakes))

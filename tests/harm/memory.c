@@ -144,6 +144,19 @@ static void goes_on_meanwhile(void)
         raise(SIGTERM);
 }
 
+/* No fork handler runs. */
+static void forks_barely(void)
+{
+    int status = -1;
+    IN("before", touch(1000));
+    if (bare_call(SYS_clone, SIGCHLD, 0) == 0) {
+        IN("child", touch(1000));
+        _exit(0);
+    }
+    wait(&status);
+    printf("%d\n", status);
+}
+
 static void unshares(void)
 {
     IN("before", touch(1000));
@@ -164,4 +177,4 @@ static void unshares(void)
 
 PLAY(SCENE(shows_its_heap), SCENE(churns), SCENE(allocates_a_lot), SCENE(runs_out),
      SCENE(main_thread_leaves), SCENE(holds_the_loaders_lock), SCENE(goes_on_meanwhile),
-     SCENE(unshares))
+     SCENE(forks_barely), SCENE(unshares))

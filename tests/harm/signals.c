@@ -1,6 +1,7 @@
 /* Programs with signal handlers, jumps and cancellation. */
 #include "scene.h"
 
+#include <fenv.h>
 #include <limits.h>
 #include <omp.h>
 #include <setjmp.h>
@@ -41,19 +42,24 @@ static void give_up(int number)
 
 static void jumps(void)
 {
+    static timer_t timer;
+    const int number = is_word(3, "interrupted") ? SIGINT : SIGALRM;
+    timer_create(CLOCK_MONOTONIC,
+                 &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number}, &timer);
     for (hits = 0; hits < 200; hits++) {
         /* System V's handlers are for one use. */
         sigaction(
-            SIGALRM,
+            number,
             &(struct sigaction){.sa_handler = give_up, .sa_flags = hits % 2 ? SA_RESETHAND : 0},
             NULL);
         if (sigsetjmp(back, 1))
             continue;
-        if (is_word(2, "steps"))
-            for (every(100 + hits, 0);;)
+        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1000L * (100 + hits)},
+                      NULL);
+        for (;;)
+            if (is_word(2, "steps"))
                 step();
-        if (is_word(2, "execs"))
-            for (every(100 + hits, 0);;)
+            else
                 execv("/nonexistent", words);
     }
     for (int i = 0; i < 10; i++)
@@ -88,6 +94,39 @@ static void jumps_within(void)
     inst_region_end("attempt");
     touch(1000);
     inst_region_end("outer");
+}
+
+static __attribute__((noinline)) void save_and_restore(void)
+{
+    static sigjmp_buf copy;
+    if (sigsetjmp(copy, 0))
+        return;
+    memcpy(back, copy, sizeof back);
+    siglongjmp(back, 1);
+}
+
+static void jumps_through_a_copy(void)
+{
+    if (sigsetjmp(back, 0))
+        return;
+    inst_region_begin("outer");
+    save_and_restore();
+    touch(1000);
+    inst_region_end("outer");
+}
+
+static void keeps_its_floating_point_state(void)
+{
+    printf("%d ", fetestexcept(FE_ALL_EXCEPT));
+    feenableexcept(FE_ALL_EXCEPT);
+    for (int i = 0; i < 20000; i++) {
+#pragma omp parallel num_threads(1)
+        {
+            step();
+#pragma omp barrier
+        }
+    }
+    printf("%d\n", fetestexcept(FE_ALL_EXCEPT));
 }
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -285,6 +324,7 @@ static void queues(void)
     printf("%d out of order\n", disorder);
 }
 
-PLAY(SCENE(handles), SCENE(jumps), SCENE(jumps_out_of_a_team), SCENE(jumps_within), SCENE(cancels),
+PLAY(SCENE(handles), SCENE(jumps), SCENE(jumps_out_of_a_team), SCENE(jumps_within),
+     SCENE(jumps_through_a_copy), SCENE(keeps_its_floating_point_state), SCENE(cancels),
      SCENE(cancels_anywhere), SCENE(has_a_small_stack), SCENE(has_a_small_thread),
      SCENE(has_a_deep_handler), SCENE(repairs_faults), SCENE(reads_actions_back), SCENE(queues))

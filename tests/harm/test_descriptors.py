@@ -76,6 +76,10 @@ def test_a_forked_child_has_none():
     assert Report("run").value(FAULTS, "after") == approx(2000, rel=0.01)
 
 
+def test_dup2_never_meets_a_counter_that_is_being_opened():
+    assert play("descriptors", "redirects_while_threads_start") == "0 failures\n"
+
+
 def test_a_shells_redirections():
     script = "exec 3>a 9>b 200>c 255>d; echo 1 >&3; echo 2 >&200; cat a b c d; ls /proc/$$/fd/4"
     Path("script").write_text(f"#!/bin/bash\n{script} 2>/dev/null\n")

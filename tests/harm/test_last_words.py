@@ -41,6 +41,7 @@ def test_real_time_signals(above):
         ("by_abort handled", "SIGABRT"),
         ("by_abort ignored", "SIGABRT"),
         ("while_suspended", "SIGTERM"),
+        ("by_overflow_after_a_recovery", "SIGSEGV"),
         ("by_overflow_despite_a_handler", "SIGSEGV"),
         ("by_overflow_despite_a_handler on_a_stack_it_lacks", "SIGSEGV"),
     ],
@@ -61,6 +62,14 @@ def test_exits_without_handlers(way):
 )
 def test_endings_that_are_normal_after_all(scene):
     ends(scene, status=0, named="")
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the harness takes any report for a failure")
+def test_a_sanitizers_report():
+    program = built("endings", "-fsanitize=address")
+    measure(program, "by_a_sanitizers_report", status=1, env={"ASAN_OPTIONS": "log_path=log"})
+    assert Report("run").value(FAULTS, "finished") >= 1000
+    assert any("a sanitizer ended" in note for note in summary_of("run")["notes"])
 
 
 def test_a_crash_during_the_sealing_does_not_count():

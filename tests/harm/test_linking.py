@@ -58,7 +58,9 @@ def test_ways_of_linking_a_module(flags):
     assert entries() == 4
 
 
-@pytest.mark.parametrize("flags", ["-pg", "-no-pie -fno-pie", "-fno-plt", "-Wl,-z,now"])
+@pytest.mark.parametrize(
+    "flags", ["-pg", "-pg -Wl,--no-as-needed -lgomp", "-no-pie -fno-pie", "-fno-plt", "-Wl,-z,now"]
+)
 def test_ways_of_linking_the_program(flags):
     host = plain(*HOST, *flags.split())
     assert unharmed(host, "compares").startswith("1 1 ")
@@ -137,3 +139,27 @@ def test_a_program_with_addresssanitizer(options):
     settings = [f"{name}={value}" for name, value in options.items()]
     assert unharmed("env", *settings, host, "loads", library, "now") == "1000 0\n"
     assert entries() == 4
+
+
+@pytest.mark.parametrize(
+    "scene, output", [("reads_its_action", "1 1\n"), ("forks_a_thread", "0\n")]
+)
+@pytest.mark.parametrize(
+    "compiler, checked", [("gcc", "address"), ("gcc", "thread"), ("clang", "address")]
+)
+@not_sanitized
+def test_programs_whose_sanitizer_stands_in_for_the_c_library(compiler, checked, scene, output):
+    Path("probe.c").write_text("int main(void) { return 0; }")
+    probe = f"{compiler} -fsanitize={checked} probe.c && setarch -R ./a.out"
+    if run("sh", "-c", f"({probe}) 2>/dev/null", status=None).returncode:
+        pytest.skip("this sanitizer does not work here")
+    host = plain(*HOST, "-pthread", f"-fsanitize={checked}", compiler=compiler)
+    assert unharmed("setarch", "-R", host, scene) == output
+
+
+@pytest.mark.skipif(not has("valgrind"), reason="Valgrind is missing")
+@not_sanitized
+def test_valgrind_is_left_to_itself():
+    words = "valgrind", "-q", "--tool=none", plain(*HOST), "reads_its_action"
+    job = measure(*words)
+    assert job.stdout == "1 1\n" and job.stderr.count("\n") == job.stderr.count("unmeasured") == 1

@@ -100,6 +100,11 @@ def test_a_stalled_disk_does_not_keep_the_program_from_being_ended(scene):
     finish(process, -signal.SIGTERM, timeout=60)
 
 
+def test_a_child_that_no_fork_handler_has_seen():
+    assert play("memory", "forks_barely", what=SAMPLED) == "0\n"
+    assert not Report("run").select("calls", "child")
+
+
 @pytest.mark.parametrize("way", ["function", "syscall"])
 def test_namespaces(way):
     play("memory", "unshares", way)

@@ -3,9 +3,9 @@
 import signal
 
 import pytest
-from harness import FAULTS, SANITIZER, Report, compiled, has, measure, summary_of
+from harness import FAULTS, SANITIZER, Report, compiled, has, measure, standin, summary_of
 from pytest import approx
-from trials import play
+from trials import built, play
 
 EXACT = ("-e", FAULTS, "--exact")
 own_stacks = pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer needs more stack")
@@ -24,9 +24,9 @@ def test_every_region_in_a_handler_is_counted():
     assert total_calls("checkpoint") == 300
 
 
-@pytest.mark.parametrize("out_of", ["steps", "execs"])
+@pytest.mark.parametrize("out_of", ["steps", "execs", "execs interrupted"])
 def test_recording_goes_on_after_a_handler_jumps(out_of):
-    play("signals", "jumps", out_of, what=EXACT)
+    play("signals", "jumps", *out_of.split(), what=EXACT)
     assert faults_at("signals/after") == approx(10000, rel=0.01)
     assert not summary_of("run")["partial"]
     assert not any("region" in note for note in summary_of("run")["notes"])
@@ -36,6 +36,18 @@ def test_a_jump_out_of_a_lock_in_a_parallel_region():
     play("signals", "jumps_out_of_a_team")
     assert faults_at("signals/after") == approx(10000, rel=0.01)
     assert Report("run").value(FAULTS, "jumps_out_of_a_team@") < 100
+
+
+def test_a_jump_through_a_copied_buffer():
+    play("signals", "jumps_through_a_copy")
+    assert faults_at("signals/outer") == approx(1000, rel=0.02)
+
+
+@pytest.mark.parametrize("analysis", ["overview", "general-exploration"])
+def test_floating_point_flags_and_traps(analysis):
+    options = {"what": ("-a", analysis), "env": standin("skx", COUNTERS=4)}
+    assert measure(built("signals"), "keeps_its_floating_point_state", **options).stdout == "0 0\n"
+    assert total_calls("step") == 20000
 
 
 def test_a_jump_ends_only_what_it_skips():

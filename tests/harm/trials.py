@@ -5,7 +5,7 @@ import time
 
 from harness import compiled, plain, unharmed
 
-FLAGS = ("-fopenmp", "-pthread", "-ldl", "-w")
+FLAGS = ("-fopenmp", "-pthread", "-ldl", "-lm", "-w")
 
 
 def built(name, *flags):

@@ -130,12 +130,25 @@ def prepare():
 def build_program(source, job):
     """Links as instcc does. The program and libinst end up in `job`."""
     shutil.copy(TREE / "lib/libinst.so.1", job)
-    includes = [SOURCE / "libinst/include", ROOT / "usr/lib" / TRIPLET / "openmpi/include"]
+    includes = [
+        TESTS / "programs",
+        SOURCE / "libinst/include",
+        ROOT / "usr/lib" / TRIPLET / "openmpi/include",
+    ]
     run(
         *COMPILER,
-        *["-O2", "-g", "-fopenmp", TESTS / source, "-o", job / Path(source).stem],
+        *[
+            "-O2",
+            "-g",
+            "-w",
+            "-D_GNU_SOURCE",
+            "-fopenmp",
+            TESTS / source,
+            "-o",
+            job / Path(source).stem,
+        ],
         *[f"-I{folder}" for folder in includes],
-        *["-Wl,--no-as-needed", TREE / "lib/inst/libinst-link.so", "-l:libmpi.so.40"],
+        *["-Wl,--no-as-needed", TREE / "lib/inst/libinst-link.so", "-l:libmpi.so.40", "-lm"],
         "-Wl,-rpath,$ORIGIN",
     )
 

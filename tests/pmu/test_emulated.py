@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import ENVIRONMENT, Report, inst, prose
+from harness import ENVIRONMENT, FAULTS, Report, inst, prose
 from pmu import guest, known_counts
 
 CACHE_EVENTS = ["PAPI_L1_DCM", "PAPI_L1_DCA"]
@@ -17,6 +17,13 @@ LAUNCHES = {
     "sampled": known_counts.SAMPLING | {"INST_EVENTS": "instructions"},
     "default": {},
 }
+# Those that go through code of AArch64's own: program, scene, status, and a path with 1,000 faults.
+SCENES = [
+    ("signals", "jumps_within", 0, "signals/outer"),
+    ("signals", "jumps_through_a_copy", 0, "signals/outer"),
+    ("endings", "after_a_fault_handler", 139, "endings/finished"),
+    ("endings", "by_overflow_after_a_recovery", 139, "endings/finished"),
+]
 # Debian's kernel starts at 3, where PAPI turns itself off even for root.
 PERMIT_PAPI = "echo 2 >/proc/sys/kernel/perf_event_paranoid"
 
@@ -39,6 +46,10 @@ def job():
         guest.build_program("programs/known_loops.c", folder)
         script = [command("fallback", known_counts.COUNTING), PERMIT_PAPI]
         script += [command(*launch) for launch in LAUNCHES.items()]
+        for program, scene, *_ in SCENES:
+            guest.build_program(f"harm/{program}.c", folder)
+            settings = f"INST_EVENTS={FAULTS} INST_OUTPUT={scene}"
+            script += [f"{settings} ./{program} {scene}; echo $? >{scene}.status"]
         console = guest.boot(folder, "\n".join(script))
         for launch in "fallback", *LAUNCHES:
             assert f"{launch} ended well" in console, console
@@ -69,3 +80,11 @@ def test_cycle_samples_estimate_each_function(job):
 
 def test_default_analysis_finds_one_cycle_per_instruction(job):
     assert Report(job / "default").value("CPI", "long_loop") == pytest.approx(1, rel=0.001)
+
+
+@pytest.mark.parametrize(("program", "scene", "status", "path"), SCENES)
+def test_jumps_and_signal_stacks(job, program, scene, status, path):
+    assert (job / f"{scene}.status").read_text() == f"{status}\n"
+    assert Report(job / scene).value(FAULTS, path=path) == pytest.approx(1000, rel=0.02)
+    assert scene != "jumps_within" or Report(job / scene).value(FAULTS, "attempt") < 10
+    assert ("SIGSEGV" in inst("report", job / scene).stdout) == (status != 0)
