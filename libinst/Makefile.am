@@ -26,23 +26,8 @@ libinst_libcore_a_SOURCES = \
   libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
   libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
   libinst/planning/counting_plan.c libinst/planning/planning.h libinst/planning/sampling_plan.c \
-  libinst/journal/layout.h libinst/journal/reader.c libinst/journal/reader.h \
-  libinst/journal/writer.c libinst/journal/writer.h
-
-noinst_LIBRARIES += libinst/libprofile.a
-libinst_libprofile_a_SOURCES = \
-  libinst/profile/checksum.c libinst/profile/checksum.h libinst/profile/draft.c \
-  libinst/profile/draft.h libinst/profile/index.c libinst/profile/inputs.c \
-  libinst/profile/inputs.h libinst/profile/join.c libinst/profile/naming.c \
-  libinst/profile/naming.h libinst/profile/packing.c libinst/profile/packing.h \
-  libinst/profile/part.c libinst/profile/part.h libinst/profile/proxy.c libinst/profile/proxy.h \
-  libinst/profile/recover.c libinst/profile/recover.h libinst/profile/schema.c \
-  libinst/profile/schema.h libinst/profile/seal.c libinst/profile/split.c \
-  libinst/profile/split.h libinst/profile/store.c libinst/profile/store.h \
-  libinst/profile/summary.c libinst/profile/summary.h libinst/profile/summary_store.c \
-  libinst/profile/summary_store.h libinst/profile/symbols.c libinst/profile/symbols.h \
-  libinst/profile/table.c libinst/profile/table.h libinst/profile/tally.c \
-  libinst/profile/tally.h libinst/profile/walk.c libinst/profile/walk.h
+  libinst/format/layout.h libinst/format/reader.c libinst/format/reader.h \
+  libinst/format/tables.h libinst/format/writer.c libinst/format/writer.h
 
 runtime_sources = \
   libinst/runtime/checkers.c libinst/runtime/checkers.h libinst/runtime/configure.c \

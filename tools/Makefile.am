@@ -9,14 +9,27 @@ tools_libtools_a_SOURCES = \
   tools/import/import.c tools/import/lines.c tools/import/numbers.c tools/merge/crew.h \
   tools/merge/dispatch.c tools/merge/dispatch.h tools/merge/merge.c \
   tools/run/command.c tools/run/remote.c tools/run/run.c tools/run/run.h \
-  tools/views/findings.c tools/views/findings.h tools/views/format.c tools/views/format.h \
-  tools/views/grid.c tools/views/grid.h tools/views/groups.c tools/views/groups.h \
+  tools/query/findings.c tools/query/findings.h tools/views/format.c tools/views/format.h \
+  tools/views/grid.c tools/views/grid.h tools/query/groups.c tools/query/groups.h \
   tools/views/hosts.c tools/views/hosts.h tools/views/records.c tools/views/records.h \
   tools/views/remarks.c tools/views/sampled.c tools/views/sampled.h tools/views/sections.c \
   tools/views/siblings.c tools/views/siblings.h tools/views/signals.c tools/views/signals.h \
-  tools/views/source.c tools/views/study.c tools/views/study.h tools/views/summary.c \
-  tools/views/text.c tools/views/text.h tools/views/values.c tools/views/writer.c \
+  tools/views/source.c tools/query/study.c tools/query/study.h tools/views/summary.c \
+  tools/views/text.c tools/views/text.h tools/query/values.c tools/views/writer.c \
   tools/views/html/heat_map.c tools/views/html/html.c tools/views/html/html.h
+
+noinst_LIBRARIES += tools/libstore.a
+tools_libstore_a_SOURCES = \
+  tools/store/checksum.c tools/store/checksum.h tools/store/draft.c tools/store/draft.h \
+  tools/store/index.c tools/store/inputs.c tools/store/inputs.h tools/store/join.c \
+  tools/store/naming.c tools/store/naming.h tools/store/packing.c tools/store/packing.h \
+  tools/store/part.c tools/store/part.h tools/store/proxy.c tools/store/proxy.h \
+  tools/store/recover.c tools/store/recover.h tools/store/schema.c tools/store/schema.h \
+  tools/store/seal.c tools/store/split.c tools/store/split.h tools/store/store.c \
+  tools/store/store.h tools/store/summary.c tools/store/summary.h tools/store/summary_store.c \
+  tools/store/summary_store.h tools/store/symbols.c tools/store/symbols.h tools/store/table.c \
+  tools/store/table.h tools/store/tally.c tools/store/tally.h tools/store/walk.c \
+  tools/store/walk.h
 
 page_files = \
   tools/views/html/page.html tools/views/html/page.css tools/views/html/charts.js \
@@ -24,7 +37,7 @@ page_files = \
 tools/views/html/html.$(OBJEXT): $(page_files)
 EXTRA_DIST += $(page_files) tools/merge/mpi_main.c
 
-tool_archives = tools/libtools.a libinst/libprofile.a libinst/libcore.a
+tool_archives = tools/libtools.a tools/libstore.a libinst/libcore.a
 tool_libraries = $(tool_archives) $(TOOL_RPATH) $(HDF5_LIBS) $(LIBDW_LIBS) $(JANSSON_LIBS) \
   -l:libstdc++.so.6 -lm -ldl -lrt
 

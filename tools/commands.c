@@ -1,8 +1,8 @@
 /* The subcommands, with their help. */
-#include "profile/recover.h"
 #include "support/names.h"
 #include "tools/cli.h"
 #include "tools/definitions/files.h"
+#include "tools/store/recover.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,6 +1,6 @@
 #include "tools/files.h"
 
-#include "profile/draft.h"
+#include "tools/store/draft.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 #include "runtime/ending.h"
 
-#include "journal/reader.h"
+#include "format/reader.h"
 #include "runtime/checkers.h"
 #include "runtime/helper.h"
 #include "runtime/messages.h"

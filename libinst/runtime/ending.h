@@ -3,7 +3,7 @@
 #ifndef INST_RUNTIME_ENDING_H
 #define INST_RUNTIME_ENDING_H
 
-#include "journal/layout.h"
+#include "format/layout.h"
 
 #include <signal.h>
 

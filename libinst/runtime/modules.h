@@ -2,7 +2,7 @@
 #ifndef INST_RUNTIME_MODULES_H
 #define INST_RUNTIME_MODULES_H
 
-#include "journal/writer.h"
+#include "format/writer.h"
 
 /* Catches up with dlopen. It takes the loader's lock, so it is called only at the start and from
  * the loader's own calls; the rest takes none. */

@@ -2,7 +2,7 @@
 #ifndef INST_RUNTIME_PATHS_H
 #define INST_RUNTIME_PATHS_H
 
-#include "journal/layout.h"
+#include "format/layout.h"
 
 enum {
     MAX_DEPTH = 100,

@@ -2,7 +2,7 @@
 #ifndef INST_RUNTIME_RUNTIME_H
 #define INST_RUNTIME_RUNTIME_H
 
-#include "journal/layout.h"
+#include "format/layout.h"
 
 struct cell;
 

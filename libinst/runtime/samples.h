@@ -6,7 +6,7 @@
 #ifndef INST_RUNTIME_SAMPLES_H
 #define INST_RUNTIME_SAMPLES_H
 
-#include "journal/writer.h"
+#include "format/writer.h"
 #include "runtime/thread.h"
 
 enum { MOST_MARKS = 256 };

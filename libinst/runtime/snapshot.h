@@ -2,7 +2,7 @@
 #ifndef INST_RUNTIME_SNAPSHOT_H
 #define INST_RUNTIME_SNAPSHOT_H
 
-#include "journal/layout.h"
+#include "format/layout.h"
 
 void snapshots_start(void);
 

@@ -2,7 +2,7 @@
 #ifndef INST_SUPPORT_MEASURES_H
 #define INST_SUPPORT_MEASURES_H
 
-#include "support/base.h"
+#include "format/tables.h"
 
 enum measure {
     MEASURE_CALLS,
@@ -36,8 +36,6 @@ enum measure {
     MEASURE_SLOW_NODE_TIME,
     MEASURE_COUNT,
 };
-
-enum combination { COMBINE_SUM, COMBINE_MAX, COMBINE_MIN };
 
 struct measure_info {
     const char *name, *unit;

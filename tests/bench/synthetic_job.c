@@ -2,9 +2,9 @@
  * node is slow.
  *
  * Usage: synthetic_job FOLDER NODES RANKS-PER-NODE THREADS REGIONS */
-#include "journal/writer.h"
-#include "profile/recover.h"
+#include "format/writer.h"
 #include "support/launch.h"
+#include "tools/store/recover.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "journal/reader.h"
-#include "journal/writer.h"
+#include "format/reader.h"
+#include "format/writer.h"
 #include "tests/unit/suites.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* inst diff */
 #include "tools/diff/match.h"
-#include "tools/views/findings.h"
+#include "tools/query/findings.h"
 #include "tools/views/grid.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tools/diff/match.h"
 
-#include "tools/views/study.h"
+#include "tools/query/study.h"
 
 #include <stdlib.h>
 #include <string.h>

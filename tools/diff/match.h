@@ -2,7 +2,7 @@
 #ifndef INST_TOOLS_DIFF_MATCH_H
 #define INST_TOOLS_DIFF_MATCH_H
 
-#include "profile/part.h"
+#include "tools/store/part.h"
 
 enum { OLD, NEW };
 

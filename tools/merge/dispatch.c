@@ -1,7 +1,7 @@
 #include "tools/merge/dispatch.h"
 
-#include "profile/packing.h"
 #include "tools/merge/crew.h"
+#include "tools/store/packing.h"
 
 #include <stdlib.h>
 #include <string.h>

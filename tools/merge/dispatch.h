@@ -3,7 +3,7 @@
 #ifndef INST_TOOLS_MERGE_DISPATCH_H
 #define INST_TOOLS_MERGE_DISPATCH_H
 
-#include "profile/inputs.h"
+#include "tools/store/inputs.h"
 
 struct dispatch;
 

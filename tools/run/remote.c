@@ -1,10 +1,10 @@
 /* inst run --target: prepare a folder on the host, run there, and fetch the merged result. */
-#include "profile/store.h"
 #include "support/launch.h"
 #include "support/locate.h"
 #include "tools/definitions/files.h"
 #include "tools/files.h"
 #include "tools/run/run.h"
+#include "tools/store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

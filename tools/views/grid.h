@@ -2,8 +2,8 @@
 #ifndef INST_TOOLS_VIEWS_GRID_H
 #define INST_TOOLS_VIEWS_GRID_H
 
+#include "tools/query/study.h"
 #include "tools/views/format.h"
-#include "tools/views/study.h"
 
 /* Rows borrow their tallies. */
 struct grid {

@@ -2,7 +2,7 @@
 #ifndef INST_TOOLS_VIEWS_HOSTS_H
 #define INST_TOOLS_VIEWS_HOSTS_H
 
-#include "profile/summary.h"
+#include "tools/store/summary.h"
 
 /* Takes a list like Slurm's "login,n[01-03,7]". */
 void hosts_expand(const char *list, struct strings *hosts);

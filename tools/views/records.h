@@ -2,8 +2,8 @@
 #ifndef INST_TOOLS_VIEWS_RECORDS_H
 #define INST_TOOLS_VIEWS_RECORDS_H
 
-#include "tools/views/findings.h"
-#include "tools/views/groups.h"
+#include "tools/query/findings.h"
+#include "tools/query/groups.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Sentences about a launch. Each stays short at any number of ranks. */
-#include "tools/views/findings.h"
+#include "tools/query/findings.h"
 #include "tools/views/format.h"
 #include "tools/views/hosts.h"
 #include "tools/views/siblings.h"

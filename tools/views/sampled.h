@@ -2,8 +2,8 @@
 #ifndef INST_TOOLS_VIEWS_SAMPLED_H
 #define INST_TOOLS_VIEWS_SAMPLED_H
 
+#include "tools/query/groups.h"
 #include "tools/views/format.h"
-#include "tools/views/groups.h"
 
 /* The row that a site belongs to, or NULL to leave it out of all but the total. The caller frees
  * the name and the source. */

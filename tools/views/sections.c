@@ -1,5 +1,5 @@
 /* The sections that the summary and the full report share. */
-#include "tools/views/findings.h"
+#include "tools/query/findings.h"
 #include "tools/views/grid.h"
 #include "tools/views/text.h"
 

@@ -1,8 +1,8 @@
 #include "tools/views/siblings.h"
 
-#include "profile/split.h"
 #include "support/launch.h"
 #include "tools/files.h"
+#include "tools/store/split.h"
 
 #include <dirent.h>
 #include <libgen.h>

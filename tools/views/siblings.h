@@ -2,7 +2,7 @@
 #ifndef INST_TOOLS_VIEWS_SIBLINGS_H
 #define INST_TOOLS_VIEWS_SIBLINGS_H
 
-#include "tools/views/study.h"
+#include "tools/query/study.h"
 
 /* The command that merges the launch's folder with those beside it that hold more of its ranks, or
  * NULL if there are none that are not inputs already. The caller frees it. */

@@ -1,5 +1,5 @@
 /* What inst merge prints. */
-#include "tools/views/findings.h"
+#include "tools/query/findings.h"
 #include "tools/views/grid.h"
 #include "tools/views/sampled.h"
 #include "tools/views/text.h"

@@ -2,8 +2,8 @@
 #ifndef INST_TOOLS_VIEWS_TEXT_H
 #define INST_TOOLS_VIEWS_TEXT_H
 
+#include "tools/query/groups.h"
 #include "tools/views/format.h"
-#include "tools/views/groups.h"
 
 /* What ran where, what measuring cost, and how it ended if not well. */
 void print_header(const struct page *page, struct study *study);

@@ -2,7 +2,7 @@
 #include "tools/views/html/html.h"
 
 #include "support/embed.h"
-#include "tools/views/findings.h"
+#include "tools/query/findings.h"
 #include "tools/views/grid.h"
 #include "tools/views/sampled.h"
 

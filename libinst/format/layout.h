@@ -1,0 +1,132 @@
+/* The journal's format; docs/file-format.md describes it. Numbers are little-endian.
+ *
+ * A journal is a run of slots that the node's processes append. Each process keeps two and
+ * overwrites them in turn with whole snapshots, so a torn write leaves the one before. */
+#ifndef INST_FORMAT_LAYOUT_H
+#define INST_FORMAT_LAYOUT_H
+
+#include "support/base.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "the journal is written as it lies in memory");
+
+#define JOURNAL_MAGIC "INSTJRNL"
+#define JOURNAL_SUFFIX ".journal"
+enum { JOURNAL_VERSION = 1 };
+
+enum slot_state {
+    SLOT_RUNNING = 1,
+    SLOT_ENDED,
+    SLOT_DEFINITIONS, /* the text of the user's definitions, written once */
+};
+
+struct slot_header {
+    char magic[8];
+    uint32_t version, state;
+    uint64_t capacity; /* of the slot, with this header */
+    uint64_t size;     /* of the items that follow */
+    uint64_t process;  /* a random id */
+    uint64_t sequence;
+    int32_t rank, pid;
+    uint64_t checksum; /* of the items, then the fields above */
+};
+
+/* An item is this header, a fixed part and NUL-terminated strings. */
+struct item_header {
+    uint16_t tag, fixed_size;
+    uint32_t size; /* of the fixed part and the strings */
+};
+
+enum item_tag {
+    ITEM_FACT = 1, /* strings: key, value */
+    ITEM_RANK,     /* rank_record */
+    ITEM_NOTE,     /* strings: text */
+    ITEM_EVENT,    /* event_record; strings: name, unit, cause */
+    ITEM_MODULE,   /* strings: path, build id in hex */
+    ITEM_PATH,     /* path_record; strings: name */
+    ITEM_ROW,      /* row_record, then a cell_record for each counted event */
+    ITEM_SAMPLE,   /* sample_record */
+};
+
+enum ending {
+    ENDING_UNKNOWN,
+    ENDING_EXIT,
+    ENDING_SIGNAL,
+    ENDING_ABORT,
+    ENDING_UNFINALIZED,
+    ENDING_EXEC
+};
+enum region_kind {
+    KIND_PROGRAM,
+    KIND_USER,
+    KIND_OMP,
+    KIND_MPI,
+    KIND_FUNCTION,
+    KIND_MODULE,
+    KIND_LINE,
+    KIND_COUNT
+};
+enum event_scope { SCOPE_THREAD, SCOPE_SOFTWARE, SCOPE_NODE, SCOPE_SAMPLED };
+
+enum row_flag {
+    ROW_OPEN = 1,      /* the thread had not left the region */
+    ROW_INNERMOST = 2, /* and was in none of its children */
+    ROW_NO_DESCRIPTORS = 4,
+    ROW_UNSCHEDULED = 8,
+    ROW_WRONG_CORE = 16,
+    ROW_SUBSET = 32,       /* counters were read on some of the entries only */
+    ROW_EXTRAPOLATED = 64, /* some group had no turn in over a tenth of the work */
+    ROW_CLOSED = 128,      /* the program closed the counters */
+};
+
+struct rank_record {
+    uint64_t process, sequence;
+    int32_t rank, size, pid;
+    int32_t ending, code; /* an exit status, signal or MPI_Abort code */
+    int32_t uses_mpi;
+    int32_t threads, cpus; /* the largest team, and the CPUs that it may use */
+    int32_t node_cpus;
+    int32_t cpu_set;         /* equal for ranks that may use the same CPUs */
+    double started, updated; /* seconds since 1970 */
+    double cpu_time, system_time, queued_time;
+    double unwatched_time; /* CPU time of threads that entered no region */
+    double page_faults, migrations;
+    double setup_time; /* that inst took to start */
+};
+
+struct event_record {
+    uint32_t scope, reserved;
+    /* For a sampled event. */
+    uint64_t period, exact_count, lost, throttles;
+};
+
+#define NO_MODULE UINT32_MAX
+
+/* A region with an address is named when the journal is sealed. */
+struct path_record {
+    uint32_t parent, kind, module;
+    uint32_t is_return_address;
+    uint64_t offset;
+};
+
+struct row_record {
+    uint32_t thread, region, flags, reserved;
+    uint64_t calls;
+    double time, wait_time, overhead_time;
+    double bytes; /* NaN where the call moves none that inst can see */
+};
+
+struct cell_record {
+    double count;   /* NaN if never counted */
+    float coverage; /* below 1, `count` is scaled up */
+    float error;
+};
+
+struct sample_record {
+    uint32_t thread, region, event, module;
+    uint64_t offset, samples, weight;
+};
+
+uint64_t slot_checksum(const struct slot_header *header, const void *items);
+
+#endif

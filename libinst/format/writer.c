@@ -1,0 +1,229 @@
+#include "format/writer.h"
+
+#include "support/descriptors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum { SLOT_UNIT = 4096, FIRST_BUFFER = 64 * 1024 };
+
+uint64_t slot_checksum(const struct slot_header *header, const void *items)
+{
+    return hash_bytes(hash_bytes(HASH_START, items, header->size), header,
+                      offsetof(struct slot_header, checksum));
+}
+
+void journal_writer_init(struct journal_writer *writer, const char *path, const char *definitions,
+                         uint64_t process, int32_t rank)
+{
+    *writer = (struct journal_writer){
+        .path = path,
+        .definitions = definitions,
+        .descriptor = -1,
+        .header = {.version = JOURNAL_VERSION, .process = process, .rank = rank, .pid = getpid()}};
+    memcpy(writer->header.magic, JOURNAL_MAGIC, sizeof writer->header.magic);
+}
+
+static void *map(size_t size)
+{
+    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static bool make_room(struct journal_writer *writer, size_t size)
+{
+    if (size <= writer->capacity)
+        return true;
+    const size_t capacity = 2 * size + FIRST_BUFFER;
+    void *grown = writer->buffer
+                      ? mremap(writer->buffer, writer->capacity, capacity, MREMAP_MAYMOVE)
+                      : map(capacity);
+    if (grown == MAP_FAILED)
+        return false;
+    writer->buffer = grown;
+    writer->capacity = capacity;
+    return true;
+}
+
+static void append(struct journal_writer *writer, const void *bytes, size_t size)
+{
+    writer->overflowed |= !make_room(writer, writer->length + size);
+    if (size && !writer->overflowed)
+        memcpy(writer->buffer + writer->length, bytes, size);
+    writer->length += size;
+}
+
+void journal_begin(struct journal_writer *writer)
+{
+    writer->length = 0;
+    writer->overflowed = false;
+    writer->header.sequence++;
+    append(writer, &writer->header, sizeof writer->header);
+}
+
+void journal_put(struct journal_writer *writer, enum item_tag tag, const void *fixed,
+                 size_t fixed_size, const char *const *strings)
+{
+    struct item_header item = {(uint16_t)tag, (uint16_t)fixed_size, (uint32_t)fixed_size};
+    for (size_t i = 0; strings && strings[i]; i++)
+        item.size += (uint32_t)strlen(strings[i]) + 1;
+    append(writer, &item, sizeof item);
+    append(writer, fixed, fixed_size);
+    for (size_t i = 0; strings && strings[i]; i++)
+        append(writer, strings[i], strlen(strings[i]) + 1);
+}
+
+/* `image` has the slot's items, after room for the header. */
+static void put_header(char *image, struct slot_header header)
+{
+    header.checksum = slot_checksum(&header, image + sizeof header);
+    memcpy(image, &header, sizeof header);
+}
+
+static int why_short(int file)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return (rlim_t)lseek(file, 0, SEEK_CUR) >= limit.rlim_cur ? EFBIG : ENOSPC;
+}
+
+/* One appending write claims the space, so no lock is needed, and a full disk shows now rather
+ * than over a good snapshot. Returns the slot's offset, or -1. */
+static off_t append_slot(int file, const char *image, uint64_t capacity)
+{
+    fcntl(file, F_SETFL, O_APPEND);
+    const ssize_t written = write(file, image, capacity);
+    const int cause = written < 0 ? errno : why_short(file);
+    fcntl(file, F_SETFL, 0);
+    errno = cause;
+    return written == (ssize_t)capacity ? lseek(file, 0, SEEK_CUR) - written : -1;
+}
+
+static uint64_t rounded_up(uint64_t size)
+{
+    return (size + SLOT_UNIT - 1) / SLOT_UNIT * SLOT_UNIT;
+}
+
+static bool still_at_path(const struct journal_writer *writer)
+{
+    struct stat status;
+    return stat(writer->path, &status) == 0 && status.st_dev == writer->device &&
+           status.st_ino == writer->inode;
+}
+
+static void append_definitions(const struct journal_writer *writer, int file)
+{
+    struct slot_header header = writer->header;
+    header.state = SLOT_DEFINITIONS;
+    header.size = strlen(writer->definitions) + 1;
+    header.capacity = rounded_up(sizeof header + header.size);
+    char *image = map(header.capacity);
+    if (image == MAP_FAILED)
+        return;
+    memcpy(image + sizeof header, writer->definitions, header.size);
+    put_header(image, header);
+    append_slot(file, image, header.capacity);
+    munmap(image, header.capacity);
+}
+
+/* On failure the file that was open stays so. */
+static bool open_anew(struct journal_writer *writer)
+{
+    struct stat status;
+    descriptors_opening_begin();
+    /* Lustre gives a file one stripe, which makes appending cheap, only if it is created so. But
+     * with 9p, a descriptor that was opened to append never stops. */
+    const int created = open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (created >= 0)
+        close(created);
+    const int32_t opened =
+        descriptor_keep(open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    descriptors_opening_end();
+    if (opened < 0)
+        return false;
+    descriptor_close(writer->descriptor);
+    writer->descriptor = opened;
+    const int file = descriptor_pin(opened);
+    if (fstat(file, &status) == 0) {
+        writer->device = status.st_dev;
+        writer->inode = status.st_ino;
+    }
+    struct statfs system;
+    writer->is_on_nfs = fstatfs(file, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+    memset(writer->slots, 0, sizeof writer->slots);
+    if (writer->definitions)
+        append_definitions(writer, file);
+    descriptor_unpin(opened);
+    return true;
+}
+
+static bool write_slot(struct journal_writer *writer, int file)
+{
+    struct slot_header header = writer->header;
+    header.size = writer->length - sizeof header;
+    header.capacity = writer->slots[writer->next_slot].capacity;
+    if (header.capacity >= writer->length) {
+        put_header(writer->buffer, header);
+        const off_t at = writer->slots[writer->next_slot].offset;
+        errno = ENOSPC;
+        /* The header goes last, so that what a kill tears is a superseded snapshot. */
+        return pwrite(file, writer->buffer + sizeof header, header.size,
+                      at + (off_t)sizeof header) == (ssize_t)header.size &&
+               pwrite(file, writer->buffer, sizeof header, at) == sizeof header;
+    }
+    header.capacity =
+        rounded_up(header.state == SLOT_ENDED ? writer->length : writer->length * 3 / 2);
+    if (!make_room(writer, header.capacity))
+        return false;
+    memset(writer->buffer + writer->length, 0, header.capacity - writer->length);
+    put_header(writer->buffer, header);
+    const off_t offset = append_slot(file, writer->buffer, header.capacity);
+    if (offset >= 0) {
+        writer->slots[writer->next_slot].offset = offset;
+        writer->slots[writer->next_slot].capacity = header.capacity;
+    }
+    return offset >= 0;
+}
+
+static bool write_snapshot(struct journal_writer *writer)
+{
+    const int file = descriptor_pin(writer->descriptor);
+    const bool ok = file >= 0 && write_slot(writer, file);
+    writer->next_slot ^= ok;
+    /* Until then NFS shows it to nobody else. */
+    if (ok && writer->is_on_nfs)
+        fdatasync(file);
+    descriptor_unpin(writer->descriptor);
+    return ok;
+}
+
+/* The program may have closed the descriptor, and a sealer may have taken the file. */
+bool journal_commit(struct journal_writer *writer, enum slot_state state)
+{
+    errno = ENOMEM;
+    writer->header.state = state;
+    if (writer->overflowed || (writer->descriptor < 0 && !open_anew(writer)))
+        return false;
+    for (int32_t attempt = 0; attempt < 3; attempt++) {
+        const bool is_written = write_snapshot(writer);
+        if (!is_written && errno != EBADF)
+            return false;
+        /* After a chroot, say, the path is out of reach but the file is as good as before. */
+        if ((is_written && still_at_path(writer)) || writer->is_retired || !open_anew(writer))
+            return is_written;
+    }
+    return false;
+}
+
+void journal_writer_clear(struct journal_writer *writer)
+{
+    descriptor_close(writer->descriptor);
+    if (writer->buffer)
+        munmap(writer->buffer, writer->capacity);
+}

@@ -1,0 +1,40 @@
+/* Writes one process's snapshots. Everything here is safe in a signal handler, for one caller at
+ * a time, who must block SIGXFSZ. */
+#ifndef INST_FORMAT_WRITER_H
+#define INST_FORMAT_WRITER_H
+
+#include "format/layout.h"
+
+#include <stdatomic.h>
+
+struct journal_writer {
+    const char *path;
+    const char *definitions; /* or NULL */
+    struct slot_header header;
+    int32_t descriptor;     /* a handle, or -1 */
+    atomic_bool is_retired; /* another writer has ended the run, so no new file is to be started */
+    dev_t device;
+    ino_t inode;
+    struct {
+        off_t offset;
+        uint64_t capacity;
+    } slots[2];
+    size_t next_slot;
+    char *buffer;
+    size_t length, capacity;
+    bool overflowed, is_on_nfs;
+};
+
+/* The strings must outlive the writer. */
+void journal_writer_init(struct journal_writer *writer, const char *path, const char *definitions,
+                         uint64_t process, int32_t rank);
+void journal_writer_clear(struct journal_writer *writer);
+void journal_begin(struct journal_writer *writer);
+/* `strings` ends with NULL, or is NULL. */
+void journal_put(struct journal_writer *writer, enum item_tag tag, const void *fixed,
+                 size_t fixed_size, const char *const *strings);
+/* Writes the items since journal_begin(). On failure errno is set, and earlier snapshots are whole.
+ */
+bool journal_commit(struct journal_writer *writer, enum slot_state state);
+
+#endif

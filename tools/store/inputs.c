@@ -1,0 +1,343 @@
+/* Finding the files, and reading parts from them. */
+#include "tools/store/inputs.h"
+
+#include "format/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Journals are read once while they fit in about 60 MB, so a running job holds still. */
+enum { MOST_KEPT_ROWS = 300000, DEEPEST_FOLDER = 4, MOST_TRIES = 5 };
+
+struct search {
+    struct inputs *inputs;
+    struct dict seen;
+    bool has_lost_one;
+};
+
+static void add_problem(struct inputs *inputs, char *text)
+{
+    strings_add_once(&inputs->problems, text);
+    free(text);
+}
+
+static bool is_new_file(struct search *search, const struct stat *status)
+{
+    const uint64_t key[] = {status->st_dev, status->st_ino};
+    size_t *place = dict_place(&search->seen, key, sizeof key);
+    const bool is_new = *place == NO_INDEX;
+    *place = 0;
+    return is_new;
+}
+
+static void add_path(struct search *search, const char *path, size_t depth);
+
+static void add_folder(struct search *search, const char *path, size_t depth)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, NULL, versionsort);
+    if (count < 0)
+        add_problem(search->inputs, must_format("%s: %s", path, strerror(errno)));
+    for (int i = 0; i < count; i++) {
+        char *child =
+            must_format("%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
+        if (entries[i]->d_name[0] != '.')
+            add_path(search, child, depth + 1);
+        free(child);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static void add_path(struct search *search, const char *path, size_t depth)
+{
+    struct inputs *inputs = search->inputs;
+    const bool is_named_like_ours = ends_with(path, ".h5") || ends_with(path, JOURNAL_SUFFIX);
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
+        search->has_lost_one |= errno == ENOENT && ends_with(path, JOURNAL_SUFFIX);
+        if (depth == 0 || is_named_like_ours)
+            add_problem(inputs, must_format("%s: %s", path, strerror(errno)));
+    } else if (S_ISDIR(status.st_mode)) {
+        if (depth < DEEPEST_FOLDER && is_new_file(search, &status))
+            add_folder(search, path, depth);
+    } else if ((depth == 0 || is_named_like_ours) && is_new_file(search, &status)) {
+        const bool is_file = S_ISREG(status.st_mode);
+        const bool is_journal =
+            is_file && (ends_with(path, JOURNAL_SUFFIX) || journal_recognize(path));
+        if (is_journal || (is_file && store_recognize(path)))
+            *APPEND(inputs->files, inputs->file_count) =
+                (struct input_file){must_strdup(path), is_journal, {0}};
+        else
+            add_problem(inputs,
+                        must_format("%s is %s", path,
+                                    status.st_size ? "damaged, or not a result of inst" : "empty"));
+    }
+}
+
+/* If it `may_give_up`, NULL when a journal was sealed meanwhile. */
+static struct inputs *gather(const struct strings *paths, const char *skipped, bool may_give_up)
+{
+    struct inputs *inputs = must_alloc(1, sizeof *inputs);
+    struct search search = {.inputs = inputs};
+    struct stat status;
+    inputs->symbols = symbols_create();
+    if (skipped && stat(skipped, &status) == 0)
+        is_new_file(&search, &status);
+    for (size_t i = 0; i < paths->count; i++)
+        add_path(&search, paths->items[i], 0);
+    dict_clear(&search.seen);
+    inputs_index(inputs);
+    for (size_t i = 0; inputs->problems.count && i < inputs->file_count; i++)
+        search.has_lost_one |= access(inputs->files[i].path, F_OK) != 0;
+    if (!may_give_up || !search.has_lost_one)
+        return inputs;
+    inputs_close(inputs);
+    return NULL;
+}
+
+struct inputs *inputs_open(const struct strings *paths, const char *skipped, struct error *error)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (access(paths->items[i], F_OK) != 0) {
+            fail(error, "%s: %s", paths->items[i], strerror(errno));
+            return NULL;
+        }
+    }
+    struct inputs *inputs = NULL;
+    for (int32_t tries = 1; !inputs; tries++)
+        inputs = gather(paths, skipped, tries < MOST_TRIES);
+    if (inputs->launch_count)
+        return inputs;
+    char *problems = strings_join(&inputs->problems, "; ");
+    if (*problems)
+        fail(error, "%s", problems);
+    else
+        fail(error,
+             "no results in %s: the job has not started, or ran only shells and system tools; name "
+             "the "
+             "program itself after inst run --",
+             paths->items[0]);
+    free(problems);
+    inputs_close(inputs);
+    return NULL;
+}
+
+void inputs_close(struct inputs *inputs)
+{
+    if (!inputs)
+        return;
+    for (size_t i = 0; i < inputs->file_count; i++) {
+        free(inputs->files[i].path);
+        parts_clear(&inputs->files[i].recovered);
+    }
+    for (size_t i = 0; i < inputs->launch_count; i++) {
+        struct launch_entry *launch = &inputs->launches[i];
+        for (size_t k = 0; k < launch->share_count; k++) {
+            free(launch->shares[k].processes);
+
+            free(launch->shares[k].node);
+        }
+        summary_destroy(launch->ready);
+        free(launch->shares);
+        free(launch->id);
+        free(launch->program);
+    }
+    store_close(inputs->open_store);
+    symbols_destroy(inputs->symbols);
+    strings_clear(&inputs->problems);
+    free(inputs->files);
+    free(inputs->launches);
+    free(inputs);
+}
+
+size_t inputs_launch_count(const struct inputs *inputs)
+{
+    return inputs->joined ? 1 : inputs->launch_count;
+}
+
+static void record_loss(struct inputs *inputs, const char *path, const struct parts *parts)
+{
+    if (parts->loss)
+        add_problem(inputs, must_format("%s: %s", path, parts->loss));
+}
+
+void inputs_keep_or_drop(struct inputs *inputs, struct input_file *file)
+{
+    record_loss(inputs, file->path, &file->recovered);
+    for (size_t i = 0; i < file->recovered.count; i++)
+        inputs->kept_rows += file->recovered.items[i]->row_count;
+    if (inputs->kept_rows > MOST_KEPT_ROWS)
+        parts_clear(&file->recovered);
+}
+
+struct store *inputs_store(struct inputs *inputs, const struct share *share)
+{
+    struct error error;
+    if (inputs->files[share->file].is_journal)
+        return NULL;
+    if (!inputs->open_store || inputs->open_file != share->file) {
+        store_close(inputs->open_store);
+        inputs->open_file = share->file;
+        inputs->open_store = store_open(inputs->files[share->file].path, &error);
+        if (!inputs->open_store)
+            strings_add_once(&inputs->problems, error.text);
+    }
+    return inputs->open_store;
+}
+
+static struct part *read_again(struct inputs *inputs, const struct share *share,
+                               struct error *error)
+{
+    const struct input_file *file = &inputs->files[share->file];
+    fail(error, "%s changed while it was being read; try again", file->path);
+    if (!file->is_journal)
+        return inputs_store(inputs, share)
+                   ? store_read_part(inputs->open_store, share->part, true, error)
+                   : NULL;
+    struct parts parts;
+    struct part *part = NULL;
+    if (parts_recover(&parts, file->path, inputs->symbols, error) && share->part < parts.count) {
+        part = parts.items[share->part];
+        parts.items[share->part] = NULL;
+    }
+    record_loss(inputs, file->path, &parts);
+    parts_clear(&parts);
+    return part;
+}
+
+bool inputs_read_part(struct inputs *inputs, const struct share *share, struct loan *loan)
+{
+    const struct parts *kept = &inputs->files[share->file].recovered;
+    struct error error;
+    *loan = (struct loan){0};
+    loan->part =
+        kept->count ? kept->items[share->part] : (loan->owned = read_again(inputs, share, &error));
+    if (!loan->part) {
+        strings_add_once(&inputs->problems, error.text);
+        return false;
+    }
+    loan->included = must_alloc(loan->part->process_count, sizeof *loan->included);
+    for (size_t i = 0; i < loan->part->process_count; i++)
+        for (size_t k = 0; k < share->process_count && !loan->included[i]; k++)
+            loan->included[i] = share->processes[k].id == loan->part->processes[i].record.process;
+    return true;
+}
+
+bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct loan *loan)
+{
+    if (!inputs_read_part(inputs, &inputs->launches[launch].shares[share], loan))
+        return false;
+    if (inputs->joined) {
+        struct part *joined = inputs_joined_part(inputs, loan);
+        bool *included = must_alloc(joined->process_count, sizeof *included);
+        memset(included, true, joined->process_count);
+        loan_return(loan);
+        *loan = (struct loan){joined, joined, included};
+    }
+    return true;
+}
+
+static bool has_column(const struct summary *summary, const struct part *part, const char *event)
+{
+    for (size_t i = 0; i < summary->column_count; i++) {
+        const struct processor_model *model = &summary->models[summary->columns[i].model];
+        if (strcmp(summary->columns[i].event.name, event) == 0 &&
+            strcmp(model->arch, part->facts[FACT_ARCH]) == 0 &&
+            strcmp(model->processor, part->facts[FACT_PROCESSOR]) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool inputs_borrow_within(struct inputs *inputs, size_t launch, size_t share,
+                          const struct summary *summary, struct loan *loan)
+{
+    if (!inputs_borrow(inputs, launch, share, loan))
+        return false;
+    /* Each model has a nameless column, so this finds the model of a part without events. */
+    bool ok = has_column(summary, loan->part, "");
+    for (size_t i = 0; ok && i < loan->part->event_count; i++)
+        ok = has_column(summary, loan->part, loan->part->events[i].name);
+    if (!ok)
+        add_problem(inputs,
+                    must_format("%s is damaged, or changed while it was being read",
+                                inputs->files[inputs->launches[launch].shares[share].file].path));
+    return ok;
+}
+
+void loan_return(struct loan *loan)
+{
+    part_destroy(loan->owned);
+    free(loan->included);
+    *loan = (struct loan){0};
+}
+
+struct summary *inputs_share_summary(struct inputs *inputs, size_t launch, size_t share)
+{
+    struct loan loan;
+    if (!inputs_borrow(inputs, launch, share, &loan))
+        return NULL;
+    struct summary *summary = summary_of_part(loan.part, loan.included);
+    loan_return(&loan);
+    return summary;
+}
+
+struct summary *share_summary_alone(struct input_file *file, const struct share *share,
+                                    struct symbols *symbols)
+{
+    struct inputs inputs = {.files = file, .file_count = 1, .symbols = symbols};
+    struct loan loan;
+    struct summary *summary =
+        inputs_read_part(&inputs, share, &loan) ? summary_of_part(loan.part, loan.included) : NULL;
+    loan_return(&loan);
+    store_close(inputs.open_store);
+    strings_clear(&inputs.problems);
+    return summary;
+}
+
+void inputs_finish_summary(const struct inputs *inputs, size_t launch, struct summary *summary)
+{
+    if (!inputs->joined)
+        fact_set(summary->facts, FACT_LAUNCH, inputs->launches[launch].id);
+    if (inputs->launches[launch].is_side_process)
+        summary->expected_ranks = 0;
+    summary_finish(summary);
+}
+
+static struct summary *stored_summary(struct inputs *inputs, size_t launch)
+{
+    const struct launch_entry *entry = &inputs->launches[launch];
+    struct store *store =
+        inputs->file_count == 1 && !inputs->joined ? inputs_store(inputs, entry->shares) : NULL;
+    struct summary *summary = store ? store_read_summary(store, launch) : NULL;
+    if (summary && strcmp(summary->facts[FACT_LAUNCH], entry->id) == 0 &&
+        summary->member_count == entry->rank_count)
+        return summary;
+    summary_destroy(summary);
+    return NULL;
+}
+
+struct summary *inputs_summary(struct inputs *inputs, size_t launch)
+{
+    struct summary *summary = inputs->launches[launch].ready;
+    inputs->launches[launch].ready = NULL;
+    if (summary || (summary = stored_summary(inputs, launch)))
+        return summary;
+    summary = summary_create();
+    for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
+        struct summary *more = inputs_share_summary(inputs, launch, share);
+        if (more)
+            summary_add(summary, more);
+        summary_destroy(more);
+    }
+    inputs_finish_summary(inputs, launch, summary);
+    if (summary->member_count)
+        return summary;
+    summary_destroy(summary);
+    return NULL;
+}

@@ -1,0 +1,202 @@
+/* Treats launches as passes over the same work. Calls and times are the first pass's, and each
+ * event comes from the pass that covered it best. Nothing is added up. */
+#include "tools/store/inputs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIFFERING_NOTE                                                                             \
+    "the joined passes differ in their regions or calls, so ratios that span them are rough"
+#define SAMPLES_NOTE "samples are not joined; keep the passes, and report on each for its own"
+
+bool inputs_join(struct inputs *inputs, struct error *error)
+{
+    const struct launch_entry *first = &inputs->launches[0];
+    for (size_t i = 1; i < inputs->launch_count; i++) {
+        const struct launch_entry *other = &inputs->launches[i];
+        if (strcmp(other->program, first->program) != 0 || other->rank_count != first->rank_count)
+            return fail(error,
+                        "--join needs passes over the same work, but launch %s ran %s on %zu ranks "
+                        "and %s ran %s on %zu",
+                        first->id, first->program, first->rank_count, other->id, other->program,
+                        other->rank_count);
+    }
+    inputs->joined = inputs->launch_count > 1;
+    return true;
+}
+
+/* A part of one pass, with where its regions and events go in the joined part. */
+struct pass {
+    struct loan loan;
+    size_t *regions, *events;
+};
+
+static bool has_rank_of(const struct share *share, const struct loan *base)
+{
+    for (size_t i = 0; i < base->part->process_count; i++)
+        for (size_t k = 0; base->included[i] && k < share->process_count; k++)
+            if (share->processes[k].rank == base->part->processes[i].record.rank)
+                return true;
+    return false;
+}
+
+static void join_list(struct part *joined, const struct part *from, enum fact fact)
+{
+    struct strings all = {0}, once = {0};
+    strings_split_events(&all, joined->facts[fact]);
+    strings_split_events(&all, from->facts[fact]);
+    const bool asked_nothing = !from->facts[FACT_ANALYSES][0] && !from->facts[FACT_METRICS][0] &&
+                               !from->facts[FACT_EVENTS][0];
+    if (fact == FACT_ANALYSES && asked_nothing)
+        strings_add(&all, "overview");
+    for (size_t i = 0; i < all.count; i++)
+        strings_add_once(&once, all.items[i]);
+    free(joined->facts[fact]);
+    joined->facts[fact] = strings_join(&once, ",");
+    strings_clear(&all);
+    strings_clear(&once);
+}
+
+static size_t event_position(struct part *joined, const struct event *event)
+{
+    for (size_t i = 0; i < joined->event_count; i++) {
+        if (strcmp(joined->events[i].name, event->name) != 0)
+            continue;
+        if (!event->cause[0])
+            joined->events[i].cause[0] = '\0';
+        return i;
+    }
+    event_copy(APPEND(joined->events, joined->event_count), event);
+    return joined->event_count - 1;
+}
+
+static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
+{
+    const struct part *part = pass->loan.part;
+    for (enum fact fact = FACT_ANALYSES; fact <= FACT_EVENTS; fact++)
+        join_list(joined, part, fact);
+    if (!strstr(joined->facts[FACT_DEFINITIONS], part->facts[FACT_DEFINITIONS])) {
+        char *both =
+            must_format("%s\f%s", joined->facts[FACT_DEFINITIONS], part->facts[FACT_DEFINITIONS]);
+        fact_set(joined->facts, FACT_DEFINITIONS, both);
+        free(both);
+    }
+    pass->regions = regions_map(&joined->regions, &part->regions, is_first);
+    pass->events = must_alloc(part->event_count, sizeof *pass->events);
+    for (size_t e = 0; e < part->event_count; e++)
+        pass->events[e] = event_position(joined, &part->events[e]);
+}
+
+static int by_thread_and_region(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return a->thread != b->thread ? ORDER_BY(a->thread, b->thread) : ORDER_BY(a->region, b->region);
+}
+
+/* Returns whether the pass did the same as the first. */
+static bool take_counts(struct part *joined, const struct pass *pass, const struct process *from)
+{
+    const struct process *into = &joined->processes[joined->process_count - 1];
+    const struct part *part = pass->loan.part;
+    bool same = from->row_count == into->row_count;
+    for (size_t r = from->first_row; into->row_count && r < from->first_row + from->row_count;
+         r++) {
+        const struct row key = {.thread = part->rows[r].thread,
+                                .region = (uint32_t)pass->regions[part->rows[r].region]};
+        const struct row *row = bsearch(&key, joined->rows + into->first_row, into->row_count,
+                                        sizeof key, by_thread_and_region);
+        same &= row && (row->calls == part->rows[r].calls ||
+                        joined->regions.items[row->region].kind == KIND_MPI);
+        for (size_t e = 0; row && e < part->event_count; e++) {
+            const size_t at = (size_t)(row - joined->rows) * joined->event_count + pass->events[e],
+                         own = r * part->event_count + e;
+            if (isnan(part->counts[own]) ||
+                (!isnan(joined->counts[at]) && joined->coverage[at] >= part->coverage[own]))
+                continue;
+            joined->counts[at] = part->counts[own];
+            joined->coverage[at] = part->coverage[own];
+            joined->errors[at] = part->errors[own];
+        }
+    }
+    return same;
+}
+
+static void join_process(struct part *joined, const struct pass *passes, size_t pass_count,
+                         const struct process *first)
+{
+    struct process *process = APPEND(joined->processes, joined->process_count);
+    process->record = first->record;
+    process->record.process = hash_bytes(first->record.process, joined->facts[FACT_LAUNCH],
+                                         strlen(joined->facts[FACT_LAUNCH]));
+    for (size_t r = 0; r < first->row_count; r++) {
+        const struct row *row = &passes[0].loan.part->rows[first->first_row + r];
+        const size_t added = part_add_row(joined, row->thread, row->region);
+        joined->rows[added] = *row;
+    }
+    bool same = true, has_samples = false;
+    for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
+        for (size_t i = 0; i < pass->loan.part->process_count; i++) {
+            const struct process *other = &pass->loan.part->processes[i];
+            if (!pass->loan.included[i] || other->record.rank != first->record.rank)
+                continue;
+            same &= take_counts(joined, pass, other);
+            has_samples |= pass->loan.part->sampled_count > 0;
+            if (other->record.ending != ENDING_EXIT) {
+                process->record.ending = other->record.ending;
+                process->record.code = other->record.code;
+            }
+        }
+    }
+    process->notes = must_format("%s%s%s", first->notes, same ? "" : "\n" DIFFERING_NOTE,
+                                 has_samples ? "\n" SAMPLES_NOTE : "");
+}
+
+static char *joined_id(const struct inputs *inputs)
+{
+    struct text id = {0};
+    for (size_t i = 0; i < inputs->launch_count; i++)
+        text_addf(&id, "%s%s", i ? "+" : "", inputs->launches[i].id);
+    return text_take(&id);
+}
+
+struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base)
+{
+    struct pass *passes = NULL;
+    size_t count = 0;
+    APPEND(passes, count)->loan = *base;
+    for (const struct launch_entry *launch = inputs->launches + 1;
+         launch < inputs->launches + inputs->launch_count; launch++) {
+        for (size_t i = 0; i < launch->share_count; i++) {
+            struct loan loan;
+            if (!has_rank_of(&launch->shares[i], base) ||
+                !inputs_read_part(inputs, &launch->shares[i], &loan))
+                continue;
+            if (strcmp(loan.part->facts[FACT_ARCH], base->part->facts[FACT_ARCH]) == 0) {
+                APPEND(passes, count)->loan = loan;
+                continue;
+            }
+            strings_add_once(&inputs->problems,
+                             "a pass that ran on another processor model was left out of the join");
+            loan_return(&loan);
+        }
+    }
+    struct part *joined = part_create();
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(joined->facts, fact, base->part->facts[fact]);
+    free(joined->facts[FACT_LAUNCH]);
+    joined->facts[FACT_LAUNCH] = joined_id(inputs);
+    for (size_t i = 0; i < count; i++)
+        describe_pass(joined, &passes[i], i == 0);
+    for (size_t i = 0; i < base->part->process_count; i++)
+        if (base->included[i])
+            join_process(joined, passes, count, &base->part->processes[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            loan_return(&passes[i].loan);
+        free(passes[i].regions);
+        free(passes[i].events);
+    }
+    free(passes);
+    return joined;
+}

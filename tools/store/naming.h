@@ -1,0 +1,40 @@
+/* Gives one process's paths and sampled addresses their names. */
+#ifndef INST_TOOLS_STORE_NAMING_H
+#define INST_TOOLS_STORE_NAMING_H
+
+#include "tools/store/part.h"
+#include "tools/store/symbols.h"
+
+/* A node's ranks have the same addresses, so each is looked up once. */
+struct name_cache {
+    struct symbols *symbols;
+    struct dict place_index, site_index;
+    struct place *places;
+    size_t place_count;
+};
+
+struct naming {
+    struct name_cache *cache;
+    struct part *part;
+    struct named_module {
+        const char *path, *build_id;
+        struct module *module; /* opened when first needed */
+    } * modules;
+    struct named_path {
+        uint32_t region;
+        bool is_left_out;
+    } * paths;
+    size_t module_count, path_count;
+    struct strings notes;
+};
+
+/* The strings must outlive the naming. */
+void naming_add_module(struct naming *naming, const char *path, const char *build_id);
+/* Paths come in order, each after its parent. */
+void naming_add_path(struct naming *naming, const struct path_record *record, const char *name);
+/* The address's position among the part's sites. */
+uint32_t naming_site(struct naming *naming, uint32_t module, uint64_t offset);
+void naming_clear(struct naming *naming);
+void name_cache_clear(struct name_cache *cache);
+
+#endif

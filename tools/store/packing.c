@@ -1,0 +1,149 @@
+#include "tools/store/packing.h"
+
+#include "tools/store/schema.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void put(struct text *out, const void *bytes, size_t size)
+{
+    if (size)
+        text_add_bytes(out, bytes, size);
+}
+
+static void take(const char **in, void *bytes, size_t size)
+{
+    if (size)
+        memcpy(bytes, *in, size);
+    *in += size;
+}
+
+static void *take_array(const char **in, size_t count, size_t size)
+{
+    void *items = must_alloc(count, size);
+    take(in, items, count * size);
+    return items;
+}
+
+static void put_text(struct text *out, const char *text)
+{
+    put(out, text, strlen(text) + 1);
+}
+
+static const char *take_text(const char **in)
+{
+    const char *text = *in;
+    *in += strlen(text) + 1;
+    return text;
+}
+
+/* The rows go as they are, and then the strings that they point to. */
+static void put_table(struct text *out, const struct dataset *table, void *rows, size_t count)
+{
+    put(out, &count, sizeof count);
+    put(out, rows, count * table->row_size);
+    for (size_t c = 0; c < table->column_count; c++)
+        for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < count; row++)
+            put_text(out, *table_text_at(table, rows, row, c));
+}
+
+static void *take_table(const char **in, const struct dataset *table, size_t *count)
+{
+    take(in, count, sizeof *count);
+    void *rows = take_array(in, *count, table->row_size);
+    for (size_t c = 0; c < table->column_count; c++)
+        for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < *count; row++)
+            *table_text_at(table, rows, row, c) = must_strdup(take_text(in));
+    return rows;
+}
+
+void *summary_pack(const struct summary *summary, size_t *size)
+{
+    struct text out = {0};
+    put(&out, &summary->expected_ranks, sizeof summary->expected_ranks);
+    put(&out, &summary->has_samples, sizeof summary->has_samples);
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        put_text(&out, summary->facts[fact]);
+    put_table(&out, &model_table, summary->models, summary->model_count);
+    put_table(&out, &column_table, summary->columns, summary->column_count);
+    put_table(&out, &region_table, summary->regions.items, summary->regions.count);
+    put_table(&out, &member_table, summary->members, summary->member_count);
+    put_table(&out, &note_table, summary->notes, summary->note_count);
+    put(&out, &summary->nodes.count, sizeof summary->nodes.count);
+    for (size_t i = 0; i < summary->nodes.count; i++)
+        put_text(&out, summary->nodes.items[i]);
+    for (size_t i = 0; i < summary->regions.count; i++) {
+        const struct tally *tally = &summary->tallies[i];
+        put(&out, tally, sizeof *tally);
+        put(&out, tally->sums, tally->width * sizeof *tally->sums);
+    }
+    *size = out.length;
+    return text_take(&out);
+}
+
+struct summary *summary_unpack(const void *bytes)
+{
+    const char *in = bytes;
+    struct summary *summary = summary_create();
+    take(&in, &summary->expected_ranks, sizeof summary->expected_ranks);
+    take(&in, &summary->has_samples, sizeof summary->has_samples);
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(summary->facts, fact, take_text(&in));
+    summary->models = take_table(&in, &model_table, &summary->model_count);
+    summary->columns = take_table(&in, &column_table, &summary->column_count);
+    summary->regions.items = take_table(&in, &region_table, &summary->regions.count);
+    summary->members = take_table(&in, &member_table, &summary->member_count);
+    summary->notes = take_table(&in, &note_table, &summary->note_count);
+    size_t node_count;
+    take(&in, &node_count, sizeof node_count);
+    for (size_t i = 0; i < node_count; i++)
+        summary_node(summary, take_text(&in));
+    for (size_t i = 0; i < summary->regions.count; i++) {
+        struct tally *tally = APPEND(summary->tallies, summary->tally_count);
+        take(&in, tally, sizeof *tally);
+        tally->sums = take_array(&in, tally->width, sizeof *tally->sums);
+    }
+    return summary;
+}
+
+void *part_pack(const struct part *part, size_t *size)
+{
+    struct text out = {0};
+    const size_t cells = part->row_count * part->event_count;
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        put_text(&out, part->facts[fact]);
+    put_table(&out, &event_table, part->events, part->event_count);
+    put_table(&out, &region_table, part->regions.items, part->regions.count);
+    put_table(&out, &process_table, part->processes, part->process_count);
+    put_table(&out, &row_table, part->rows, part->row_count);
+    put_table(&out, &sampled_table, part->sampled, part->sampled_count);
+    put_table(&out, &site_table, part->sites, part->site_count);
+    put_table(&out, &sample_table, part->samples, part->sample_count);
+    put_table(&out, &sample_total_table, part->sample_totals, part->sample_total_count);
+    put(&out, part->counts, cells * sizeof *part->counts);
+    put(&out, part->coverage, cells * sizeof *part->coverage);
+    put(&out, part->errors, cells * sizeof *part->errors);
+    *size = out.length;
+    return text_take(&out);
+}
+
+struct part *part_unpack(const void *bytes)
+{
+    const char *in = bytes;
+    struct part *part = part_create();
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(part->facts, fact, take_text(&in));
+    part->events = take_table(&in, &event_table, &part->event_count);
+    part->regions.items = take_table(&in, &region_table, &part->regions.count);
+    part->processes = take_table(&in, &process_table, &part->process_count);
+    part->rows = take_table(&in, &row_table, &part->row_count);
+    part->sampled = take_table(&in, &sampled_table, &part->sampled_count);
+    part->sites = take_table(&in, &site_table, &part->site_count);
+    part->samples = take_table(&in, &sample_table, &part->sample_count);
+    part->sample_totals = take_table(&in, &sample_total_table, &part->sample_total_count);
+    const size_t cells = part->row_count * part->event_count;
+    part->counts = take_array(&in, cells, sizeof *part->counts);
+    part->coverage = take_array(&in, cells, sizeof *part->coverage);
+    part->errors = take_array(&in, cells, sizeof *part->errors);
+    return part;
+}

@@ -1,0 +1,179 @@
+#include "tools/store/part.h"
+
+#include "tools/store/schema.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const fact_names[FACT_COUNT] = {
+    "launch", "node",     "program", "command", "job",       "processor",   "arch", "origin",
+    "method", "analyses", "metrics", "events",  "constants", "definitions", "hosts"};
+const char *const kind_names[KIND_COUNT + 1] = {"program",  "user",   "omp",  "mpi",
+                                                "function", "module", "line", NULL};
+
+/* There is one root, whatever its name. */
+static size_t *place_of(struct regions *regions, int32_t parent, uint32_t kind, const char *name)
+{
+    struct text key = {0};
+    text_add_bytes(&key, (const char *)&parent, sizeof parent);
+    text_add_bytes(&key, (const char *)&kind, sizeof kind);
+    text_add(&key, parent < 0 ? "" : name);
+    size_t *place = dict_place(&regions->index, key.data, key.length);
+    free(key.data);
+    return place;
+}
+
+static size_t *look_up(struct regions *regions, int32_t parent, uint32_t kind, const char *name)
+{
+    const bool is_indexed = regions->index.count > 0;
+    for (size_t i = 0; !is_indexed && i < regions->count; i++)
+        *place_of(regions, regions->items[i].parent, regions->items[i].kind,
+                  regions->items[i].name) = i;
+    return place_of(regions, parent, kind, name);
+}
+
+size_t regions_add(struct regions *regions, int32_t parent, uint32_t kind, const char *name,
+                   const char *source)
+{
+    size_t *place = look_up(regions, parent, kind, name);
+    if (*place == NO_INDEX) {
+        *place = regions->count;
+        *APPEND(regions->items, regions->count) =
+            (struct region){parent, kind, must_strdup(name), must_strdup(source)};
+    }
+    return *place;
+}
+
+bool regions_have_programs(const struct regions *regions)
+{
+    return regions->count > 1 && regions->items[1].kind == KIND_PROGRAM;
+}
+
+size_t *regions_map(struct regions *into, const struct regions *from, bool may_add)
+{
+    const int32_t above_root = regions_have_programs(into) && !regions_have_programs(from) ? 0 : -1;
+    size_t *map = must_alloc(from->count, sizeof *map);
+    for (size_t i = 0; i < from->count; i++) {
+        const struct region *region = &from->items[i];
+        const bool is_orphan = region->parent >= 0 && map[region->parent] == NO_INDEX;
+        const int32_t parent = region->parent < 0 ? above_root : (int32_t)map[region->parent];
+        map[i] = is_orphan ? NO_INDEX
+                 : may_add ? regions_add(into, parent, region->kind, region->name, region->source)
+                           : *look_up(into, parent, region->kind, region->name);
+    }
+    return map;
+}
+
+void regions_add_root(struct regions *regions)
+{
+    const struct region old = regions->items[0];
+    APPEND(regions->items, regions->count);
+    for (size_t i = regions->count - 1; i > 0; i--) {
+        regions->items[i] = regions->items[i - 1];
+        regions->items[i].parent++;
+    }
+    regions->items[0] = (struct region){-1, KIND_PROGRAM, must_strdup(old.name), must_strdup("")};
+    dict_clear(&regions->index);
+}
+
+void regions_clear(struct regions *regions)
+{
+    table_free(&region_table, regions->items, regions->count);
+    dict_clear(&regions->index);
+    *regions = (struct regions){0};
+}
+
+void fact_set(char **facts, enum fact fact, const char *value)
+{
+    char *copy = must_strdup(value);
+    free(facts[fact]);
+    facts[fact] = copy;
+}
+
+void event_copy(struct event *into, const struct event *from)
+{
+    *into = (struct event){must_strdup(from->name), must_strdup(from->unit),
+                           must_strdup(from->cause), from->scope, from->period};
+}
+
+struct part *part_create(void)
+{
+    struct part *part = must_alloc(1, sizeof *part);
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(part->facts, fact, "");
+    return part;
+}
+
+void part_destroy(struct part *part)
+{
+    if (!part)
+        return;
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        free(part->facts[i]);
+    regions_clear(&part->regions);
+    table_free(&event_table, part->events, part->event_count);
+    table_free(&sampled_table, part->sampled, part->sampled_count);
+    table_free(&process_table, part->processes, part->process_count);
+    table_free(&site_table, part->sites, part->site_count);
+    free(part->rows);
+    free(part->samples);
+    free(part->sample_totals);
+    free(part->counts);
+    free(part->coverage);
+    free(part->errors);
+    free(part);
+}
+
+size_t part_add_row(struct part *part, uint32_t thread, uint32_t region)
+{
+    struct process *process = &part->processes[part->process_count - 1];
+    const size_t row = part->row_count, width = part->event_count;
+    if (process->row_count++ == 0)
+        process->first_row = row;
+    *APPEND(part->rows, part->row_count) = (struct row){
+        .rank = process->record.rank, .thread = thread, .region = region, .bytes = NAN};
+    if (width) {
+        part->counts = array_grow(part->counts, row, width * sizeof *part->counts);
+        part->coverage = array_grow(part->coverage, row, width * sizeof *part->coverage);
+        part->errors = array_grow(part->errors, row, width * sizeof *part->errors);
+    }
+    for (size_t e = 0; e < width; e++)
+        part->counts[row * width + e] = NAN;
+    return row;
+}
+
+static bool rows_are_consistent(const struct part *part, const struct process *process)
+{
+    if (process->first_row > part->row_count ||
+        process->row_count > part->row_count - process->first_row || process->record.rank < 0)
+        return false;
+    const struct row *rows = part->rows + process->first_row;
+    for (size_t i = 0; i < process->row_count; i++)
+        if (rows[i].region >= part->regions.count ||
+            (i && (rows[i].thread < rows[i - 1].thread ||
+                   (rows[i].thread == rows[i - 1].thread && rows[i].region <= rows[i - 1].region))))
+            return false;
+    return true;
+}
+
+bool part_is_consistent(const struct part *part)
+{
+    bool ok = part->regions.count > 0;
+    for (size_t i = 0; ok && i < part->regions.count; i++) {
+        const struct region *region = &part->regions.items[i];
+        ok = region->kind < KIND_COUNT &&
+             (i ? region->parent >= 0 && (size_t)region->parent < i : region->parent == -1);
+    }
+    for (size_t i = 0; ok && i < part->process_count; i++)
+        ok = rows_are_consistent(part, &part->processes[i]);
+    for (size_t i = 0; ok && i < part->sample_count; i++) {
+        const struct sample *sample = &part->samples[i];
+        ok = sample->process < part->process_count && sample->region < part->regions.count &&
+             sample->event < part->sampled_count && sample->site < part->site_count;
+    }
+    for (size_t i = 0; ok && i < part->sample_total_count; i++)
+        ok = part->sample_totals[i].process < part->process_count &&
+             part->sample_totals[i].event < part->sampled_count;
+    return ok;
+}

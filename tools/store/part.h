@@ -1,0 +1,116 @@
+/* The result model. A part holds the processes of one launch on one node that counted the same
+ * events. It owns its arrays and strings; no string is NULL. */
+#ifndef INST_TOOLS_STORE_PART_H
+#define INST_TOOLS_STORE_PART_H
+
+#include "format/layout.h"
+#include "support/dict.h"
+#include "support/text.h"
+
+enum fact {
+    FACT_LAUNCH,
+    FACT_NODE,
+    FACT_PROGRAM,
+    FACT_COMMAND,
+    FACT_JOB,
+    FACT_PROCESSOR,
+    FACT_ARCH,
+    FACT_ORIGIN, /* measured, imported or synthetic */
+    FACT_METHOD,
+    FACT_ANALYSES,
+    FACT_METRICS,
+    FACT_EVENTS,
+    FACT_CONSTANTS,
+    FACT_DEFINITIONS,
+    FACT_HOSTS, /* that the launcher said it would use */
+    FACT_COUNT,
+};
+extern const char *const fact_names[FACT_COUNT];
+extern const char *const kind_names[KIND_COUNT + 1];
+
+struct event {
+    char *name, *unit, *cause;
+    uint32_t scope;
+    uint64_t period; /* of a sampled event; 0 if it adapted */
+};
+
+struct region {
+    int32_t parent; /* -1 for the program, which comes first; parents precede their children */
+    uint32_t kind;
+    char *name, *source;
+};
+
+struct regions {
+    struct region *items;
+    size_t count;
+    struct dict index; /* built by regions_add() when first needed */
+};
+
+/* Finds or adds the region. Regions match by parent, kind and name. */
+size_t regions_add(struct regions *regions, int32_t parent, uint32_t kind, const char *name,
+                   const char *source);
+/* Whether the root stands for a launch of several programs, each of which is a region below it. */
+bool regions_have_programs(const struct regions *regions);
+/* Puts a new root above the only program. Every region moves up by one position. */
+void regions_add_root(struct regions *regions);
+/* For each of `from`, its position in `into`, where it is added if `may_add`, or else NO_INDEX.
+ * If `into` has several programs, a lone one goes among them. The caller frees the array. */
+size_t *regions_map(struct regions *into, const struct regions *from, bool may_add);
+void regions_clear(struct regions *regions);
+
+struct process {
+    struct rank_record record;
+    uint64_t first_row, row_count; /* its rows, in order of thread and then region */
+    char *notes;                   /* one per line */
+};
+
+struct row {
+    int32_t rank;
+    uint32_t thread, region, flags;
+    uint64_t calls;
+    double time, wait_time, overhead_time, bytes;
+};
+
+/* An instruction that was sampled. */
+struct site {
+    char *module, *build_id, *function, *inlined, *file;
+    uint32_t line;
+    uint64_t offset;
+};
+
+struct sample {
+    uint32_t process, thread, region, event, site;
+    uint64_t samples, events;
+};
+
+struct sample_total {
+    uint32_t process, event;
+    uint64_t exact_count, lost, throttles;
+};
+
+struct part {
+    char *facts[FACT_COUNT];
+    struct regions regions;
+    struct event *events, *sampled;
+    struct process *processes;
+    struct row *rows;
+    struct site *sites;
+    struct sample *samples;
+    struct sample_total *sample_totals;
+    size_t event_count, sampled_count, process_count, row_count, site_count, sample_count,
+        sample_total_count;
+    /* A value for each row and event. */
+    double *counts;
+    float *coverage, *errors;
+};
+
+struct part *part_create(void);
+void part_destroy(struct part *part);
+void fact_set(char **facts, enum fact fact, const char *value);
+void event_copy(struct event *into, const struct event *from);
+/* Adds a row to the last process, with every count missing. Events must all be there by now. */
+size_t part_add_row(struct part *part, uint32_t thread, uint32_t region);
+/* Whether every position in the part points inside it. */
+bool part_is_consistent(const struct part *part);
+
+#endif

@@ -1,0 +1,291 @@
+#include "tools/store/summary.h"
+
+#include "tools/store/schema.h"
+#include "tools/store/walk.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NOTES = 1000, MOST_NAMED_PROGRAMS = 4 };
+
+struct summary *summary_create(void)
+{
+    struct summary *summary = must_alloc(1, sizeof *summary);
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(summary->facts, fact, "");
+    return summary;
+}
+
+void summary_destroy(struct summary *summary)
+{
+    if (!summary)
+        return;
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        free(summary->facts[i]);
+    table_free(&model_table, summary->models, summary->model_count);
+    table_free(&column_table, summary->columns, summary->column_count);
+    table_free(&note_table, summary->notes, summary->note_count);
+    tallies_destroy(summary->tallies, summary->tally_count);
+    regions_clear(&summary->regions);
+    strings_clear(&summary->nodes);
+    dict_clear(&summary->node_index);
+    free(summary->members);
+    free(summary);
+}
+
+size_t summary_node(struct summary *summary, const char *name)
+{
+    size_t *place = dict_place_text(&summary->node_index, name);
+    if (*place == NO_INDEX) {
+        *place = summary->nodes.count;
+        strings_add(&summary->nodes, name);
+    }
+    return *place;
+}
+
+/* Nodes of one model can report slightly different clocks, so the first one's constants serve. */
+size_t summary_model(struct summary *summary, const char *arch, const char *processor,
+                     const char *constants)
+{
+    for (size_t i = 0; i < summary->model_count; i++)
+        if (strcmp(summary->models[i].arch, arch) == 0 &&
+            strcmp(summary->models[i].processor, processor) == 0)
+            return i;
+    const size_t model = summary->model_count;
+    const size_t presence =
+        summary_column(summary, model, &(struct event){"", "", "", SCOPE_THREAD, 0});
+    *APPEND(summary->models, summary->model_count) = (struct processor_model){
+        must_strdup(arch), must_strdup(processor), must_strdup(constants), (uint32_t)presence};
+    return model;
+}
+
+size_t summary_column(struct summary *summary, size_t model, const struct event *event)
+{
+    for (size_t i = 0; i < summary->column_count; i++) {
+        struct event *known = &summary->columns[i].event;
+        if (summary->columns[i].model != model || strcmp(known->name, event->name) != 0)
+            continue;
+        if (!known->cause[0] && event->cause[0]) {
+            free(known->cause);
+            known->cause = must_strdup(event->cause);
+        }
+        return i;
+    }
+    struct count_column *column = APPEND(summary->columns, summary->column_count);
+    event_copy(&column->event, event);
+    column->model = (uint32_t)model;
+    return summary->column_count - 1;
+}
+
+static void add_missing_tallies(struct summary *summary)
+{
+    while (summary->tally_count < summary->regions.count)
+        tally_reset(APPEND(summary->tallies, summary->tally_count), 0);
+}
+
+size_t summary_region(struct summary *summary, int32_t parent, uint32_t kind, const char *name,
+                      const char *source)
+{
+    const size_t region = regions_add(&summary->regions, parent, kind, name, source);
+    add_missing_tallies(summary);
+    return region;
+}
+
+static void add_note(struct summary *summary, const char *text, int32_t first_rank, uint32_t ranks)
+{
+    for (size_t i = 0; i < summary->note_count; i++) {
+        if (strcmp(summary->notes[i].text, text) == 0) {
+            summary->notes[i].ranks += ranks;
+            return;
+        }
+    }
+    if (summary->note_count < MOST_NOTES)
+        *APPEND(summary->notes, summary->note_count) =
+            (struct note){must_strdup(text), first_rank, ranks};
+}
+
+static void add_facts(struct summary *summary, char *const *facts)
+{
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        if (!summary->facts[fact][0])
+            fact_set(summary->facts, fact, facts[fact]);
+}
+
+static void add_rank(void *context, const struct rank_tallies *rank)
+{
+    struct summary *summary = context;
+    const struct process *process = rank->process;
+    for (size_t region = 0; region < summary->regions.count; region++)
+        if (!tally_is_empty(&rank->regions[region]))
+            tally_add(&summary->tallies[region], &rank->regions[region], NULL);
+    *APPEND(summary->members, summary->member_count) =
+        (struct member){process->record, 0, rank->regions[0].measures[MEASURE_OUTSIDE_MPI_TIME]};
+    if (process->record.size > summary->expected_ranks)
+        summary->expected_ranks = process->record.size;
+    struct strings notes = {0};
+    strings_split(&notes, process->notes, "\n");
+    for (size_t i = 0; i < notes.count; i++)
+        add_note(summary, notes.items[i], process->record.rank, 1);
+    strings_clear(&notes);
+}
+
+struct summary *summary_of_part(const struct part *part, const bool *included)
+{
+    struct summary *summary = summary_create();
+    add_facts(summary, part->facts);
+    summary_node(summary, part->facts[FACT_NODE]);
+    summary->has_samples = part->sampled_count > 0;
+    free(regions_map(&summary->regions, &part->regions, true));
+    add_missing_tallies(summary);
+    walk_part(summary, part, included, add_rank, summary);
+    return summary;
+}
+
+static void add_root(struct summary *summary)
+{
+    regions_add_root(&summary->regions);
+    APPEND(summary->tallies, summary->tally_count);
+    memmove(summary->tallies + 1, summary->tallies,
+            (summary->tally_count - 1) * sizeof *summary->tallies);
+    summary->tallies[0] = (struct tally){0};
+    tally_reset(&summary->tallies[0], 0);
+    add_program_to_root(&summary->tallies[0], &summary->tallies[1], NULL);
+}
+
+static void extend_fact(struct summary *summary, enum fact fact, const char *joint,
+                        const char *more)
+{
+    char *both = must_format("%s%s%s", summary->facts[fact], joint, more);
+    fact_set(summary->facts, fact, both);
+    free(both);
+}
+
+/* An MPMD launch goes by a name like ocean+atmos, and its command reads as it does for mpirun. */
+static void add_program(struct summary *into, const struct summary *from)
+{
+    const struct regions *regions = &into->regions;
+    size_t known = 0;
+    for (size_t i = regions_have_programs(regions); i < regions->count; i++) {
+        if (regions->items[i].kind != KIND_PROGRAM)
+            continue;
+        if (strcmp(regions->items[i].name, from->regions.items[0].name) == 0)
+            return;
+        known++;
+    }
+    if (known == 1)
+        add_root(into);
+    if (known == 0 || known > MOST_NAMED_PROGRAMS)
+        return;
+    const bool is_named = known < MOST_NAMED_PROGRAMS;
+    extend_fact(into, FACT_PROGRAM, "+", is_named ? from->facts[FACT_PROGRAM] : "...");
+    extend_fact(into, FACT_COMMAND, " : ", is_named ? from->facts[FACT_COMMAND] : "...");
+    free(regions->items[0].name);
+    regions->items[0].name = must_strdup(into->facts[FACT_PROGRAM]);
+}
+
+void summary_add(struct summary *into, const struct summary *from)
+{
+    add_facts(into, from->facts);
+    add_program(into, from);
+    into->has_samples |= from->has_samples;
+    if (from->expected_ranks > into->expected_ranks)
+        into->expected_ranks = from->expected_ranks;
+    size_t *columns = must_alloc(from->column_count, sizeof *columns);
+    for (size_t i = 0; i < from->column_count; i++) {
+        const struct processor_model *model = &from->models[from->columns[i].model];
+        columns[i] = summary_column(
+            into, summary_model(into, model->arch, model->processor, model->constants),
+            &from->columns[i].event);
+    }
+    size_t *regions = regions_map(&into->regions, &from->regions, true);
+    add_missing_tallies(into);
+    for (size_t i = 0; i < from->regions.count; i++)
+        tally_add(&into->tallies[regions[i]], &from->tallies[i], columns);
+    if (regions_have_programs(&into->regions))
+        add_program_to_root(&into->tallies[0], &from->tallies[0], columns);
+    for (size_t i = 0; i < from->member_count; i++) {
+        struct member *member = APPEND(into->members, into->member_count);
+        *member = from->members[i];
+        member->node = (uint32_t)summary_node(into, from->nodes.items[member->node]);
+    }
+    for (size_t i = 0; i < from->note_count; i++)
+        add_note(into, from->notes[i].text, from->notes[i].first_rank, from->notes[i].ranks);
+    free(regions);
+    free(columns);
+}
+
+static int by_value(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return ORDER_BY(a, b);
+}
+
+double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_value);
+    return count ? values[(count - 1) / 2] : NAN;
+}
+
+size_t summary_slow_node(const struct summary *summary, double *excess)
+{
+    const size_t count = summary->nodes.count;
+    double *quickest = must_alloc(count, sizeof *quickest),
+           *means = must_alloc(count, sizeof *means);
+    double *ranks = must_alloc(count, sizeof *ranks);
+    for (size_t i = 0; i < summary->member_count; i++) {
+        const struct member *member = &summary->members[i];
+        if (isnan(member->busy_time))
+            continue;
+        quickest[member->node] = ranks[member->node] > 0
+                                     ? fmin(quickest[member->node], member->busy_time)
+                                     : member->busy_time;
+        means[member->node] += (member->busy_time - means[member->node]) / ++ranks[member->node];
+    }
+    size_t slowest = 0;
+    for (size_t node = 1; node < count; node++)
+        if (quickest[node] > quickest[slowest])
+            slowest = node;
+    *excess = count > 1 ? fmax(0, quickest[slowest] - median(means, count)) : 0;
+    free(quickest);
+    free(means);
+    free(ranks);
+    return slowest;
+}
+
+/* Ranks that may use the same CPUs share them, and all of a node's share the node. */
+static double most_threads_per_cpu(const struct summary *summary)
+{
+    struct dict threads = {0};
+    double most = NAN;
+    for (size_t i = 0; i < summary->member_count; i++) {
+        const struct rank_record *record = &summary->members[i].record;
+        const int64_t keys[2][2] = {{summary->members[i].node, record->cpu_set},
+                                    {summary->members[i].node, -1}};
+        const int32_t cpus[2] = {record->cpus, record->node_cpus};
+        for (size_t k = 0; k < 2 && cpus[k] > 0; k++) {
+            size_t *sum = dict_place(&threads, keys[k], sizeof keys[k]);
+            *sum = (*sum == NO_INDEX ? 0 : *sum) + (size_t)record->threads;
+            most = fmax(most, (double)*sum / cpus[k]);
+        }
+    }
+    dict_clear(&threads);
+    return most;
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const int32_t a = ((const struct member *)left)->record.rank,
+                  b = ((const struct member *)right)->record.rank;
+    return ORDER_BY(a, b);
+}
+
+void summary_finish(struct summary *summary)
+{
+    if (!summary->member_count)
+        return;
+    qsort(summary->members, summary->member_count, sizeof *summary->members, by_rank);
+    double *program = summary->tallies[0].measures;
+    program[MEASURE_THREADS_PER_CPU] = most_threads_per_cpu(summary);
+    summary_slow_node(summary, &program[MEASURE_SLOW_NODE_TIME]);
+}

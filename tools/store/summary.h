@@ -1,0 +1,67 @@
+/* A launch, summed over its ranks. Summaries of parts add up to the launch's. */
+#ifndef INST_TOOLS_STORE_SUMMARY_H
+#define INST_TOOLS_STORE_SUMMARY_H
+
+#include "tools/store/part.h"
+#include "tools/store/tally.h"
+
+struct processor_model {
+    char *arch, *processor, *constants;
+    uint32_t presence; /* a nameless column that holds the weight of all this model's threads */
+};
+
+/* One event on one processor model. */
+struct count_column {
+    struct event event;
+    uint32_t model;
+};
+
+struct member {
+    struct rank_record record;
+    uint32_t node;
+    double busy_time; /* outside MPI */
+};
+
+struct note {
+    char *text;
+    int32_t first_rank;
+    uint32_t ranks;
+};
+
+struct summary {
+    char *facts[FACT_COUNT];
+    struct processor_model *models;
+    struct count_column *columns;
+    struct regions regions;
+    struct tally *tallies; /* by region */
+    struct member *members;
+    struct note *notes;
+    size_t model_count, column_count, tally_count, member_count, note_count;
+    struct strings nodes;
+    struct dict node_index;
+    int32_t expected_ranks;
+    bool has_samples;
+};
+
+struct summary *summary_create(void);
+void summary_destroy(struct summary *summary);
+/* `included` says which of the part's processes belong to this launch. */
+struct summary *summary_of_part(const struct part *part, const bool *included);
+/* `from` is the summary of one part. */
+void summary_add(struct summary *into, const struct summary *from);
+/* Sorts the members by rank and works out what needs them all. */
+void summary_finish(struct summary *summary);
+
+/* These find or add, and return a position. */
+size_t summary_node(struct summary *summary, const char *name);
+size_t summary_model(struct summary *summary, const char *arch, const char *processor,
+                     const char *constants);
+size_t summary_column(struct summary *summary, size_t model, const struct event *event);
+size_t summary_region(struct summary *summary, int32_t parent, uint32_t kind, const char *name,
+                      const char *source);
+
+/* The node whose quickest rank most outlasts the typical node, and by how many seconds. */
+size_t summary_slow_node(const struct summary *summary, double *excess);
+double median(double *values, size_t count);
+
+#endif

@@ -1,0 +1,127 @@
+#include "tools/store/summary_store.h"
+
+#include "tools/store/schema.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Raise this when measures or sums change: a summary of another layout is worked out again. */
+enum { SUMMARY_LAYOUT = 1, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+
+bool facts_write(hid_t group, char *const *facts)
+{
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        if (!attribute_write_text(group, fact_names[i], facts[i]))
+            return false;
+    return true;
+}
+
+bool facts_read(hid_t group, char **facts)
+{
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++) {
+        char *value = attribute_read_text(group, fact_names[fact]);
+        if (!value)
+            return false;
+        fact_set(facts, fact, value);
+        free(value);
+    }
+    return facts[FACT_LAUNCH][0] != '\0';
+}
+
+bool summary_write(hid_t group, const struct summary *summary)
+{
+    const size_t rows = summary->regions.count, width = summary->column_count;
+    double(*measured)[MEASURE_COUNT] = must_alloc(rows, sizeof *measured);
+    struct count_sum *sums = must_alloc(rows * width, sizeof *sums);
+    struct marks *marks = must_alloc(rows, sizeof *marks);
+    for (size_t i = 0; i < rows; i++) {
+        const struct tally *tally = &summary->tallies[i];
+        memcpy(measured[i], tally->measures, sizeof *measured);
+        if (tally->width)
+            memcpy(sums + i * width, tally->sums, tally->width * sizeof *sums);
+        marks[i] = tally->marks;
+    }
+    const bool ok =
+        attribute_write_number(group, "layout", SUMMARY_LAYOUT) &&
+        attribute_write_number(group, "has_samples", summary->has_samples) &&
+        attribute_write_number(group, "expected_ranks", summary->expected_ranks) &&
+        facts_write(group, summary->facts) &&
+        table_write(group, &model_table, summary->models, summary->model_count) &&
+        table_write(group, &column_table, summary->columns, width) &&
+        table_write(group, &region_table, summary->regions.items, rows) &&
+        table_write(group, &member_table, summary->members, summary->member_count) &&
+        table_write(group, &node_table, summary->nodes.items, summary->nodes.count) &&
+        table_write(group, &note_table, summary->notes, summary->note_count) &&
+        table_write(group, &mark_table, marks, rows) &&
+        matrix_write(group, "measures", H5T_NATIVE_DOUBLE, measured, rows, MEASURE_COUNT) &&
+        matrix_write(group, "sums", H5T_NATIVE_DOUBLE, sums, rows, width * SUM_FIELDS);
+    free(measured);
+    free(sums);
+    free(marks);
+    return ok;
+}
+
+static bool read_tallies(hid_t group, struct summary *summary)
+{
+    const size_t rows = summary->regions.count, width = summary->column_count;
+    size_t mark_count;
+    double(*measured)[MEASURE_COUNT] =
+        matrix_read(group, "measures", H5T_NATIVE_DOUBLE, rows, MEASURE_COUNT);
+    struct count_sum *sums =
+        matrix_read(group, "sums", H5T_NATIVE_DOUBLE, rows, width * SUM_FIELDS);
+    struct marks *marks = table_read(group, &mark_table, &mark_count);
+    const bool ok = measured && sums && mark_count == rows;
+    for (size_t i = 0; ok && i < rows; i++) {
+        struct tally *tally = APPEND(summary->tallies, summary->tally_count);
+        tally_reset(tally, width);
+        memcpy(tally->measures, measured[i], sizeof *measured);
+        if (width)
+            memcpy(tally->sums, sums + i * width, width * sizeof *sums);
+        tally->marks = marks[i];
+    }
+    free(measured);
+    free(sums);
+    free(marks);
+    return ok;
+}
+
+static bool read_nodes(hid_t group, struct summary *summary)
+{
+    size_t count;
+    char **names = table_read(group, &node_table, &count);
+    for (size_t i = 0; i < count; i++)
+        summary_node(summary, names[i]);
+    table_free(&node_table, names, count);
+    return count > 0;
+}
+
+static bool is_consistent(const struct summary *summary)
+{
+    bool ok =
+        summary->model_count > 0 && part_is_consistent(&(struct part){.regions = summary->regions});
+    for (size_t i = 0; ok && i < summary->model_count; i++)
+        ok = summary->models[i].presence < summary->column_count;
+    for (size_t i = 0; ok && i < summary->column_count; i++)
+        ok = summary->columns[i].model < summary->model_count;
+    for (size_t i = 0; ok && i < summary->member_count; i++)
+        ok = summary->members[i].node < summary->nodes.count;
+    return ok;
+}
+
+struct summary *summary_read(hid_t group)
+{
+    struct summary *summary = summary_create();
+    summary->has_samples = attribute_read_number(group, "has_samples") > 0;
+    summary->expected_ranks = (int32_t)attribute_read_number(group, "expected_ranks");
+    if (attribute_read_number(group, "layout") == SUMMARY_LAYOUT &&
+        facts_read(group, summary->facts) &&
+        (summary->models = table_read(group, &model_table, &summary->model_count)) &&
+        (summary->columns = table_read(group, &column_table, &summary->column_count)) &&
+        (summary->regions.items = table_read(group, &region_table, &summary->regions.count)) &&
+        (summary->members = table_read(group, &member_table, &summary->member_count)) &&
+        (summary->notes = table_read(group, &note_table, &summary->note_count)) &&
+        read_nodes(group, summary) && read_tallies(group, summary) && is_consistent(summary))
+        return summary;
+    summary_destroy(summary);
+    return NULL;
+}

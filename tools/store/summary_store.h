@@ -1,0 +1,14 @@
+/* A summary in a merged file. */
+#ifndef INST_TOOLS_STORE_SUMMARY_STORE_H
+#define INST_TOOLS_STORE_SUMMARY_STORE_H
+
+#include "tools/store/summary.h"
+#include "tools/store/table.h"
+
+bool facts_write(hid_t group, char *const *facts);
+bool facts_read(hid_t group, char **facts);
+bool summary_write(hid_t group, const struct summary *summary);
+/* NULL if it is damaged, or laid out for another version. */
+struct summary *summary_read(hid_t group);
+
+#endif

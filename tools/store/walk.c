@@ -1,0 +1,218 @@
+#include "tools/store/walk.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* So that a thread which only waited still weighs something. */
+#define LEAST_WEIGHT 1e-9
+
+/* What a thread's children add up to, for the region being finished. */
+struct below {
+    double time, waited, mpi, setup;
+};
+
+struct region_info {
+    size_t position; /* in the summary */
+    bool is_setup;   /* MPI's start or end, which is no communication */
+    bool is_serial;  /* neither an MPI call nor within a parallel region */
+    struct below below;
+};
+
+struct walker {
+    const struct part *part;
+    struct region_info *regions;
+    size_t *columns, presence, width;
+};
+
+static void fill_counts(const struct walker *walker, size_t row, struct tally *tally)
+{
+    const struct part *part = walker->part;
+    const double working = part->rows[row].time - part->rows[row].wait_time;
+    const double weight = isnan(working) ? 1 : fmax(working, LEAST_WEIGHT);
+    tally->sums[walker->presence].weight = weight;
+    for (size_t e = 0, at = row * part->event_count; e < part->event_count; e++, at++) {
+        if (isnan(part->counts[at]))
+            continue;
+        const double own = part->events[e].scope == SCOPE_NODE ? 1 : weight,
+                     error = part->errors[at];
+        tally->sums[walker->columns[e]] =
+            (struct count_sum){part->counts[at], error * error, own, own * part->coverage[at], 0};
+    }
+}
+
+static double at_least_zero(double value)
+{
+    return value < 0 ? 0 : value;
+}
+
+/* A thread's rows are taken last to first, so children come before their parents. */
+static void fill_thread(const struct walker *walker, size_t index, struct tally *tally)
+{
+    const struct row *row = &walker->part->rows[index];
+    const struct region *region = &walker->part->regions.items[row->region];
+    struct region_info *info = &walker->regions[row->region];
+    struct below own = info->below;
+    info->below = (struct below){0};
+    if (region->kind == KIND_MPI)
+        *(info->is_setup ? &own.setup : &own.mpi) = row->time;
+    if (region->parent >= 0) {
+        struct below *above = &walker->regions[region->parent].below;
+        *above = (struct below){above->time + row->time, above->waited + row->wait_time,
+                                above->mpi + own.mpi, above->setup + own.setup};
+    }
+    tally_reset(tally, walker->width);
+    double *measured = tally->measures;
+    measured[MEASURE_CALLS] = isnan(row->time) && !row->calls ? NAN : (double)row->calls;
+    measured[MEASURE_TIME] = measured[MEASURE_THREAD_TIME] = row->time;
+    measured[MEASURE_SELF_TIME] = measured[MEASURE_SELF_THREAD_TIME] =
+        at_least_zero(row->time - own.time - (row->wait_time - own.waited));
+    measured[MEASURE_WAIT_TIME] = row->wait_time;
+    measured[MEASURE_MPI_TIME] = isnan(row->time) ? NAN : own.mpi;
+    measured[MEASURE_BYTES] = row->bytes;
+    measured[MEASURE_OVERHEAD_TIME] = row->overhead_time;
+    measured[MEASURE_ACTIVE_TIME] = at_least_zero(row->time - own.setup);
+    measured[MEASURE_WORK_TIME] = measured[MEASURE_MAX_WORK_TIME] =
+        at_least_zero(row->time - own.setup - own.mpi - row->wait_time);
+    measured[MEASURE_SERIAL_TIME] =
+        info->is_serial && row->thread == 0 ? measured[MEASURE_SELF_TIME] : 0;
+    measured[MEASURE_THREADS] = 1;
+    const bool is_innermost = row->flags & ROW_INNERMOST;
+    tally->marks =
+        (struct marks){row->flags, row->rank, row->rank, is_innermost, row->rank, row->thread};
+    fill_counts(walker, index, tally);
+}
+
+/* `lead` is the region's first thread: the one that a rank's time outside MPI is taken from. */
+static void finish_rank(struct tally *tally, const struct tally *lead)
+{
+    double *measured = tally->measures;
+    measured[MEASURE_RANKS] = 1;
+    measured[MEASURE_MIN_RANK_TIME] = measured[MEASURE_TIME];
+    measured[MEASURE_RANK_TIME] = measured[MEASURE_ACTIVE_TIME];
+    measured[MEASURE_OUTSIDE_MPI_TIME] = measured[MEASURE_MAX_OUTSIDE_MPI_TIME] =
+        at_least_zero(measured[MEASURE_ACTIVE_TIME] - lead->measures[MEASURE_MPI_TIME]);
+    measured[MEASURE_THREAD_IMBALANCE_TIME] = at_least_zero(
+        measured[MEASURE_MAX_WORK_TIME] - measured[MEASURE_WORK_TIME] / measured[MEASURE_THREADS]);
+}
+
+static void add_usage(struct tally *program, const struct rank_record *record)
+{
+    program->measures[MEASURE_CPU_TIME] = record->cpu_time;
+    program->measures[MEASURE_SYSTEM_TIME] = record->system_time;
+    program->measures[MEASURE_QUEUED_TIME] = record->queued_time;
+    program->measures[MEASURE_PAGE_FAULTS] = record->page_faults;
+    program->measures[MEASURE_MIGRATIONS] = record->migrations;
+    program->measures[MEASURE_THREADS_PER_CPU] =
+        record->cpus > 0 ? (double)record->threads / record->cpus : NAN;
+}
+
+static void walker_start(struct walker *walker, struct summary *summary, const struct part *part)
+{
+    const size_t model = summary_model(summary, part->facts[FACT_ARCH], part->facts[FACT_PROCESSOR],
+                                       part->facts[FACT_CONSTANTS]);
+    *walker = (struct walker){part, must_alloc(part->regions.count, sizeof *walker->regions),
+                              must_alloc(part->event_count, sizeof(size_t)),
+                              summary->models[model].presence, 0};
+    for (size_t e = 0; e < part->event_count; e++)
+        walker->columns[e] = summary_column(summary, model, &part->events[e]);
+    walker->width = summary->column_count;
+    size_t *positions = regions_map(&summary->regions, &part->regions, false);
+    for (size_t i = 0; i < part->regions.count; i++) {
+        const struct region *region = &part->regions.items[i];
+        walker->regions[i] = (struct region_info){
+            .position = positions[i],
+            .is_setup = is_one_of(region->name, "MPI_Init MPI_Init_thread MPI_Finalize"),
+            .is_serial = region->kind != KIND_OMP && region->kind != KIND_MPI &&
+                         (i == 0 || walker->regions[region->parent].is_serial)};
+    }
+    free(positions);
+}
+
+void add_program_to_root(struct tally *root, const struct tally *program, const size_t *columns)
+{
+    static const enum measure own[] = {MEASURE_SELF_TIME, MEASURE_SELF_THREAD_TIME,
+                                       MEASURE_SERIAL_TIME};
+    tally_add(root, program, columns);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        root->measures[own[i]] = 0;
+    root->marks.open_threads = 0;
+}
+
+/* In an MPMD launch, each thread's row of its program has a copy before it, for the root. */
+static bool needs_root_row(const struct walker *walker, const struct row *row)
+{
+    return row->region == 0 && walker->regions[0].position != 0;
+}
+
+static void fill_rank(const struct walker *walker, struct rank_tallies *rank, struct tally *regions,
+                      size_t region_count)
+{
+    const struct process *process = rank->process;
+    rank->thread_row_count = 0;
+    for (size_t i = 0; i < process->row_count; i++) {
+        const struct row *row = &walker->part->rows[process->first_row + i];
+        if (walker->regions[row->region].position != NO_INDEX)
+            rank->thread_row_count += needs_root_row(walker, row) ? 2 : 1;
+    }
+    for (size_t i = process->row_count, kept = rank->thread_row_count; i-- > 0;) {
+        const struct row *row = &walker->part->rows[process->first_row + i];
+        if (walker->regions[row->region].position == NO_INDEX)
+            continue;
+        struct thread_tally *thread = &rank->threads[--kept];
+        thread->thread = row->thread;
+        thread->region = walker->regions[row->region].position;
+        fill_thread(walker, process->first_row + i, &thread->tally);
+        if (needs_root_row(walker, row)) {
+            struct thread_tally *root = &rank->threads[--kept];
+            root->thread = row->thread;
+            root->region = 0;
+            tally_reset(&root->tally, walker->width);
+            add_program_to_root(&root->tally, &thread->tally, NULL);
+        }
+    }
+    for (size_t i = 0; i < region_count; i++)
+        if (!tally_is_empty(&regions[i]))
+            tally_reset(&regions[i], walker->width);
+    for (size_t i = 0; i < rank->thread_row_count; i++)
+        tally_add(&regions[rank->threads[i].region], &rank->threads[i].tally, NULL);
+    for (size_t i = 0; i < rank->thread_row_count; i++) {
+        struct tally *tally = &rank->threads[i].tally;
+        if (isnan(regions[rank->threads[i].region].measures[MEASURE_RANKS]))
+            finish_rank(&regions[rank->threads[i].region], tally);
+        finish_rank(tally, tally);
+    }
+    if (rank->thread_row_count) {
+        add_usage(&regions[0], &process->record);
+        add_usage(&regions[walker->regions[0].position], &process->record);
+    }
+}
+
+void walk_part(struct summary *summary, const struct part *part, const bool *included,
+               rank_visitor visit, void *context)
+{
+    struct walker walker;
+    walker_start(&walker, summary, part);
+    size_t most_rows = 0;
+    for (size_t i = 0; i < part->process_count; i++)
+        most_rows =
+            part->processes[i].row_count > most_rows ? part->processes[i].row_count : most_rows;
+    most_rows *= regions_have_programs(&summary->regions) ? 2 : 1;
+    const size_t region_count = summary->regions.count;
+    struct tally *regions = tallies_create(region_count, walker.width);
+    struct rank_tallies rank = {
+        .part = part, .regions = regions, .threads = must_alloc(most_rows, sizeof *rank.threads)};
+    for (size_t i = 0; i < part->process_count; i++) {
+        if (!included[i])
+            continue;
+        rank.process = &part->processes[i];
+        fill_rank(&walker, &rank, regions, region_count);
+        visit(context, &rank);
+    }
+    for (size_t i = 0; i < most_rows; i++)
+        tally_clear(&rank.threads[i].tally);
+    tallies_destroy(regions, region_count);
+    free(rank.threads);
+    free(walker.regions);
+    free(walker.columns);
+}
