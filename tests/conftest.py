@@ -1,7 +1,16 @@
+import signal
+
 import pytest
 
 # These need root, an emulator, a browser, another glibc or time, and have make targets of their own.
 collect_ignore = ["bench", "browser", "cluster", "endurance", "glibc", "install", "pmu"]
+
+
+def pytest_configure():
+    """A shell's background job ignores some signals, and the programs would inherit that."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
