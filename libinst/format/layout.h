@@ -1,6 +1,6 @@
 /* The journal's format; docs/file-format.md describes it. Numbers are little-endian.
  *
- * A journal is a run of slots that the node's processes append. Each process keeps two and
+ * A journal is a run of blocks that the node's processes append. Each process keeps two and
  * overwrites them in turn with whole snapshots, so a torn write leaves the one before. */
 #ifndef INST_FORMAT_LAYOUT_H
 #define INST_FORMAT_LAYOUT_H
@@ -12,18 +12,18 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 #define JOURNAL_MAGIC "INSTJRNL"
 #define JOURNAL_SUFFIX ".journal"
-enum { JOURNAL_VERSION = 1 };
+enum { OLDEST_JOURNAL_VERSION = 1, JOURNAL_VERSION = 2 };
 
-enum slot_state {
-    SLOT_RUNNING = 1,
-    SLOT_ENDED,
-    SLOT_DEFINITIONS, /* the text of the user's definitions, written once */
+enum block_state {
+    BLOCK_RUNNING = 1,
+    BLOCK_ENDED,
+    BLOCK_DEFINITIONS, /* the text of the user's definitions, written once */
 };
 
-struct slot_header {
+struct block_header {
     char magic[8];
     uint32_t version, state;
-    uint64_t capacity; /* of the slot, with this header */
+    uint64_t capacity; /* of the block, with this header */
     uint64_t size;     /* of the items that follow */
     uint64_t process;  /* a random id */
     uint64_t sequence;
@@ -31,7 +31,8 @@ struct slot_header {
     uint64_t checksum; /* of the items, then the fields above */
 };
 
-/* An item is this header, a fixed part and NUL-terminated strings. */
+/* An item is this header, a fixed part and NUL-terminated strings. Items come in any order,
+ * except that events, modules and paths are numbered as they come. */
 struct item_header {
     uint16_t tag, fixed_size;
     uint32_t size; /* of the fixed part and the strings */
@@ -44,8 +45,12 @@ enum item_tag {
     ITEM_EVENT,    /* event_record; strings: name, unit, cause */
     ITEM_MODULE,   /* strings: path, build id in hex */
     ITEM_PATH,     /* path_record; strings: name */
-    ITEM_ROW,      /* row_record, then a cell_record for each counted event */
+    ITEM_ROW,      /* row_record */
     ITEM_SAMPLE,   /* sample_record */
+    ITEM_COUNTS,   /* counts_record, then a count_record for each counted event */
+    ITEM_TABLE,    /* table_record; strings: name */
+    ITEM_COLUMN,   /* column_record; strings: name, unit, absence */
+    ITEM_VALUES,   /* the table's number and the keys as uint32_t, then a double for each column */
 };
 
 enum ending {
@@ -88,10 +93,7 @@ struct rank_record {
     int32_t node_cpus;
     int32_t cpu_set;         /* equal for ranks that may use the same CPUs */
     double started, updated; /* seconds since 1970 */
-    double cpu_time, system_time, queued_time;
-    double unwatched_time; /* CPU time of threads that entered no region */
-    double page_faults, migrations;
-    double setup_time; /* that inst took to start */
+    double setup_time;       /* that inst took to start */
 };
 
 struct event_record {
@@ -113,10 +115,16 @@ struct row_record {
     uint32_t thread, region, flags, reserved;
     uint64_t calls;
     double time, wait_time, overhead_time;
-    double bytes; /* NaN where the call moves none that inst can see */
 };
 
-struct cell_record {
+/* A row that has none of these has missing counts. */
+struct counts_record {
+    uint32_t thread, region;
+    uint32_t flags; /* added to the row's */
+    uint32_t reserved;
+};
+
+struct count_record {
     double count;   /* NaN if never counted */
     float coverage; /* below 1, `count` is scaled up */
     float error;
@@ -127,6 +135,17 @@ struct sample_record {
     uint64_t offset, samples, weight;
 };
 
-uint64_t slot_checksum(const struct slot_header *header, const void *items);
+/* These two store what format/tables.h describes. */
+struct table_record {
+    uint32_t number; /* within the snapshot */
+    uint32_t dimensions, column_count, reserved;
+};
+
+struct column_record {
+    uint32_t table, position;
+    uint32_t combine, scope, inclusive, listed;
+};
+
+uint64_t block_checksum(const struct block_header *header, const void *items);
 
 #endif

@@ -1,5 +1,5 @@
-/* A slot whose checksum fails was torn by a kill, is being written, or is damaged. Which of these
- * cannot always be told, so the reader reports what such a slot has cost, and nothing else. */
+/* A block whose checksum fails was torn by a kill, is being written, or is damaged. Which of these
+ * cannot always be told, so the reader reports what such a block has cost, and nothing else. */
 #include "format/reader.h"
 
 #include <errno.h>
@@ -14,36 +14,36 @@
 
 /* A journal of more stays unsealed. */
 enum { MOST_PROCESSES = 16384 };
-/* A slot that is being written is whole a moment later. */
+/* A block that is being written is whole a moment later. */
 enum { MOST_READINGS = 3, PAUSE_NANOSECONDS = 10000000 };
 
-/* Bytes that should be a slot. The header may be anything. */
-struct broken_slot {
-    struct slot_header header;
+/* Bytes that should be a block. The header may be anything. */
+struct broken_block {
+    struct block_header header;
     size_t length;
 };
 
 struct scan {
     struct journal *journal;
     const char *end;
-    struct broken_slot *broken;
+    struct broken_block *broken;
     size_t broken_count;
     uint32_t newer_version;
 };
 
-static bool has_magic(const struct slot_header *header)
+static bool has_magic(const struct block_header *header)
 {
     return memcmp(header->magic, JOURNAL_MAGIC, sizeof header->magic) == 0;
 }
 
-static bool read_header(int descriptor, off_t offset, struct slot_header *header)
+static bool read_header(int descriptor, off_t offset, struct block_header *header)
 {
     return pread(descriptor, header, sizeof *header, offset) == sizeof *header && has_magic(header);
 }
 
 bool journal_recognize(const char *path)
 {
-    struct slot_header header;
+    struct block_header header;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     const bool is_journal = read_header(descriptor, 0, &header);
     close(descriptor);
@@ -60,7 +60,7 @@ static size_t position_of(const struct journal *journal, uint64_t process)
 }
 
 /* Returns the process's entry if this header is its newest so far. */
-static struct snapshot *newest(struct journal *journal, const struct slot_header *header)
+static struct snapshot *newest(struct journal *journal, const struct block_header *header)
 {
     const size_t at = position_of(journal, header->process);
     if (at == journal->snapshot_count)
@@ -69,15 +69,20 @@ static struct snapshot *newest(struct journal *journal, const struct slot_header
                                                                      : NULL;
 }
 
-static bool is_whole(const struct slot_header *header, const char *items, size_t room)
+static bool is_known_version(uint32_t version)
 {
-    return has_magic(header) && header->version == JOURNAL_VERSION && header->size <= room &&
-           header->checksum == slot_checksum(header, items);
+    return version >= OLDEST_JOURNAL_VERSION && version <= JOURNAL_VERSION;
 }
 
-/* The header says whose a slot is and how new, so a flipped bit there could pass the newest
+static bool is_whole(const struct block_header *header, const char *items, size_t room)
+{
+    return has_magic(header) && is_known_version(header->version) && header->size <= room &&
+           header->checksum == block_checksum(header, items);
+}
+
+/* The header says whose a block is and how new, so a flipped bit there could pass the newest
  * snapshot off as an old one. The checksum tells which bit it is. */
-static bool mend_header(struct slot_header *header, const char *items, size_t room)
+static bool mend_header(struct block_header *header, const char *items, size_t room)
 {
     unsigned char *bytes = (unsigned char *)header;
     for (size_t bit = 0; bit < 8 * sizeof *header; bit++) {
@@ -90,74 +95,82 @@ static bool mend_header(struct slot_header *header, const char *items, size_t ro
     return false;
 }
 
-/* A slot ends with its capacity, unless a short write has let the next one start before that. The
- * version's zero bytes keep a text in the slot from passing for the next. */
-static const char *slot_end(const struct scan *scan, const char *slot,
-                            const struct slot_header *header, size_t used)
+/* A block ends with its capacity, unless a short write has let the next one start before that. The
+ * version's zero bytes keep a text in the block from passing for the next. */
+static const char *block_end(const struct scan *scan, const char *block,
+                             const struct block_header *header, size_t used)
 {
-    const struct slot_header start = {.magic = JOURNAL_MAGIC, .version = JOURNAL_VERSION};
     const bool fits = has_magic(header) && header->capacity >= used &&
-                      header->capacity < (size_t)(scan->end - slot);
-    const char *limit = fits ? slot + header->capacity : scan->end;
-    const char *next = memmem(slot + used, (size_t)(limit - slot) - used, &start,
-                              offsetof(struct slot_header, state));
-    return next ? next : limit;
+                      header->capacity < (size_t)(scan->end - block);
+    const char *limit = fits ? block + header->capacity : scan->end;
+    const size_t start_size = offsetof(struct block_header, state);
+    struct block_header start;
+    for (const char *next = block + used;; next++) {
+        next = memmem(next, (size_t)(limit - next), JOURNAL_MAGIC, sizeof start.magic);
+        if (!next || (size_t)(limit - next) < start_size)
+            return limit;
+        memcpy(&start, next, start_size);
+        if (is_known_version(start.version))
+            return next;
+    }
 }
 
-static void take_slot(struct journal *journal, const struct slot_header *header, const char *items)
+static void take_block(struct journal *journal, const struct block_header *header,
+                       const char *items)
 {
-    struct snapshot *snapshot = header->state == SLOT_DEFINITIONS ? NULL : newest(journal, header);
+    struct snapshot *snapshot = header->state == BLOCK_DEFINITIONS ? NULL : newest(journal, header);
     if (snapshot)
         *snapshot = (struct snapshot){*header, items};
-    if (header->state == SLOT_DEFINITIONS && header->size && !items[header->size - 1])
+    if (header->state == BLOCK_DEFINITIONS && header->size && !items[header->size - 1])
         journal->definitions = items;
 }
 
-/* Returns where the next slot starts. */
-static const char *scan_slot(struct scan *scan, const char *slot)
+/* Returns where the next block starts. */
+static const char *scan_block(struct scan *scan, const char *block)
 {
-    struct slot_header header = {0};
-    const size_t left = (size_t)(scan->end - slot);
+    struct block_header header = {0};
+    const size_t left = (size_t)(scan->end - block);
     const size_t header_size = left < sizeof header ? left : sizeof header;
-    const char *items = slot + header_size;
+    const char *items = block + header_size;
     const size_t room = left - header_size;
-    memcpy(&header, slot, header_size);
+    memcpy(&header, block, header_size);
     if (header_size == sizeof header &&
         (is_whole(&header, items, room) || mend_header(&header, items, room))) {
-        take_slot(scan->journal, &header, items);
-        return slot_end(scan, slot, &header, sizeof header + header.size);
+        take_block(scan->journal, &header, items);
+        return block_end(scan, block, &header, sizeof header + header.size);
     }
     if (has_magic(&header) && header.version > JOURNAL_VERSION)
         scan->newer_version = header.version;
-    const char *next = slot_end(scan, slot, &header, header_size);
-    *APPEND(scan->broken, scan->broken_count) = (struct broken_slot){header, (size_t)(next - slot)};
+    const char *next = block_end(scan, block, &header, header_size);
+    *APPEND(scan->broken, scan->broken_count) =
+        (struct broken_block){header, (size_t)(next - block)};
     return next;
 }
 
 /* Each process writes the definitions, so a whole copy may be there. */
-static bool repeats_definitions(const struct journal *journal, const struct slot_header *header)
+static bool repeats_definitions(const struct journal *journal, const struct block_header *header)
 {
     return journal->definitions &&
            is_whole(header, journal->definitions, strlen(journal->definitions) + 1);
 }
 
-/* What the slot has cost, which the caller frees, or NULL if nothing worth telling. */
-static char *describe_loss(const struct journal *journal, const struct broken_slot *slot)
+/* What the block has cost, which the caller frees, or NULL if nothing worth telling. */
+static char *describe_loss(const struct journal *journal, const struct broken_block *block)
 {
-    const struct slot_header *header = &slot->header;
-    if (slot->length < sizeof *header || !has_magic(header))
+    const struct block_header *header = &block->header;
+    if (block->length < sizeof *header || !has_magic(header))
         return must_strdup("a stretch of it is damaged, and may have held newer results");
     const bool is_short =
-        slot->length - sizeof *header < header->size && slot->length < header->capacity;
+        block->length - sizeof *header < header->size && block->length < header->capacity;
     const char *state = is_short ? "cut short" : "damaged";
-    if (header->state == SLOT_DEFINITIONS)
+    if (header->state == BLOCK_DEFINITIONS)
         return repeats_definitions(journal, header)
                    ? NULL
                    : must_format("the user's definitions are %s, and left out", state);
     const size_t at = position_of(journal, header->process);
     if (at == journal->snapshot_count)
         return must_format("the only snapshot of rank %d is %s, and left out", header->rank, state);
-    /* A slot that was never written to its end is what a kill or a full disk ordinarily leaves. */
+    /* A block that was never written to its end is what a kill or a full disk ordinarily leaves. */
     if (is_short || header->sequence <= journal->snapshots[at].header.sequence)
         return NULL;
     return must_format("the newest snapshot of rank %d is damaged or half written, so an earlier "
@@ -178,7 +191,7 @@ static char *describe_losses(const struct scan *scan)
     }
     if (count < 2)
         return first;
-    char *all = must_format("%s; %zu slots in all cannot be read", first, count);
+    char *all = must_format("%s; %zu blocks in all cannot be read", first, count);
     free(first);
     return all;
 }
@@ -188,7 +201,7 @@ static bool scan_journal(struct journal *journal, const char *path, size_t size,
 {
     struct scan scan = {.journal = journal, .end = journal->bytes + size};
     for (const char *at = journal->bytes; at < scan.end;)
-        at = scan_slot(&scan, at);
+        at = scan_block(&scan, at);
     journal->loss = describe_losses(&scan);
     free(scan.broken);
     if (journal->snapshot_count)
@@ -252,13 +265,13 @@ static bool all_ended(const struct journal *seen, size_t ranks)
 {
     size_t distinct = 0;
     for (size_t i = 0; i < seen->snapshot_count; i++) {
-        const struct slot_header *header = &seen->snapshots[i].header;
+        const struct block_header *header = &seen->snapshots[i].header;
         bool replaced = false, repeated = false;
         for (size_t later = i + 1; later < seen->snapshot_count; later++) {
             replaced |= seen->snapshots[later].header.pid == header->pid; /* by an exec */
             repeated |= seen->snapshots[later].header.rank == header->rank;
         }
-        if (header->state != SLOT_ENDED && !replaced)
+        if (header->state != BLOCK_ENDED && !replaced)
             return false;
         distinct += !repeated;
     }
@@ -273,12 +286,12 @@ bool journal_is_complete(const char *path, size_t ranks)
     if (seen.snapshots == MAP_FAILED)
         return false;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    struct slot_header header;
+    struct block_header header;
     off_t offset = 0;
     for (; seen.snapshot_count < MOST_PROCESSES && read_header(descriptor, offset, &header) &&
            header.capacity;
          offset += (off_t)header.capacity) {
-        if (header.state == SLOT_DEFINITIONS)
+        if (header.state == BLOCK_DEFINITIONS)
             continue;
         const size_t at = position_of(&seen, header.process);
         seen.snapshot_count += at == seen.snapshot_count;

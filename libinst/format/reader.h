@@ -5,7 +5,7 @@
 #include "format/layout.h"
 
 struct snapshot {
-    struct slot_header header;
+    struct block_header header;
     const char *items;
 };
 
@@ -14,7 +14,7 @@ struct journal {
     struct snapshot *snapshots; /* each process's newest whole one */
     size_t snapshot_count;
     const char *definitions; /* or NULL */
-    char *loss;              /* what its unreadable slots have cost, for the user; or NULL */
+    char *loss;              /* what its unreadable blocks have cost, for the user; or NULL */
 };
 
 /* Whether the file starts like a journal. */

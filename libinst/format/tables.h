@@ -45,4 +45,9 @@ struct table {
     size_t column_count;
 };
 
+static inline size_t dimension_count(uint32_t dimensions)
+{
+    return (size_t)__builtin_popcount(dimensions);
+}
+
 #endif

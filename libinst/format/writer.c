@@ -12,12 +12,12 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { SLOT_UNIT = 4096, FIRST_BUFFER = 64 * 1024 };
+enum { BLOCK_UNIT = 4096, FIRST_BUFFER = 64 * 1024 };
 
-uint64_t slot_checksum(const struct slot_header *header, const void *items)
+uint64_t block_checksum(const struct block_header *header, const void *items)
 {
     return hash_bytes(hash_bytes(HASH_START, items, header->size), header,
-                      offsetof(struct slot_header, checksum));
+                      offsetof(struct block_header, checksum));
 }
 
 void journal_writer_init(struct journal_writer *writer, const char *path, const char *definitions,
@@ -63,6 +63,7 @@ void journal_begin(struct journal_writer *writer)
 {
     writer->length = 0;
     writer->overflowed = false;
+    writer->table_count = 0;
     writer->header.sequence++;
     append(writer, &writer->header, sizeof writer->header);
 }
@@ -79,10 +80,44 @@ void journal_put(struct journal_writer *writer, enum item_tag tag, const void *f
         append(writer, strings[i], strlen(strings[i]) + 1);
 }
 
-/* `image` has the slot's items, after room for the header. */
-static void put_header(char *image, struct slot_header header)
+uint32_t journal_put_table(struct journal_writer *writer, const struct table *table)
 {
-    header.checksum = slot_checksum(&header, image + sizeof header);
+    const struct table_record record = {.number = writer->table_count++,
+                                        .dimensions = table->dimensions,
+                                        .column_count = (uint32_t)table->column_count};
+    journal_put(writer, ITEM_TABLE, &record, sizeof record, (const char *[]){table->name, NULL});
+    for (uint32_t i = 0; i < record.column_count; i++) {
+        const struct column *column = &table->columns[i];
+        const struct column_record declared = {.table = record.number,
+                                               .position = i,
+                                               .combine = column->combine,
+                                               .scope = column->scope,
+                                               .inclusive = column->inclusive,
+                                               .listed = column->listed};
+        journal_put(writer, ITEM_COLUMN, &declared, sizeof declared,
+                    (const char *[]){column->name, column->unit ? column->unit : "",
+                                     column->absence, NULL});
+    }
+    return record.number;
+}
+
+void journal_put_values(struct journal_writer *writer, uint32_t number, const struct table *table,
+                        const uint32_t *keys, const double *values)
+{
+    const size_t keys_size = dimension_count(table->dimensions) * sizeof *keys;
+    const size_t values_size = table->column_count * sizeof *values;
+    const size_t size = sizeof number + keys_size + values_size;
+    const struct item_header item = {ITEM_VALUES, (uint16_t)size, (uint32_t)size};
+    append(writer, &item, sizeof item);
+    append(writer, &number, sizeof number);
+    append(writer, keys, keys_size);
+    append(writer, values, values_size);
+}
+
+/* `image` has the block's items, after room for the header. */
+static void put_header(char *image, struct block_header header)
+{
+    header.checksum = block_checksum(&header, image + sizeof header);
     memcpy(image, &header, sizeof header);
 }
 
@@ -94,8 +129,8 @@ static int why_short(int file)
 }
 
 /* One appending write claims the space, so no lock is needed, and a full disk shows now rather
- * than over a good snapshot. Returns the slot's offset, or -1. */
-static off_t append_slot(int file, const char *image, uint64_t capacity)
+ * than over a good snapshot. Returns the block's offset, or -1. */
+static off_t append_block(int file, const char *image, uint64_t capacity)
 {
     fcntl(file, F_SETFL, O_APPEND);
     const ssize_t written = write(file, image, capacity);
@@ -107,7 +142,7 @@ static off_t append_slot(int file, const char *image, uint64_t capacity)
 
 static uint64_t rounded_up(uint64_t size)
 {
-    return (size + SLOT_UNIT - 1) / SLOT_UNIT * SLOT_UNIT;
+    return (size + BLOCK_UNIT - 1) / BLOCK_UNIT * BLOCK_UNIT;
 }
 
 static bool still_at_path(const struct journal_writer *writer)
@@ -119,8 +154,8 @@ static bool still_at_path(const struct journal_writer *writer)
 
 static void append_definitions(const struct journal_writer *writer, int file)
 {
-    struct slot_header header = writer->header;
-    header.state = SLOT_DEFINITIONS;
+    struct block_header header = writer->header;
+    header.state = BLOCK_DEFINITIONS;
     header.size = strlen(writer->definitions) + 1;
     header.capacity = rounded_up(sizeof header + header.size);
     char *image = map(header.capacity);
@@ -128,7 +163,7 @@ static void append_definitions(const struct journal_writer *writer, int file)
         return;
     memcpy(image + sizeof header, writer->definitions, header.size);
     put_header(image, header);
-    append_slot(file, image, header.capacity);
+    append_block(file, image, header.capacity);
     munmap(image, header.capacity);
 }
 
@@ -156,21 +191,21 @@ static bool open_anew(struct journal_writer *writer)
     }
     struct statfs system;
     writer->is_on_nfs = fstatfs(file, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
-    memset(writer->slots, 0, sizeof writer->slots);
+    memset(writer->blocks, 0, sizeof writer->blocks);
     if (writer->definitions)
         append_definitions(writer, file);
     descriptor_unpin(opened);
     return true;
 }
 
-static bool write_slot(struct journal_writer *writer, int file)
+static bool write_block(struct journal_writer *writer, int file)
 {
-    struct slot_header header = writer->header;
+    struct block_header header = writer->header;
     header.size = writer->length - sizeof header;
-    header.capacity = writer->slots[writer->next_slot].capacity;
+    header.capacity = writer->blocks[writer->next_block].capacity;
     if (header.capacity >= writer->length) {
         put_header(writer->buffer, header);
-        const off_t at = writer->slots[writer->next_slot].offset;
+        const off_t at = writer->blocks[writer->next_block].offset;
         errno = ENOSPC;
         /* The header goes last, so that what a kill tears is a superseded snapshot. */
         return pwrite(file, writer->buffer + sizeof header, header.size,
@@ -178,15 +213,15 @@ static bool write_slot(struct journal_writer *writer, int file)
                pwrite(file, writer->buffer, sizeof header, at) == sizeof header;
     }
     header.capacity =
-        rounded_up(header.state == SLOT_ENDED ? writer->length : writer->length * 3 / 2);
+        rounded_up(header.state == BLOCK_ENDED ? writer->length : writer->length * 3 / 2);
     if (!make_room(writer, header.capacity))
         return false;
     memset(writer->buffer + writer->length, 0, header.capacity - writer->length);
     put_header(writer->buffer, header);
-    const off_t offset = append_slot(file, writer->buffer, header.capacity);
+    const off_t offset = append_block(file, writer->buffer, header.capacity);
     if (offset >= 0) {
-        writer->slots[writer->next_slot].offset = offset;
-        writer->slots[writer->next_slot].capacity = header.capacity;
+        writer->blocks[writer->next_block].offset = offset;
+        writer->blocks[writer->next_block].capacity = header.capacity;
     }
     return offset >= 0;
 }
@@ -194,8 +229,8 @@ static bool write_slot(struct journal_writer *writer, int file)
 static bool write_snapshot(struct journal_writer *writer)
 {
     const int file = descriptor_pin(writer->descriptor);
-    const bool ok = file >= 0 && write_slot(writer, file);
-    writer->next_slot ^= ok;
+    const bool ok = file >= 0 && write_block(writer, file);
+    writer->next_block ^= ok;
     /* Until then NFS shows it to nobody else. */
     if (ok && writer->is_on_nfs)
         fdatasync(file);
@@ -204,7 +239,7 @@ static bool write_snapshot(struct journal_writer *writer)
 }
 
 /* The program may have closed the descriptor, and a sealer may have taken the file. */
-bool journal_commit(struct journal_writer *writer, enum slot_state state)
+bool journal_commit(struct journal_writer *writer, enum block_state state)
 {
     errno = ENOMEM;
     writer->header.state = state;
