@@ -7,7 +7,8 @@ libinst_libcore_a_SOURCES = \
   libinst/support/launch.h libinst/support/launch_folder.c libinst/support/linkage.c \
   libinst/support/linkage.h libinst/support/locate.c libinst/support/locate.h \
   libinst/support/measures.c libinst/support/measures.h libinst/support/names.c \
-  libinst/support/names.h libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
+  libinst/support/names.h libinst/support/seqlock.h libinst/support/shared.h \
+  libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
   libinst/metrics/definitions.c libinst/metrics/definitions.h libinst/metrics/evaluator.c \
   libinst/metrics/evaluator.h libinst/metrics/expr.c libinst/metrics/expr.h \
   libinst/metrics/lexer.c libinst/metrics/lexer.h libinst/metrics/link.c \
@@ -26,28 +27,33 @@ libinst_libcore_a_SOURCES = \
   libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
   libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
   libinst/planning/counting_plan.c libinst/planning/planning.h libinst/planning/sampling_plan.c \
-  libinst/format/layout.h libinst/format/reader.c libinst/format/reader.h \
-  libinst/format/tables.h libinst/format/writer.c libinst/format/writer.h
+  libinst/estimator/estimate.h libinst/estimator/ledger.c libinst/estimator/ledger.h \
+  libinst/estimator/schedule.c libinst/estimator/schedule.h libinst/estimator/subset.c \
+  libinst/estimator/subset.h libinst/estimator/totals.c libinst/estimator/totals.h \
+  libinst/estimator/turns.c libinst/estimator/turns.h libinst/format/layout.h \
+  libinst/format/reader.c libinst/format/reader.h libinst/format/tables.h \
+  libinst/format/writer.c libinst/format/writer.h
 
 runtime_sources = \
-  libinst/runtime/checkers.c libinst/runtime/checkers.h libinst/runtime/configure.c \
-  libinst/runtime/counting.c libinst/runtime/counting.h libinst/runtime/diversion.c \
-  libinst/runtime/diversion.h libinst/runtime/ending.c libinst/runtime/ending.h \
-  libinst/runtime/estimate.c libinst/runtime/estimate.h libinst/runtime/floats.h \
-  libinst/runtime/flusher.c libinst/runtime/flusher.h libinst/runtime/fortran.c \
-  libinst/runtime/heap.c libinst/runtime/heap.h libinst/runtime/helper.c \
-  libinst/runtime/helper.h libinst/runtime/jumps.c libinst/runtime/messages.c \
-  libinst/runtime/messages.h libinst/runtime/modules.c libinst/runtime/modules.h \
-  libinst/runtime/pages.c libinst/runtime/pages.h libinst/runtime/paths.c \
-  libinst/runtime/paths.h libinst/runtime/quiet.c libinst/runtime/quiet.h \
-  libinst/runtime/region.c libinst/runtime/region.h libinst/runtime/rotation.c \
-  libinst/runtime/rotation.h libinst/runtime/runtime.h libinst/runtime/samples.c \
-  libinst/runtime/samples.h libinst/runtime/seqlock.h libinst/runtime/session.c \
-  libinst/runtime/session.h libinst/runtime/shared.h libinst/runtime/signals.c \
-  libinst/runtime/signals.h libinst/runtime/slot.c libinst/runtime/slot.h \
-  libinst/runtime/snapshot.c libinst/runtime/snapshot.h libinst/runtime/stacks.c \
-  libinst/runtime/stacks.h libinst/runtime/team.c libinst/runtime/thread.c \
-  libinst/runtime/thread.h libinst/runtime/usage.c libinst/runtime/usage.h
+  libinst/core/api.c libinst/core/attach.c libinst/core/attach.h libinst/core/checkers.c \
+  libinst/core/checkers.h libinst/core/diversion.c libinst/core/diversion.h \
+  libinst/core/ending.c libinst/core/ending.h libinst/core/floats.h libinst/core/flusher.c \
+  libinst/core/flusher.h libinst/core/fortran.c libinst/core/functions.c \
+  libinst/core/functions.h libinst/core/heap.c libinst/core/heap.h libinst/core/helper.c \
+  libinst/core/helper.h libinst/core/jumps.c libinst/core/jumps.h libinst/core/lanes.c \
+  libinst/core/lanes.h libinst/core/messages.c libinst/core/messages.h libinst/core/modules.c \
+  libinst/core/modules.h libinst/core/notes.c libinst/core/notes.h libinst/core/pages.c \
+  libinst/core/pages.h libinst/core/paths.c libinst/core/paths.h libinst/core/probes.h \
+  libinst/core/process.c libinst/core/process.h libinst/core/quiet.c libinst/core/quiet.h \
+  libinst/core/rank.c libinst/core/rank.h libinst/core/region.c libinst/core/region.h \
+  libinst/core/session.c libinst/core/session.h libinst/core/settings.c libinst/core/settings.h \
+  libinst/core/signals.c libinst/core/signals.h libinst/core/snapshot.c libinst/core/snapshot.h \
+  libinst/core/source.c libinst/core/source.h libinst/core/stacks.c libinst/core/stacks.h \
+  libinst/core/threads.c libinst/core/threads.h libinst/sources/counters/boundaries.c \
+  libinst/sources/counters/counters.c libinst/sources/counters/rows.c \
+  libinst/sources/counters/rows.h libinst/sources/counters/state.h libinst/sources/mpi/mpi.c \
+  libinst/sources/mpi/mpi.h libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
+  libinst/sources/samples/samples.c libinst/sources/usage/usage.c
 
 analyses = \
   analyses/architectures.inst analyses/arithmetic.inst analyses/branch-tlb.inst \

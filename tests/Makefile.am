@@ -1,7 +1,8 @@
 check_PROGRAMS = tests/unit/unit tests/bench/synthetic_job
 
-tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/journal.c \
-  tests/unit/language.c tests/unit/planner.c
+tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/estimator.c \
+  tests/unit/journal.c tests/unit/language.c tests/unit/planner.c tests/unit/simulation.c \
+  tests/unit/simulation.h
 tests_unit_unit_LDADD = libinst/libcore.a $(CUNIT_LIBS) -lm -ldl
 
 tests_bench_synthetic_job_SOURCES = tests/bench/synthetic_job.c

@@ -1,5 +1,5 @@
 # The runtime and its wrappers are one library, so that nothing between them is exported.
-# -z now keeps the loader's page faults out of the counts. --wrap leads to runtime/heap.c.
+# -z now keeps the loader's page faults out of the counts. --wrap leads to core/heap.c.
 runtimedir = $(libdir)
 runtime_PROGRAMS = lib/libinst.so.1
 lib_libinst_so_1_SOURCES = $(runtime_sources) \

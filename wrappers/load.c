@@ -1,5 +1,5 @@
 /* Where inst begins in a process. */
-#include "runtime/runtime.h"
+#include "core/session.h"
 #include "wrappers/binding/bindings.h"
 #include "wrappers/wrappers.h"
 

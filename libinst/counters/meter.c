@@ -3,21 +3,11 @@
 #include "counters/allowance.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
-
-/* A turn in which the anchor stood still must still show that it took place. */
-enum { ANCHOR_SCALE = 1024 };
 
 size_t meter_width(const struct plan *plan)
 {
-    return plan->event_count + (plan->group_count > 1 ? plan->group_count : 0);
-}
-
-bool meter_total_grows(const struct plan *plan, size_t group, size_t entry)
-{
-    return plan->group_count <= 1 || entry == plan->event_count + group ||
-           plan_set_has(&plan->groups[group], entry) || plan_set_has(&plan->beside, entry);
+    return plan->event_count + (plan->group_count > 1);
 }
 
 size_t meter_size(const struct plan *plan)
@@ -95,13 +85,7 @@ void meter_switch(struct meter *meter, size_t group)
     meter->state = set_start(meter->current);
 }
 
-static void grow(_Atomic uint64_t *total, uint64_t amount)
-{
-    atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + amount,
-                          memory_order_relaxed);
-}
-
-static inline bool set_advance(struct meter_set *set, _Atomic uint64_t *totals)
+static inline bool set_advance(struct meter_set *set, uint64_t *totals)
 {
     const struct plan_set *plan = set->plan;
     long long now[MAX_SET_EVENTS];
@@ -110,7 +94,7 @@ static inline bool set_advance(struct meter_set *set, _Atomic uint64_t *totals)
     for (size_t i = 0; i < plan->count; i++) {
         /* A preset that is a difference of events can step back; the wrap-around undoes itself. */
         if (totals)
-            grow(&totals[plan->events[i]], (uint64_t)now[i] - (uint64_t)set->last[i]);
+            totals[plan->events[i]] += (uint64_t)now[i] - (uint64_t)set->last[i];
         set->last[i] = now[i];
     }
     return true;
@@ -130,9 +114,10 @@ bool meter_advance(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks
         return false;
     }
     if (meter->plan->group_count > 1 && totals)
-        grow(&totals[meter->plan->event_count + meter->group],
-             1 + (anchored ? (uint64_t)(set->last[set->plan->anchor] - anchor_before) * ANCHOR_SCALE
-                           : ticks));
+        totals[meter->plan->event_count] +=
+            1 + (anchored
+                     ? (uint64_t)(set->last[set->plan->anchor] - anchor_before) * METER_ANCHOR_SCALE
+                     : ticks);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "wrappers/binding/bindings.h"
 
-#include "runtime/modules.h"
-#include "runtime/runtime.h"
+#include "core/modules.h"
+#include "core/notes.h"
 #include "support/linkage.h"
 #include "support/text.h"
 #include "wrappers/binding/stubs.h"
@@ -68,8 +68,8 @@ static struct binding *binding_for(struct name *name, const void *target, void *
         return binding;
     const uint32_t number = binding_count < MOST_BINDINGS ? binding_count++ : MOST_BINDINGS;
     if (number >= MOST_BINDINGS) {
-        session_note("the program's libraries import more than 8192 of the functions that inst "
-                     "follows; calls through the rest were not measured");
+        note_add("the program's libraries import more than 8192 of the functions that inst "
+                 "follows; calls through the rest were not measured");
         return NULL;
     }
     binding = &bindings[number];
@@ -158,8 +158,8 @@ static void bind_module(const struct linkage *module)
     for (size_t cursor = 0; linkage_next_import(module, &cursor, &import);) {
         struct name *name = wrapped(import.name);
         if (name && is_meant(name, &import) && !bind(module, &import, name))
-            session_note("the system forbids changing some libraries' imports, so their MPI and "
-                         "OpenMP calls were not measured; set LD_BIND_NOW=1");
+            note_add("the system forbids changing some libraries' imports, so their MPI and "
+                     "OpenMP calls were not measured; set LD_BIND_NOW=1");
     }
 }
 

@@ -1,6 +1,6 @@
 /* What -finstrument-functions calls. instcc also keeps frame pointers. The calls go on to the C
  * library's empty functions, or to another tool's. */
-#include "runtime/runtime.h"
+#include "core/functions.h"
 #include "wrappers/wrappers.h"
 
 static struct outcome on_enter(struct call *call)

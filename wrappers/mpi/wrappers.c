@@ -1,7 +1,8 @@
 /* The wrapper of every call that calls.def describes. */
 #include "wrappers/wrappers.h"
-#include "runtime/ending.h"
-#include "runtime/runtime.h"
+#include "core/ending.h"
+#include "core/rank.h"
+#include "sources/mpi/mpi.h"
 #include "wrappers/binding/bindings.h"
 #include "wrappers/mpi/payload.h"
 
@@ -27,13 +28,13 @@ static bool succeeded(const struct call *call, enum language language, word resu
 /* So that a node which leaves no file can still be named. PMIx answers from what it already has. */
 static void learn_hosts(void)
 {
-    const char *job = session_wants_hosts() ? getenv("PMIX_NAMESPACE") : NULL;
+    const char *job = rank_wants_hosts() ? getenv("PMIX_NAMESPACE") : NULL;
     int (*is_up)(void) = job ? process_symbol("PMIx_Initialized") : NULL;
     int (*resolve)(const char *, char **) =
         is_up && is_up() ? process_symbol("PMIx_Resolve_nodes") : NULL;
     char *hosts = NULL;
     if (resolve && resolve(job, &hosts) == 0 && hosts)
-        session_set_hosts(hosts);
+        rank_set_hosts(hosts);
 }
 
 static void account(const struct call *call, enum language language, struct cell *cell, word result)
@@ -45,10 +46,10 @@ static void account(const struct call *call, enum language language, struct cell
     if (function->payload.rule == RULE_STARTS) {
         /* Fortran's MPI_Init has other arguments, and one that fails does not return. */
         payload_start(call->binding, &rank, &size);
-        session_mpi_started(rank, size);
+        rank_mpi_started(rank, size);
         learn_hosts();
     } else if (function->payload.rule == RULE_FINALIZES) {
-        session_mpi_finalized();
+        rank_mpi_finalized();
     } else if (succeeded(call, language, result) &&
                payload_bytes(&function->payload, language, call, &bytes)) {
         mpi_call_add_bytes(cell, bytes);

@@ -2,7 +2,8 @@
 #ifndef INST_WRAPPERS_OPENMP_GOMP_H
 #define INST_WRAPPERS_OPENMP_GOMP_H
 
-#include "runtime/runtime.h"
+#include "core/notes.h"
+#include "sources/openmp/openmp.h"
 #include "wrappers/wrappers.h"
 
 typedef void (*outlined)(void *);

@@ -40,7 +40,7 @@ static outlined stand_in_for(outlined function)
             there == function)
             return stand_ins[at % STAND_INS];
     }
-    session_note(
+    note_add(
         "the program has more than 1024 task constructs; tasks of the rest may count as waiting");
     return function;
 }

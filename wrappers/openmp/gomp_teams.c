@@ -1,6 +1,6 @@
 /* The seventeen ways in which libgomp starts a team. Each takes the outlined function and its data
  * first. */
-#include "runtime/pages.h"
+#include "core/pages.h"
 #include "wrappers/binding/bindings.h"
 #include "wrappers/openmp/gomp.h"
 

@@ -57,7 +57,7 @@ static void on_parallel_begin(tool_word *task, const void *frame, tool_word *reg
     (void)task, (void)frame;
     /* A worker that already served a team stays that team's, and so cannot lead one of its own. */
     if ((flags & PARALLEL_LEAGUE) && requested > 1)
-        session_note("the program has a teams construct; teams after the first may be missing");
+        note_add("the program has a teams construct; teams after the first may be missing");
     const void *key = forked ? forked : code;
     struct team *team =
         gomp_is_starting || (flags & PARALLEL_LEAGUE) || !key ? NULL : team_begin(key, !forked, 0);
@@ -181,7 +181,6 @@ struct tool *ompt_start_tool(unsigned version, const char *runtime)
     struct tool *theirs = other ? other(version, runtime) : NULL;
     if (!theirs && !getenv("OMP_TOOL_LIBRARIES"))
         return &tool;
-    session_note(
-        "another OMPT tool was in use, so regions of LLVM's OpenMP runtime were not measured");
+    note_add("another OMPT tool was in use, so regions of LLVM's OpenMP runtime were not measured");
     return theirs;
 }

@@ -1,9 +1,9 @@
 /* To the program, inst's descriptors are free numbers: closing or probing one fails, and taking one
  * moves inst's out of the way. A child of vfork has its own copies, and may do as it likes. */
 #include "support/descriptors.h"
-#include "runtime/flusher.h"
-#include "runtime/quiet.h"
-#include "runtime/runtime.h"
+#include "core/flusher.h"
+#include "core/process.h"
+#include "core/quiet.h"
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 
@@ -14,7 +14,7 @@ enum { RANGE_UNSHARE = 2 };
 
 static bool is_ours(int number)
 {
-    return descriptors_have(number) && session_is_ours();
+    return descriptors_have(number) && process_is_measured();
 }
 
 /* A call on -1 fails in the same way as on a free number. */
@@ -27,7 +27,7 @@ struct outcome process_descriptor_call(struct call *call, size_t first)
 
 struct outcome process_dup_onto(struct call *call, size_t first)
 {
-    if (!session_is_ours())
+    if (!process_is_measured())
         return call_pass(call);
     struct quiet saved;
     quiet_begin(&saved);
@@ -71,7 +71,7 @@ struct outcome process_close_range(struct call *call, size_t first)
 {
     struct range_call range = {call, first, 0};
     if ((unsigned)call_word(call, first) > (unsigned)call_word(call, first + 1) ||
-        !session_is_ours())
+        !process_is_measured())
         return call_pass(call);
     /* Left with the old table, the flusher would hold the program's files open. */
     if (call_word(call, first + 2) & RANGE_UNSHARE)
@@ -84,7 +84,7 @@ struct outcome process_close_range(struct call *call, size_t first)
 static struct outcome on_closefrom(struct call *call)
 {
     int from = (int)call_word(call, 0) > 0 ? (int)call_word(call, 0) : 0;
-    if (!session_is_ours())
+    if (!process_is_measured())
         return call_pass(call);
     struct quiet saved;
     quiet_begin(&saved);

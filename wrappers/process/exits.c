@@ -1,6 +1,6 @@
 /* The ways out of a process that skip exit handlers. These are also called after vfork. */
-#include "runtime/ending.h"
-#include "runtime/signals.h"
+#include "core/ending.h"
+#include "core/signals.h"
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 

@@ -1,5 +1,5 @@
 /* Tells the runtime where a longjmp or an exception lands. */
-#include "runtime/runtime.h"
+#include "core/jumps.h"
 #include "wrappers/wrappers.h"
 
 enum { MARK_BITS = 12 };
@@ -42,13 +42,13 @@ static struct outcome on_longjmp(struct call *call)
     const struct mark *mark = mark_for(place);
     const int64_t moment = mark->moment;
     if (mark->place == place)
-        jump_taken(moment, 0);
+        jump_taken((struct landing){.mark = moment});
     return call_pass(call);
 }
 
 static struct outcome on_catch(struct call *call)
 {
-    jump_taken(0, (uintptr_t)call->stack);
+    jump_taken((struct landing){.frame = (uintptr_t)call->stack});
     return call_pass(call);
 }
 

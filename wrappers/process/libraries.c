@@ -2,8 +2,8 @@
  *
  * dlopen() and dlsym() go by who calls them, so their calls are passed on and never made from here,
  * unless the caller cannot matter. */
-#include "runtime/quiet.h"
-#include "runtime/runtime.h"
+#include "core/quiet.h"
+#include "core/session.h"
 #include "wrappers/binding/bindings.h"
 #include "wrappers/binding/stubs.h"
 #include "wrappers/wrappers.h"

@@ -1,7 +1,7 @@
 /* Calls for which inst's thread must be away. The kernel refuses some changes of namespace to a
  * process with two threads. glibc makes a change of user on every thread, and aborts if one of them
  * lacks the caller's capabilities. */
-#include "runtime/flusher.h"
+#include "core/flusher.h"
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 

@@ -1,7 +1,7 @@
 /* Keeps inst's signal handlers and stack invisible. Open MPI and Python, among others, only install
  * their own where they find the default. */
-#include "runtime/signals.h"
-#include "runtime/stacks.h"
+#include "core/signals.h"
+#include "core/stacks.h"
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 

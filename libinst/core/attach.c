@@ -1,0 +1,114 @@
+#include "core/attach.h"
+
+#include "core/heap.h"
+#include "core/notes.h"
+#include "core/process.h"
+#include "core/rank.h"
+#include "core/region.h"
+#include "core/signals.h"
+#include "core/source.h"
+#include "core/stacks.h"
+
+#include <pthread.h>
+
+enum { PAPI_ROOM = 512 * 1024 };
+
+static THREAD_LOCAL bool is_barred;
+static pthread_key_t exit_key;
+
+bool thread_is_barred(void)
+{
+    return is_barred;
+}
+
+static void open_record(void *wants_lane)
+{
+    const bool needs_lane = *(const bool *)wants_lane;
+    struct lane *lane = needs_lane ? lane_take() : NULL;
+    struct cell *root = lane ? lane_cell_for(lane, path_at(0)) : NULL;
+    struct thread *self =
+        (root || !needs_lane) && heap_make_room(PAPI_ROOM) ? threads_claim() : NULL;
+    if (!self) {
+        note_add("memory ran out, so some threads were not measured");
+        return;
+    }
+    self->lane = lane;
+    self->current = root;
+    self->activity = needs_lane ? ACTIVITY_WORKING : ACTIVITY_WAITING;
+    self->jumped = NULL;
+    self->waiting_since = 0;
+    rank_note_cpus();
+    EACH_SOURCE (source, thread_start)
+        source->thread_start(self);
+    if (lane)
+        lane->owner = self;
+    pthread_setspecific(exit_key, self);
+    this_thread = self;
+}
+
+/* PAPI needs more stack than a small thread, or a signal handler, may have. */
+static struct thread *attach(bool needs_lane)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    is_barred = true;
+    errand_run(open_record, &needs_lane);
+    if (this_thread) {
+        signal_stack_lend(this_thread->stacks);
+        signals_follow_stacks();
+        is_barred = false;
+    }
+    quiet_end(&saved);
+    return this_thread;
+}
+
+struct thread *thread_attach(void)
+{
+    return is_barred || !process_is_measured() ? NULL : attach(true);
+}
+
+struct thread *thread_attach_worker(void)
+{
+    return is_barred || !process_is_measured() ? NULL : attach(false);
+}
+
+static void close_record(void *record)
+{
+    struct thread *self = record;
+    region_settle(true);
+    this_thread = NULL;
+    is_barred = true;
+    pthread_setspecific(exit_key, NULL);
+    EACH_SOURCE (source, thread_stop)
+        source->thread_stop(self);
+    struct lane *lane = self->lane;
+    if (lane && !lane->master)
+        lane_give_back(lane);
+    self->id = 0;
+}
+
+void thread_release(struct thread *self)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    signal_stack_take_back();
+    errand_run(close_record, self);
+    quiet_end(&saved);
+}
+
+static void on_thread_exit(void *self)
+{
+    if (this_thread == self && process_is_measured())
+        thread_release(self);
+}
+
+struct thread *thread_attach_first(void)
+{
+    bool needs_lane = true;
+    struct quiet saved;
+    quiet_begin(&saved);
+    if (pthread_key_create(&exit_key, on_thread_exit) == 0)
+        open_record(&needs_lane);
+    quiet_end(&saved);
+    return this_thread;
+}

@@ -1,0 +1,18 @@
+/* The programs and libraries in this process, so that addresses can be named after the run. */
+#ifndef INST_CORE_MODULES_H
+#define INST_CORE_MODULES_H
+
+#include "format/writer.h"
+
+/* Catches up with dlopen. It takes the loader's lock, so it is called only at the start and from
+ * the loader's own calls; the rest takes none. */
+void modules_refresh(void);
+/* The definition in the module that has this code, which must be loaded. NULL if it has none. */
+void *modules_symbol_beside(const void *code, const char *name);
+/* The module that holds the address, or NO_MODULE, and the address within its file's layout. */
+uint32_t modules_find(uintptr_t address, uint64_t *offset);
+/* The same for a region's code. Regions go by address, so a later module there is reported. */
+uint32_t modules_find_region(uintptr_t address, uint64_t *offset);
+void modules_put(struct journal_writer *writer);
+
+#endif

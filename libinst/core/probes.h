@@ -1,0 +1,36 @@
+/* The calls that the hot path makes to the counters and the samples. They are static, since a
+ * region may last a few nanoseconds; those two sources define them. Call one only if its flag is
+ * set. */
+#ifndef INST_CORE_PROBES_H
+#define INST_CORE_PROBES_H
+
+#include "support/base.h"
+
+struct cell;
+struct thread;
+
+extern bool counters_are_on HIDDEN, samples_are_on HIDDEN;
+
+/* What a team's master decides for all its members. */
+struct team_draw {
+    uint32_t weight; /* 0 to leave this entry unread, else the number that it stands for */
+    uint32_t group;
+    uint64_t turn;
+};
+
+/* Both return when the entry begins. The second is for member `number` of a team. */
+int64_t counters_enter(struct thread *self, struct cell *cell, int64_t now);
+int64_t counters_enter_drawn(struct thread *self, struct cell *cell, const struct team_draw *draw,
+                             uint32_t number, int64_t now);
+struct team_draw counters_draw(struct thread *self, struct cell *cell);
+void counters_leave(struct thread *self, struct cell *cell, int64_t now);
+void counters_catch_up(struct thread *self);
+/* Around a wait within a region, and after one that began as its region ended. Spinning is not
+ * work, so what a long wait counted is dropped. */
+void counters_wait_begins(struct thread *self, int64_t now);
+void counters_wait_ends(struct thread *self, int64_t began_at, int64_t now);
+
+/* Before the thread's region changes: new samples belong to the one it is in. */
+void samples_mark(struct thread *self);
+
+#endif

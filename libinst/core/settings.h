@@ -1,0 +1,20 @@
+/* From the INST_ variables to a plan. Bad settings are reported and skipped: the job goes on. */
+#ifndef INST_CORE_SETTINGS_H
+#define INST_CORE_SETTINGS_H
+
+#include "counters/plan.h"
+#include "counters/sampler.h"
+
+/* It lasts for good, and does not change. */
+struct settings {
+    const struct plan *plan;
+    struct sampled_event sampled[MAX_SAMPLED_EVENTS];
+    size_t sampled_count;
+    double budget; /* a share of the time */
+    bool is_exact;
+};
+
+/* Also says where results go, and gives the rank its facts. NULL if nothing can be measured. */
+const struct settings *settings_read(void);
+
+#endif

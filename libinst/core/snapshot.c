@@ -1,0 +1,206 @@
+#include "core/snapshot.h"
+
+#include "core/modules.h"
+#include "core/notes.h"
+#include "core/pages.h"
+#include "core/process.h"
+#include "core/rank.h"
+#include "core/source.h"
+#include "core/threads.h"
+#include "support/clock.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+/* The spare bytes let the last snapshot be made after memory has run out. */
+enum { SPARE_BYTES = 128 * 1024, HOLD_NANOSECONDS = 1000000000 };
+
+/* What one snapshot is made with. */
+struct scratch {
+    struct journal_writer writer;
+    char *memory;
+    size_t capacity;
+};
+
+static double entry_cost; /* in ticks, reads aside */
+
+static void add_cell(struct row *row, const struct lane *lane, const struct cell *cell, int64_t now)
+{
+    const bool has_open_child = row->flags & ROW_OPEN;
+    const struct thread *owner = lane->owner;
+    row->time = 0;
+    for (const struct cell *part = cell; part; part = part->annex) {
+        const int64_t time = PEEK(part->time);
+        const int64_t waiting_since =
+            owner && owner->current == part ? PEEK(owner->waiting_since) : 0;
+        row->flags |= time < 0 ? ROW_OPEN : 0;
+        row->time += (double)stopwatch_read(time, now);
+        row->waited += (double)(PEEK(part->waited) +
+                                (waiting_since && waiting_since < now ? now - waiting_since : 0));
+        row->overhead += (double)PEEK(part->calls) * entry_cost;
+    }
+    EACH_SOURCE (source, amend_row)
+        source->amend_row(lane, cell, now, row);
+    if ((row->flags & ROW_OPEN) && !has_open_child)
+        row->flags |= ROW_INNERMOST;
+}
+
+/* Children come first, and add themselves to their parents. A worker has no cells for the regions
+ * around its team, so those rows are the sums. */
+static void put_lane(const struct snapshot *snapshot, const struct lane *lane, struct row *rows,
+                     double tick)
+{
+    memset(rows, 0, snapshot->path_count * sizeof *rows);
+    for (uint32_t path = snapshot->path_count; path-- > 0;) {
+        struct row *row = &rows[path];
+        const struct cell *cell = lane_cell(lane, path);
+        if (cell_has_entries(cell))
+            add_cell(row, lane, cell, snapshot->now);
+        else if (!row->exists)
+            continue;
+        row->exists = true;
+        const struct row_record record = {snapshot->threads[lane->index],
+                                          path,
+                                          row->flags,
+                                          0,
+                                          cell ? PEEK(cell->calls) : 0,
+                                          row->time * tick,
+                                          row->waited * tick,
+                                          row->overhead * tick};
+        journal_put(snapshot->writer, ITEM_ROW, &record, sizeof record, NULL);
+        if (path == 0)
+            break;
+        struct row *parent = &rows[path_at(path)->record.parent];
+        parent->exists = true;
+        parent->flags |= row->flags & ROW_OPEN;
+        parent->time += row->time;
+        parent->waited += row->waited;
+        parent->overhead += row->overhead;
+    }
+    EACH_SOURCE (source, emit_lane)
+        source->emit_lane(snapshot, lane, rows);
+}
+
+static bool make_room(struct scratch *scratch, size_t needed)
+{
+    if (needed <= scratch->capacity)
+        return true;
+    void *larger = pages_reserve(2 * needed + SPARE_BYTES);
+    if (!larger)
+        return false;
+    pages_free(scratch->memory, scratch->capacity);
+    scratch->memory = larger;
+    scratch->capacity = 2 * needed + SPARE_BYTES;
+    return true;
+}
+
+static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending ending, int32_t code)
+{
+    struct journal_writer *writer = &scratch->writer;
+    sources_tick();
+    const struct lane *newest = lanes_newest();
+    const uint32_t paths = path_count(), lanes = newest ? newest->index + 1 : 0;
+    const size_t rows_size = paths * sizeof(struct row),
+                 sources_size = paths * sources_sizes()->scratch_per_path;
+    errno = ENOMEM;
+    if (!newest || !make_room(scratch, rows_size + sources_size + lanes * sizeof(uint32_t)))
+        return false;
+    uint32_t *threads = (uint32_t *)(scratch->memory + rows_size + sources_size);
+    struct snapshot snapshot = {writer,  ending != ENDING_UNKNOWN,   0, paths, lanes,
+                                threads, scratch->memory + rows_size};
+    const double tick = clock_seconds_per_tick();
+    lanes_number(newest, threads);
+    writer->header.sequence = sequence - 1;
+    journal_begin(writer);
+    for (const struct lane *lane = newest; lane; lane = lane->next) {
+        snapshot.now = clock_ticks();
+        put_lane(&snapshot, lane, (struct row *)scratch->memory, tick);
+    }
+    rank_put(writer, ending, code);
+    for (uint32_t id = 0; id < paths; id++)
+        journal_put(writer, ITEM_PATH, &path_at(id)->record, sizeof(struct path_record),
+                    (const char *[]){path_at(id)->region.name, NULL});
+    EACH_SOURCE (source, emit)
+        source->emit(&snapshot);
+    notes_put(writer);
+    modules_put(writer);
+    return journal_commit(writer, ending == ENDING_UNKNOWN ? BLOCK_RUNNING : BLOCK_ENDED);
+}
+
+static struct scratch usual;
+static atomic_flag is_usual_taken = ATOMIC_FLAG_INIT;
+static uint64_t process_id;
+static _Atomic uint64_t last_sequence;
+static _Atomic int64_t held_until;
+
+static void start_writer(struct scratch *scratch)
+{
+    journal_writer_init(&scratch->writer, process.journal_path,
+                        launch_leads_node(&process.launch) ? process.definitions : NULL, process_id,
+                        process.launch.rank);
+}
+
+void snapshots_start(void)
+{
+    const int64_t start = clock_ticks();
+    for (int32_t i = 0; i < 63; i++)
+        clock_ticks();
+    /* Two clock readings, and about half as much again around them. */
+    entry_cost = 3 * (double)(clock_ticks() - start) / 64;
+    process_id = random_id();
+    start_writer(&usual);
+}
+
+bool snapshot_write_running(void)
+{
+    if (atomic_flag_test_and_set(&is_usual_taken))
+        return true;
+    /* In this order, an ending either holds this one back or gets a higher number. */
+    const uint64_t sequence = ++last_sequence;
+    const bool ok =
+        clock_nanoseconds() < held_until || write_with(&usual, sequence, ENDING_UNKNOWN, 0);
+    atomic_flag_clear(&is_usual_taken);
+    return ok;
+}
+
+/* The usual writer may be stuck in the file system, or be the very call that a signal interrupted.
+ */
+static bool write_beside(enum ending ending, int32_t code)
+{
+    struct scratch scratch = {0};
+    start_writer(&scratch);
+    const bool ok = write_with(&scratch, ++last_sequence, ending, code);
+    journal_writer_clear(&scratch.writer);
+    pages_free(scratch.memory, scratch.capacity);
+    return ok;
+}
+
+bool snapshot_write_ending(enum ending ending, int32_t code, bool may_go_on)
+{
+    const int64_t now = clock_nanoseconds();
+    if (held_until != INT64_MAX)
+        held_until = may_go_on ? now + HOLD_NANOSECONDS : INT64_MAX;
+    if (atomic_flag_test_and_set(&is_usual_taken)) {
+        usual.writer.is_retired = !may_go_on;
+        if (write_beside(ending, code))
+            return true;
+        /* A full disk or a lack of descriptors leaves only the blocks that the usual one has. */
+        while (atomic_flag_test_and_set(&is_usual_taken)) {
+            if (clock_nanoseconds() > now + HOLD_NANOSECONDS)
+                return false;
+            nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        }
+    }
+    usual.writer.is_retired = false;
+    const bool ok = write_with(&usual, ++last_sequence, ending, code);
+    atomic_flag_clear(&is_usual_taken);
+    return ok;
+}
+
+void snapshots_go_on(void)
+{
+    if (held_until != INT64_MAX)
+        held_until = 0;
+    snapshot_write_running();
+}

@@ -1,0 +1,105 @@
+/* A source is one kind of thing that is measured: counters, samples, OpenMP, MPI, the kernel's
+ * accounts. It registers itself with SOURCE(), asks for room of its own in each cell, lane and
+ * thread, and writes tables that describe themselves. Nothing else has to know of it.
+ *
+ * Every function is optional. Those from `tick` on must be safe in a signal handler, and may run on
+ * two threads at once. */
+#ifndef INST_CORE_SOURCE_H
+#define INST_CORE_SOURCE_H
+
+#include "format/writer.h"
+
+struct cell;
+struct lane;
+struct settings;
+struct thread;
+
+/* Zeroed bytes that follow a cell, lane or thread. The source sets the size, by its `start`. */
+struct room {
+    size_t size, offset;
+};
+
+static inline void *room_in(const void *holder, const struct room *room)
+{
+    return (char *)holder + room->offset;
+}
+
+/* One lane's figures for one path, in ticks. Each includes its children's. */
+struct row {
+    bool exists;
+    uint32_t flags; /* enum row_flag */
+    double time, waited, overhead;
+};
+
+struct snapshot {
+    struct journal_writer *writer;
+    bool is_last;
+    int64_t now;
+    uint32_t path_count, lane_count; /* later ones are left for the next snapshot */
+    const uint32_t *threads;         /* each lane's number in reports */
+    void *scratch;                   /* `scratch_per_path` bytes for each path, for emit_lane() */
+};
+
+/* Where a longjmp or an exception lands. Either may be 0. */
+struct landing {
+    int64_t mark;    /* what was begun after this is over */
+    uintptr_t frame; /* and so is what lies below this on the stack */
+};
+
+static inline bool landing_skips(struct landing landing, int64_t began_at, uintptr_t frame)
+{
+    return (landing.mark && began_at > landing.mark) || (frame && frame < landing.frame);
+}
+
+struct source {
+    const char *name;
+    struct room per_region, per_lane, per_thread;
+    size_t scratch_per_path;
+
+    /* False if the source cannot do without what it lacks; nothing is measured then. */
+    bool (*start)(const struct settings *settings);
+    /* On the thread itself. The first thread's start is followed by `program_begins`. */
+    void (*thread_start)(struct thread *self);
+    void (*thread_stop)(struct thread *self);
+    void (*program_begins)(void);
+    /* Whether a stopped thread's record may be used again. */
+    bool (*is_done_with)(const struct thread *thread);
+    /* These two are for calls that will never return. */
+    void (*jump)(struct thread *self, struct landing landing);
+    void (*cut_short)(struct thread *self, struct cell *cell);
+
+    /* A few times a second, before a snapshot, and before a library is loaded. */
+    void (*tick)(void);
+    /* Adds what the core cannot know to a row whose cell has been entered. */
+    void (*amend_row)(const struct lane *lane, const struct cell *cell, int64_t now,
+                      struct row *row);
+    /* `rows` is by path. */
+    void (*emit_lane)(const struct snapshot *snapshot, const struct lane *lane,
+                      const struct row *rows);
+    void (*emit)(const struct snapshot *snapshot);
+
+    struct source *next;
+};
+
+#define SOURCE(source)                                                                             \
+    __attribute__((constructor(200))) static void register_source(void)                            \
+    {                                                                                              \
+        source_register(&(source));                                                                \
+    }
+
+void source_register(struct source *source);
+struct source *sources_first(void);
+#define EACH_SOURCE(source, function)                                                              \
+    for (struct source * (source) = sources_first(); (source); (source) = (source)->next)          \
+        if ((source)->function)
+
+/* Starts them all, and lays their rooms out behind holders of these sizes. */
+struct sizes {
+    size_t cell, lane, thread, scratch_per_path;
+};
+bool sources_start(const struct settings *settings, struct sizes bare);
+/* With the rooms. */
+const struct sizes *sources_sizes(void);
+void sources_tick(void);
+
+#endif

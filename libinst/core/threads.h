@@ -1,0 +1,56 @@
+/* The record of an operating-system thread: where it is now. Records are used again and never
+ * freed, since a snapshot may be reading them. */
+#ifndef INST_CORE_THREADS_H
+#define INST_CORE_THREADS_H
+
+#include "core/lanes.h"
+#include "core/quiet.h"
+
+enum activity {
+    ACTIVITY_ENDED, /* and in any child, where the kernel has wiped the record */
+    ACTIVITY_WORKING,
+    ACTIVITY_INSIDE,      /* in inst itself, where signals are postponed */
+    ACTIVITY_WAITING,     /* for other threads */
+    ACTIVITY_INTERRUPTED, /* inside, by a signal that could not wait */
+};
+
+/* The sources' rooms follow it. */
+struct thread {
+    struct cell *_Atomic current;
+    struct lane *_Atomic lane;
+    volatile uint32_t activity;
+    _Atomic pid_t id;              /* 0 while this record is free */
+    _Atomic int64_t waiting_since; /* 0 unless in a wait within an open region */
+    const struct cell *jumped;     /* the last user region that a jump has left */
+    char *stacks;
+    struct thread *next;
+};
+
+extern THREAD_LOCAL struct thread *this_thread HIDDEN;
+
+/* A record for the calling thread, or NULL. */
+struct thread *threads_claim(void);
+/* The newest record, free or not; `next` leads to the older ones. */
+struct thread *threads_newest(void);
+
+static inline bool thread_is_free(const struct thread *self)
+{
+    return self->activity == ACTIVITY_WORKING || self->activity == ACTIVITY_WAITING;
+}
+
+/* The thread is inside inst between these. */
+static inline void thread_enter(struct thread *self)
+{
+    self->activity = ACTIVITY_INSIDE;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static inline void thread_leave(struct thread *self, enum activity next)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    self->activity = next;
+    if (UNLIKELY(postponed_signals))
+        signals_resume();
+}
+
+#endif

@@ -1,0 +1,166 @@
+#include "sources/counters/rows.h"
+
+#include "core/probes.h"
+#include "core/process.h"
+#include "counters/node_counter.h"
+#include "estimator/totals.h"
+
+#include <string.h>
+
+/* What a path's children add up to, and then the path itself. */
+struct path_sums {
+    uint32_t flags;
+    double time;
+    struct event_sums {
+        double count, error;
+        double known_time, covered_time; /* of the parts that have a count; times their coverage */
+    } events[];
+};
+
+static struct node_counter **node_counters; /* by event */
+
+static size_t sums_size(void)
+{
+    return sizeof(struct path_sums) + counting.plan->event_count * sizeof(struct event_sums);
+}
+
+size_t counted_rows_start(void)
+{
+    const struct plan *plan = counting.plan;
+    node_counters = must_alloc(plan->event_count, sizeof(struct node_counter *));
+    for (size_t i = 0; i < plan->event_count && launch_leads_node(&process.launch); i++)
+        if (plan->events[i].countable == COUNTABLE_NODE_WIDE)
+            node_counters[i] = node_counter_open(plan->events[i].respelled, &plan->events[i].code);
+    return sums_size();
+}
+
+void counted_rows_amend(const struct lane *lane, const struct cell *cell, int64_t now,
+                        struct row *row)
+{
+    (void)lane, (void)now;
+    for (; counters_are_on && cell; cell = cell->annex)
+        row->overhead += (double)ledger_reads(ledger_of(cell)) * (double)counting.scheme.read_cost;
+}
+
+/* Parts of one thread share their turns and their audit, so errors add up in full. */
+static void add_part(struct path_sums *sums, size_t event, struct event_sums part)
+{
+    sums->events[event].count += part.count;
+    sums->events[event].error += part.error;
+    sums->events[event].known_time += part.known_time;
+    sums->events[event].covered_time += part.covered_time;
+}
+
+static void add_cell(struct path_sums *sums, const struct lane *lane, const struct cell *cell,
+                     int64_t now)
+{
+    struct estimate estimates[MAX_EVENTS];
+    const struct thread *owner = lane->owner;
+    const double time = (double)stopwatch_read(PEEK(cell->time), now) + 1;
+    if (ledger_totals(&counting.scheme, ledger_of(cell), account_of(lane),
+                      owner ? counting_thread(owner)->reader : NULL, now, estimates))
+        sums->flags |= ROW_SUBSET;
+    sums->flags |= PEEK(counting_cell(cell)->flags);
+    sums->time += time;
+    for (size_t e = 0; e < counting.plan->event_count; e++)
+        if (!isnan(estimates[e].count))
+            add_part(sums, e,
+                     (struct event_sums){estimates[e].count, sqrt(estimates[e].variance), time,
+                                         time * estimates[e].coverage});
+}
+
+/* The thread's own reads of a region are better than the sum of its children. */
+static void take_cell(struct path_sums *sums, const struct lane *lane, const struct cell *cell,
+                      int64_t now)
+{
+    const uint32_t inherited = sums->flags & ROW_WRONG_CORE;
+    memset(sums, 0, sums_size());
+    sums->flags = inherited;
+    for (; cell; cell = cell->annex)
+        add_cell(sums, lane, cell, now);
+}
+
+/* A part with no count is taken to be like the rest, and may be wholly unlike it. */
+static struct count_record count_of(const struct path_sums *sums, size_t event)
+{
+    const struct event_sums *known = &sums->events[event];
+    if (known->known_time <= 0)
+        return (struct count_record){NAN, 0, 0};
+    const double made_up = known->count * (sums->time / known->known_time - 1);
+    const float coverage = (float)(known->covered_time / sums->time);
+    return (struct count_record){rint(known->count + made_up), coverage > 0.999999F ? 1 : coverage,
+                                 (float)hypot(known->error, made_up)};
+}
+
+static struct count_record node_wide_count(size_t event)
+{
+    double count, coverage;
+    if (!node_counters[event] || !node_counter_read(node_counters[event], &count, &coverage))
+        return (struct count_record){NAN, 0, 0};
+    return (struct count_record){rint(count), (float)coverage, coverage < 1 ? NAN : 0};
+}
+
+static void put_counts(const struct snapshot *snapshot, const struct lane *lane, uint32_t path,
+                       const struct path_sums *sums)
+{
+    struct {
+        struct counts_record head;
+        struct count_record counts[MAX_EVENTS];
+    } record;
+    size_t count = 0;
+    record.head = (struct counts_record){snapshot->threads[lane->index], path, sums->flags, 0};
+    for (size_t e = 0; e < counting.plan->event_count; e++) {
+        const struct planned_event *event = &counting.plan->events[e];
+        if (event->cause)
+            continue;
+        if (event->countable != COUNTABLE_NODE_WIDE)
+            record.counts[count++] = count_of(sums, e);
+        else
+            record.counts[count++] = lane->index == 0 && path == 0
+                                         ? node_wide_count(e)
+                                         : (struct count_record){NAN, 0, 0};
+    }
+    if (count)
+        journal_put(snapshot->writer, ITEM_COUNTS, &record,
+                    sizeof record.head + count * sizeof *record.counts, NULL);
+}
+
+static struct path_sums *sums_at(const struct snapshot *snapshot, uint32_t path)
+{
+    return (struct path_sums *)((char *)snapshot->scratch + path * sums_size());
+}
+
+void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *lane,
+                            const struct row *rows)
+{
+    memset(snapshot->scratch, 0, snapshot->path_count * sums_size());
+    for (uint32_t path = snapshot->path_count; path-- > 0;) {
+        struct path_sums *sums = sums_at(snapshot, path);
+        const struct cell *cell = lane_cell(lane, path);
+        if (!rows[path].exists)
+            continue;
+        if (counters_are_on && cell_has_entries(cell))
+            take_cell(sums, lane, cell, snapshot->now);
+        put_counts(snapshot, lane, path, sums);
+        if (path == 0)
+            break;
+        struct path_sums *parent = sums_at(snapshot, path_at(path)->record.parent);
+        parent->flags |= sums->flags;
+        parent->time += sums->time;
+        for (size_t e = 0; e < counting.plan->event_count; e++)
+            add_part(parent, e, sums->events[e]);
+    }
+}
+
+void counted_rows_emit(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < counting.plan->event_count; i++) {
+        const struct planned_event *event = &counting.plan->events[i];
+        const struct event_record record = {.scope = event->code.node_wide  ? SCOPE_NODE
+                                                     : event->code.software ? SCOPE_SOFTWARE
+                                                                            : SCOPE_THREAD};
+        journal_put(snapshot->writer, ITEM_EVENT, &record, sizeof record,
+                    (const char *[]){event->name, event->code.is_clock ? "ns" : "events",
+                                     event->cause, NULL});
+    }
+}

@@ -1,0 +1,11 @@
+/* Values that one thread writes and the snapshot reads. These compile to plain loads and stores. */
+#ifndef INST_SUPPORT_SHARED_H
+#define INST_SUPPORT_SHARED_H
+
+#include <stdatomic.h>
+
+#define PEEK(place) atomic_load_explicit(&(place), memory_order_relaxed)
+#define POKE(place, value) atomic_store_explicit(&(place), (value), memory_order_relaxed)
+#define BUMP(place, amount) POKE(place, PEEK(place) + (amount))
+
+#endif
