@@ -1,26 +1,35 @@
 noinst_LIBRARIES += tools/libtools.a
 tools_libtools_a_SOURCES = \
-  tools/cli.h tools/commands.c tools/files.c tools/files.h tools/list.c tools/options.c \
-  tools/plan.c tools/report.c tools/target.c tools/target.h tools/definitions/files.c \
-  tools/definitions/files.h tools/definitions/likwid.c tools/definitions/perfmon.c \
-  tools/definitions/translate.c tools/diff/diff.c tools/diff/match.c tools/diff/match.h \
-  tools/doctor/calibration.c tools/doctor/calibration.h tools/doctor/doctor.c \
-  tools/doctor/known_counts.c tools/doctor/known_counts.h tools/import/counts.h \
-  tools/import/import.c tools/import/lines.c tools/import/numbers.c tools/merge/crew.h \
-  tools/merge/dispatch.c tools/merge/dispatch.h tools/merge/merge.c \
-  tools/run/command.c tools/run/remote.c tools/run/run.c tools/run/run.h \
-  tools/query/findings.c tools/query/findings.h tools/views/format.c tools/views/format.h \
-  tools/views/grid.c tools/views/grid.h tools/query/groups.c tools/query/groups.h \
-  tools/views/hosts.c tools/views/hosts.h tools/views/records.c tools/views/records.h \
-  tools/views/remarks.c tools/views/sampled.c tools/views/sampled.h tools/views/sections.c \
-  tools/views/siblings.c tools/views/siblings.h tools/views/signals.c tools/views/signals.h \
-  tools/views/source.c tools/query/study.c tools/query/study.h tools/views/summary.c \
-  tools/views/text.c tools/views/text.h tools/query/values.c tools/views/writer.c \
-  tools/views/html/heat_map.c tools/views/html/html.c tools/views/html/html.h
+  tools/cli.h tools/commands.c tools/complain.c tools/definitions/calibration.c \
+  tools/definitions/calibration.h tools/definitions/files.c tools/definitions/files.h \
+  tools/definitions/likwid.c tools/definitions/perfmon.c tools/definitions/translate.c \
+  tools/diff/diff.c tools/diff/match.c tools/diff/match.h tools/doctor/bandwidth.c \
+  tools/doctor/bandwidth.h tools/doctor/doctor.c tools/doctor/known_counts.c \
+  tools/doctor/known_counts.h tools/import/counts.h tools/import/import.c tools/import/lines.c \
+  tools/import/numbers.c tools/list.c tools/merge/crew.h tools/merge/dispatch.c \
+  tools/merge/dispatch.h tools/merge/merge.c tools/options.c tools/plan.c tools/query/bins.c \
+  tools/query/bins.h tools/query/code_search.c tools/query/code_search.h tools/query/counts.c \
+  tools/query/counts.h tools/query/findings.c tools/query/findings.h tools/query/groups.c \
+  tools/query/groups.h tools/query/hosts.c tools/query/hosts.h tools/query/keys.c \
+  tools/query/keys.h tools/query/quantities.c tools/query/quantities.h tools/query/query.c \
+  tools/query/query.h tools/query/region_table.c tools/query/region_table.h tools/query/remarks.c \
+  tools/query/remarks.h tools/query/request.h tools/query/results.c tools/query/results.h \
+  tools/query/sample_table.c tools/query/sample_table.h tools/query/siblings.c \
+  tools/query/siblings.h tools/query/signals.c tools/query/signals.h tools/query/table.c \
+  tools/query/table.h tools/query/values.c tools/query/values.h tools/querying.c tools/querying.h \
+  tools/report.c tools/run/command.c tools/run/remote.c tools/run/run.c tools/run/run.h \
+  tools/support/draft.c tools/support/draft.h tools/support/figure.c tools/support/figure.h \
+  tools/support/files.c tools/support/files.h tools/target.c tools/target.h tools/views/format.c \
+  tools/views/format.h tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c \
+  tools/views/html/heat_map.h tools/views/html/html.c tools/views/html/html.h \
+  tools/views/launch_json.c tools/views/launch_json.h tools/views/records.c tools/views/records.h \
+  tools/views/sampled.c tools/views/sampled.h tools/views/sections.c tools/views/sections.h \
+  tools/views/source.c tools/views/source.h tools/views/summary.c tools/views/summary.h \
+  tools/views/text.c tools/views/text.h tools/views/writer.c tools/views/writer.h
 
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \
-  tools/store/checksum.c tools/store/checksum.h tools/store/draft.c tools/store/draft.h \
+  tools/store/checksum.c tools/store/checksum.h \
   tools/store/index.c tools/store/inputs.c tools/store/inputs.h tools/store/join.c \
   tools/store/naming.c tools/store/naming.h tools/store/packing.c tools/store/packing.h \
   tools/store/part.c tools/store/part.h tools/store/proxy.c tools/store/proxy.h \

@@ -1,9 +1,8 @@
 #include "support/names.h"
 #include "tools/cli.h"
-#include "tools/views/format.h"
 
 #include <getopt.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,19 +56,6 @@ static const struct option all_options[] = {
     {"arch", required_argument, NULL, OPTION_ARCH},
     {"calibrate", no_argument, NULL, OPTION_CALIBRATE},
 };
-
-enum status complain(enum status status, const char *format, ...)
-{
-    char message[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    char *safe = printable(message);
-    fprintf(stderr, "inst: %s\n", safe);
-    free(safe);
-    return status;
-}
 
 static bool take_top(struct options *options, const char *value, struct error *error)
 {
@@ -189,7 +175,7 @@ bool options_parse(struct options *options, const struct command *command, int c
     struct option taken[COUNT_OF(all_options) + 1] = {{0}};
     /* With +, what follows the command's name is the command's; with -, operands keep their order.
      */
-    char letters[16] = {command->run == run_command ? '+' : '-', ':'};
+    char letters[16] = {strcmp(command->name, "run") == 0 ? '+' : '-', ':'};
     for (size_t i = 0, kept = 0, length = 2; i < COUNT_OF(all_options); i++) {
         if (!is_one_of(all_options[i].name, command->options) &&
             !is_one_of(all_options[i].name, "help version"))

@@ -1,6 +1,6 @@
 #include "tools/definitions/files.h"
 
-#include "tools/files.h"
+#include "tools/support/files.h"
 
 #include <stdlib.h>
 #include <string.h>

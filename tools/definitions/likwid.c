@@ -1,7 +1,7 @@
 /* LIKWID performance groups. */
 #include "support/names.h"
 #include "tools/definitions/files.h"
-#include "tools/files.h"
+#include "tools/support/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* inst diff */
 #include "tools/diff/match.h"
-#include "tools/query/findings.h"
+#include "tools/query/remarks.h"
+#include "tools/querying.h"
 #include "tools/views/grid.h"
 
 #include <math.h>
@@ -13,9 +14,9 @@ enum { DEFAULT_ROWS = 15 };
 
 struct side {
     struct inputs *inputs;
-    struct study *study;
+    struct results *results;
+    struct query *query;
     size_t *partner; /* by region; NO_INDEX without one */
-    bool *wanted;
 };
 
 struct change {
@@ -34,31 +35,31 @@ struct comparison {
 
 static double time_of(const struct comparison *comparison, size_t side, size_t region)
 {
-    return comparison->sides[side].study->summary->tallies[region].measures[MEASURE_TIME];
+    const struct query *query = comparison->sides[side].query;
+    return query_measure(query, &query_rows(query)[region], MEASURE_TIME);
 }
 
 /* The old run is asked for the new run's quantity, whatever it was run with. */
 static struct change compare(const struct comparison *comparison, const struct quantity *quantity,
                              size_t region)
 {
-    struct study *old = comparison->sides[OLD].study, *new = comparison->sides[NEW].study;
+    struct query *old = comparison->sides[OLD].query, *new = comparison->sides[NEW].query;
     struct error ignored;
     struct quantity theirs = *quantity;
     const struct quantity *event =
-        quantity->event ? study_find_quantity(old, quantity->name) : NULL;
+        quantity->event ? query_find_quantity(old, quantity->name) : NULL;
     theirs.metric = quantity->metric
-                        ? metric_find(old->definitions, quantity->metric->naming.id, &ignored)
+                        ? metric_find(query_definitions(old), quantity->metric->naming.id, &ignored)
                         : NULL;
     theirs.event = event ? event->event : NULL;
-    study_set_row(old, study_job_row(old, comparison->sides[NEW].partner[region]));
-    study_set_row(new, study_job_row(new, region));
-    const bool is_there = theirs.measure != MEASURE_COUNT || theirs.metric || theirs.event;
+    const struct query_row *partner = &query_rows(old)[comparison->sides[NEW].partner[region]];
+    const bool is_there = quantity_is_measure(quantity) || theirs.metric || theirs.event;
     return (struct change){region,
                            quantity,
                            {is_there
-                                ? study_value(old, &theirs)
+                                ? query_value(old, partner, &theirs)
                                 : value_unavailable(NOTE_CAUSE, "the old run does not have it"),
-                            study_value(new, quantity)},
+                            query_value(new, &query_rows(new)[region], quantity)},
                            0};
 }
 
@@ -92,7 +93,7 @@ static int by_weight(const void *left, const void *right)
 static void print_region(const struct comparison *comparison, size_t side, size_t region,
                          size_t width)
 {
-    char *label = region_label(comparison->sides[side].study->summary, region);
+    char *label = key_label(comparison->sides[side].query, region);
     print_fitted(&comparison->page, label, width);
     free(label);
 }
@@ -100,7 +101,7 @@ static void print_region(const struct comparison *comparison, size_t side, size_
 static void print_change(const struct comparison *comparison, const struct change *change,
                          double rank_ratio)
 {
-    const bool is_time = change->quantity->measure == MEASURE_TIME;
+    const bool is_time = quantity_is(change->quantity, MEASURE_TIME);
     const double grown = growth(change),
                  speedup = change->values[OLD].number / change->values[NEW].number;
     print_region(comparison, NEW, change->region,
@@ -125,17 +126,18 @@ static size_t collect_changes(const struct comparison *comparison, bool of_time,
                               struct change **changes)
 {
     const struct side *new = &comparison->sides[NEW];
+    const struct quantities *quantities = query_quantities(new->query);
     const double run = fmax(time_of(comparison, OLD, 0), time_of(comparison, NEW, 0));
     size_t count = 0;
-    for (size_t region = 0; region < new->study->summary->regions.count; region++) {
-        if (new->partner[region] == NO_INDEX || !new->wanted[region])
+    for (size_t region = 0; region < query_keys(new->query)->count; region++) {
+        if (new->partner[region] == NO_INDEX || !query_wants(new->query, region))
             continue;
         const double share =
             fmax(time_of(comparison, OLD, new->partner[region]), time_of(comparison, NEW, region)) /
             run;
-        for (const struct quantity *quantity = new->study->quantities;
-             quantity < new->study->quantities + new->study->quantity_count; quantity++) {
-            if (of_time ? quantity->measure != MEASURE_TIME : !quantity->was_requested)
+        for (const struct quantity *quantity = quantities->items;
+             quantity < quantities->items + quantities->count; quantity++) {
+            if (of_time ? !quantity_is(quantity, MEASURE_TIME) : !quantity->was_requested)
                 continue;
             struct change change = compare(comparison, quantity, region);
             const double difference = fabs(change.values[NEW].number - change.values[OLD].number);
@@ -156,8 +158,9 @@ static size_t collect_changes(const struct comparison *comparison, bool of_time,
 
 static void print_changes(const struct comparison *comparison, bool of_time)
 {
-    const double rank_ratio = (double)comparison->sides[NEW].study->summary->member_count /
-                              (double)comparison->sides[OLD].study->summary->member_count;
+    const double rank_ratio =
+        (double)results_summary(comparison->sides[NEW].results)->member_count /
+        (double)results_summary(comparison->sides[OLD].results)->member_count;
     struct change *changes = NULL;
     const size_t count = collect_changes(comparison, of_time, rank_ratio, &changes);
     const bool scales = of_time && rank_ratio != 1;
@@ -179,13 +182,12 @@ static void print_changes(const struct comparison *comparison, bool of_time)
 static void print_unmatched(const struct comparison *comparison, size_t which)
 {
     const struct side *side = &comparison->sides[which];
-    const struct summary *summary = side->study->summary;
-    size_t *regions = must_alloc(summary->regions.count, sizeof *regions), count = 0;
-    for (size_t region = 1; region < summary->regions.count; region++)
-        if (side->partner[region] == NO_INDEX && side->wanted[region])
+    const struct quantity time = quantity_of_measure(MEASURE_TIME);
+    size_t *regions = must_alloc(query_keys(side->query)->count, sizeof *regions), count = 0;
+    for (size_t region = 1; region < query_keys(side->query)->count; region++)
+        if (side->partner[region] == NO_INDEX && query_wants(side->query, region))
             regions[count++] = region;
-    sort_regions(side->study, summary->tallies, &(struct quantity){.measure = MEASURE_TIME},
-                 regions, count);
+    query_sort(side->query, query_rows(side->query), &time, regions, count);
     if (count)
         print_heading(&comparison->page, which == NEW ? "New regions" : "Vanished regions");
     for (size_t i = 0; i < count && i < comparison->top; i++) {
@@ -201,12 +203,13 @@ static enum status check_limit(const struct comparison *comparison, const struct
                                double percent)
 {
     const struct side *new = &comparison->sides[NEW];
-    const struct regions *regions = &new->study->summary->regions;
+    const struct regions *regions = query_keys(new->query);
     enum status status = STATUS_DONE;
     size_t checked = 0;
     for (size_t region = 0; region < regions->count; region++) {
         const bool is_outermost =
-            new->wanted[region] && (region == 0 || !new->wanted[regions->items[region].parent]);
+            query_wants(new->query, region) &&
+            (region == 0 || !query_wants(new->query, (size_t)regions->items[region].parent));
         if (!is_outermost || new->partner[region] == NO_INDEX)
             continue;
         const struct change change = compare(comparison, quantity, region);
@@ -232,7 +235,7 @@ static enum status check_limit(const struct comparison *comparison, const struct
 
 static enum status check_limits(const struct comparison *comparison)
 {
-    const struct study *study = comparison->sides[NEW].study;
+    const struct query *query = comparison->sides[NEW].query;
     enum status status = STATUS_DONE;
     for (size_t i = 0; i < comparison->options->limits.count &&
                        (status == STATUS_DONE || status == STATUS_REGRESSION);
@@ -241,8 +244,10 @@ static enum status check_limits(const struct comparison *comparison)
         char *end = NULL, *name = must_strndup(limit, equals ? (size_t)(equals - limit) : 0);
         const double percent = equals ? strtod(equals + 1, &end) : NAN;
         struct error error;
-        const struct quantity *known = study_find_quantity(study, name);
-        const struct metric *metric = known ? NULL : metric_find(study->definitions, name, &error);
+        const struct quantity *known = query_find_quantity(query, name);
+        const struct metric *metric =
+            known ? NULL : metric_find(query_definitions(query), name, &error);
+        const struct quantity unlisted = metric ? quantity_of_metric(metric) : (struct quantity){0};
         enum status one;
         if (!equals || end == equals + 1 || !(percent >= 0) || (*end && strcmp(end, "%") != 0))
             one = complain(STATUS_USAGE,
@@ -250,12 +255,7 @@ static enum status check_limits(const struct comparison *comparison)
         else if (!known && !metric)
             one = complain(STATUS_USAGE, "%s", error.text);
         else
-            one = check_limit(comparison,
-                              known ? known
-                                    : &(struct quantity){.name = metric->naming.name,
-                                                         .measure = MEASURE_COUNT,
-                                                         .metric = metric},
-                              percent);
+            one = check_limit(comparison, known ? known : &unlisted, percent);
         status = one == STATUS_DONE ? status : one;
         free(name);
     }
@@ -265,17 +265,13 @@ static enum status check_limits(const struct comparison *comparison)
 static enum status open_side(struct side *side, const struct options *options, size_t which)
 {
     struct error error;
-    enum status status = STATUS_FAILED;
+    const struct query_request request = request_from_options(options);
     side->inputs = inputs_open(&(struct strings){options->operands.items + which, 1}, NULL, &error);
-    const size_t launch =
-        side->inputs ? study_pick_launch(side->inputs, options, &error) : NO_INDEX;
-    side->study =
-        launch != NO_INDEX ? study_open(side->inputs, launch, options, &status, &error) : NULL;
-    if (!side->study)
-        return complain(status, "%s", error.text);
-    const struct regions *regions = &side->study->summary->regions;
-    side->wanted = regions_matching(regions, options->region);
-    return STATUS_DONE;
+    const size_t launch = side->inputs ? pick_launch(side->inputs, options, &error) : NO_INDEX;
+    side->results = launch != NO_INDEX ? results_open(side->inputs, launch, &error) : NULL;
+    side->query = side->results ? query_open(side->results, &request, &error) : NULL;
+    return side->query ? STATUS_DONE
+                       : complain(side->results ? STATUS_USAGE : STATUS_FAILED, "%s", error.text);
 }
 
 enum status diff_command(const struct options *options)
@@ -284,22 +280,22 @@ enum status diff_command(const struct options *options)
                                     .page = page_for(stdout),
                                     .top = options->top ? options->top : DEFAULT_ROWS};
     enum status status = open_side(&comparison.sides[OLD], options, OLD);
-    if (comparison.sides[OLD].study)
+    if (comparison.sides[OLD].query)
         status = open_side(&comparison.sides[NEW], options, NEW);
-    const bool are_open = comparison.sides[OLD].study && comparison.sides[NEW].study;
+    const bool are_open = comparison.sides[OLD].query && comparison.sides[NEW].query;
     for (size_t side = OLD; are_open && side <= NEW; side++) {
-        const struct study *study = comparison.sides[side].study;
-        char *size = describe_size(study);
+        const struct results *results = comparison.sides[side].results;
+        char *size = describe_size(results);
         print_wrapped(&comparison.page, 0, 5, "%s: %s, %s, %s%s", side == OLD ? "Old" : "New",
-                      study->summary->facts[FACT_PROGRAM], size,
+                      results_summary(results)->facts[FACT_PROGRAM], size,
                       figure_of(time_of(&comparison, side, 0), "s").text,
-                      study->is_partial ? " (partial)" : "");
+                      results_are_partial(results) ? " (partial)" : "");
         free(size);
     }
     if (are_open) {
         size_t *partners[2];
-        match_regions((const struct regions *[]){&comparison.sides[OLD].study->summary->regions,
-                                                 &comparison.sides[NEW].study->summary->regions},
+        match_regions((const struct regions *[]){query_keys(comparison.sides[OLD].query),
+                                                 query_keys(comparison.sides[NEW].query)},
                       partners);
         comparison.sides[OLD].partner = partners[OLD];
         comparison.sides[NEW].partner = partners[NEW];
@@ -310,12 +306,12 @@ enum status diff_command(const struct options *options)
         status = check_limits(&comparison);
     }
     for (struct side *side = comparison.sides; side < comparison.sides + 2; side++) {
-        for (size_t i = 0; side->study && i < side->inputs->problems.count; i++)
+        for (size_t i = 0; side->query && i < side->inputs->problems.count; i++)
             complain(STATUS_DONE, "%s", side->inputs->problems.items[i]);
-        study_close(side->study);
+        query_close(side->query);
+        results_close(side->results);
         inputs_close(side->inputs);
         free(side->partner);
-        free(side->wanted);
     }
     return status;
 }

@@ -1,6 +1,6 @@
 #include "tools/diff/match.h"
 
-#include "tools/query/study.h"
+#include "tools/query/keys.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,11 +92,11 @@ static void match(struct matcher *matcher, size_t old, size_t new)
 void match_regions(const struct regions *regions[2], size_t *partners[2])
 {
     struct matcher matcher = {
-        regions, {children_of(regions[OLD]), children_of(regions[NEW])}, partners};
+        regions, {keys_children(regions[OLD]), keys_children(regions[NEW])}, partners};
     for (size_t side = OLD; side <= NEW; side++)
         partners[side] = memset(must_alloc(regions[side]->count, sizeof(size_t)), 0xff,
                                 regions[side]->count * sizeof(size_t));
     match(&matcher, 0, 0);
     for (size_t side = OLD; side <= NEW; side++)
-        children_free(matcher.children[side], regions[side]->count);
+        keys_free_children(matcher.children[side], regions[side]->count);
 }

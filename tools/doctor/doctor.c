@@ -7,9 +7,10 @@
 #include "metrics/spelling.h"
 #include "planning/planning.h"
 #include "support/locate.h"
-#include "tools/doctor/calibration.h"
+#include "tools/definitions/calibration.h"
+#include "tools/doctor/bandwidth.h"
 #include "tools/doctor/known_counts.h"
-#include "tools/files.h"
+#include "tools/support/files.h"
 #include "tools/target.h"
 #include "tools/views/format.h"
 
@@ -198,7 +199,7 @@ static void check_analyses(struct doctor *doctor)
 static bool check_bandwidth(struct doctor *doctor, bool calibrate, struct error *error)
 {
     size_t threads = 0;
-    double peak = calibrate ? calibration_measure(&threads) : 0;
+    double peak = calibrate ? bandwidth_measure(&threads) : 0;
     if (calibrate && !(peak > 0 ? calibration_store(doctor->processor, peak, error)
                                 : fail(error, "cannot start a thread for each CPU")))
         return false;

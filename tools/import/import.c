@@ -1,9 +1,9 @@
 /* inst import: from lines of counts to an ordinary result file. */
 #include "metrics/spelling.h"
 #include "support/launch.h"
-#include "tools/files.h"
 #include "tools/import/counts.h"
 #include "tools/store/store.h"
+#include "tools/support/files.h"
 #include "tools/target.h"
 
 #include <ctype.h>

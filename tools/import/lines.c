@@ -1,8 +1,8 @@
 /* Recognizes the lines of a table with a header, of perf stat, and of a bare list. */
 #include "metrics/spelling.h"
 #include "support/names.h"
-#include "tools/files.h"
 #include "tools/import/counts.h"
+#include "tools/support/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>

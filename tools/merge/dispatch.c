@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct crew crew = {.size = 1};
+
 /* How far, in shares per rank, the crew may run ahead of a slow one. It bounds rank 0's memory. */
 enum { LEAD = 4 * MESSAGES_IN_FLIGHT };
 

@@ -2,10 +2,12 @@
  * memory stays flat and any number of ranks gives the same result. */
 #include "support/launch.h"
 #include "support/locate.h"
-#include "tools/files.h"
+#include "tools/cli.h"
 #include "tools/merge/crew.h"
 #include "tools/merge/dispatch.h"
-#include "tools/views/text.h"
+#include "tools/support/files.h"
+#include "tools/views/format.h"
+#include "tools/views/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +16,6 @@
 
 /* In shares. The disk then works while they are summed, and not all at the end. */
 enum { WRITE_EVERY = 8 };
-
-struct crew crew = {.size = 1};
 
 struct merge {
     struct inputs *inputs;
@@ -161,14 +161,13 @@ static bool hand_over_to_mpi(const struct options *options)
     return launch.rank > 0;
 }
 
-static enum status print_merged(const struct options *options, struct inputs *inputs,
-                                const char *path)
+static enum status print_merged(struct inputs *inputs, const char *path)
 {
     struct strings paths = {0};
     struct error error;
     strings_add(&paths, path);
     struct inputs *merged = inputs->launches[0].ready ? inputs : inputs_open(&paths, NULL, &error);
-    const bool ok = merged && print_job_summaries(merged, options, &error);
+    const bool ok = merged && print_job_summaries(merged, &error);
     if (merged != inputs)
         inputs_close(merged);
     strings_clear(&paths);
@@ -201,8 +200,8 @@ enum status merge_command(const struct options *options)
     ok = ok && write_merged(&merge, path);
     for (size_t i = 0; ok && i < merge.inputs->problems.count; i++)
         complain(STATUS_DONE, "%s", merge.inputs->problems.items[i]);
-    const enum status status = ok ? print_merged(options, merge.inputs, path)
-                                  : complain(STATUS_FAILED, "%s", merge.error.text);
+    const enum status status =
+        ok ? print_merged(merge.inputs, path) : complain(STATUS_FAILED, "%s", merge.error.text);
     inputs_close(merge.inputs);
     dict_clear(&merge.copied);
     free(path);

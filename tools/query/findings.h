@@ -1,12 +1,13 @@
-/* What holds a launch back, and what a reader must know about how it went. */
+/* What holds a launch back. Each metric's issue rule is tried on the job's rows, from the leaves
+ * up. An issue is blamed on the innermost keys that explain it, and ranked by the time at stake. */
 #ifndef INST_TOOLS_QUERY_FINDINGS_H
 #define INST_TOOLS_QUERY_FINDINGS_H
 
-#include "tools/query/study.h"
+#include "tools/query/query.h"
 
 struct finding {
     const struct metric *metric;
-    size_t region;
+    size_t key;
     struct value value;
     double stake; /* seconds; NaN where there are no times */
     char *evidence;
@@ -17,21 +18,8 @@ struct findings {
     size_t count;
 };
 
-/* From the issue rules of the study's metrics and of the `findings` analysis. */
-void findings_collect(struct study *study, struct findings *findings);
+/* From the issue rules of the query's metrics and of the `findings` analysis. */
+void findings_collect(struct query *query, struct findings *findings);
 void findings_clear(struct findings *findings);
-
-/* Each adds sentences: why the result is partial; outliers and other remarks; the metrics and
- * events that have no value, by cause. */
-void remarks_on_ending(const struct study *study, struct strings *remarks);
-/* NULL unless threads that inst never saw did much work. The caller frees it. */
-char *describe_unwatched(const struct study *study);
-void remarks_on_run(const struct study *study, struct strings *remarks);
-void remarks_on_values(struct study *study, struct strings *remarks);
-/* "4 ranks, 16 threads on 2 nodes". The caller frees these. */
-char *describe_size(const struct study *study);
-char *describe_processors(const struct study *study);
-/* The share of the threads' time that measuring took, or NaN. */
-double measuring_cost(const struct study *study);
 
 #endif

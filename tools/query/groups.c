@@ -1,132 +1,170 @@
 #include "tools/query/groups.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct grouper {
-    struct study *study;
-    enum level level;
+    struct query *query;
+    struct query_table *table;
+    enum grouping group_by;
     group_visitor visit;
     void *context;
-    struct tally *tallies;
+    void *sums;             /* by key, of the node or thread that is being gathered */
+    struct query_row *rows; /* for those sums */
     struct spread *spreads;
+    size_t spread_count;
 };
 
-static void walk_share(struct study *study, size_t share, rank_visitor visit, void *context)
+static void spread_add(struct spread *spread, struct value value, int64_t member)
 {
-    struct loan loan;
-    if (inputs_borrow_within(study->inputs, study->launch, share, study->summary, &loan))
-        walk_part(study->summary, loan.part, loan.included, visit, context);
-    loan_return(&loan);
-}
-
-void study_walk(struct study *study, rank_visitor visit, void *context)
-{
-    for (size_t share = 0; share < study->inputs->launches[study->launch].share_count; share++)
-        walk_share(study, share, visit, context);
-}
-
-static void add_member(struct grouper *grouper, const struct tally *tally, size_t region,
-                       int64_t member)
-{
-    struct study *study = grouper->study;
-    if (!grouper->spreads || tally_is_empty(tally))
+    if (value.quality == QUALITY_UNAVAILABLE) {
+        if (!spread->missing++ && !spread->count)
+            spread->least = spread->most = value;
         return;
-    study_set_row(study, (struct row_ref){tally, region, 0});
-    for (size_t i = 0; i < study->quantity_count; i++) {
-        struct spread *spread = &grouper->spreads[region * study->quantity_count + i];
-        const struct value value = study_value(study, &study->quantities[i]);
-        if (value.quality == QUALITY_UNAVAILABLE) {
-            if (!spread->missing++ && !spread->count)
-                spread->least = spread->most = value;
-            continue;
-        }
-        if (!spread->count || value.number < spread->least.number)
-            spread->least = value;
-        if (!spread->count || value.number > spread->most.number) {
-            spread->most = value;
-            spread->most_at = member;
-        }
-        spread->quality = value.quality > spread->quality ? value.quality : spread->quality;
-        spread->sum += value.number;
-        spread->count++;
     }
+    if (!spread->count || value.number < spread->least.number)
+        spread->least = value;
+    if (!spread->count || value.number > spread->most.number) {
+        spread->most = value;
+        spread->most_at = member;
+    }
+    spread->quality = value.quality > spread->quality ? value.quality : spread->quality;
+    spread->sum += value.number;
+    spread->variance += value.error * value.error;
+    spread->count++;
 }
 
-static void emit(struct grouper *grouper, struct group group)
+/* Members are estimated independently: error = sqrt(sum of variances) / n. */
+struct value spread_mean(const struct spread *spread)
 {
-    const struct study *study = grouper->study;
+    if (!spread->count)
+        return spread->most;
+    const bool lacks_some = spread->missing && spread->quality == QUALITY_EXACT;
+    return (struct value){.number = spread->sum / spread->count,
+                          .error = sqrt(spread->variance) / spread->count,
+                          .coverage = fmin(spread->least.coverage, spread->most.coverage),
+                          .quality = lacks_some ? QUALITY_ESTIMATED : spread->quality,
+                          .note = spread->most.note};
+}
+
+static void add_member(struct grouper *grouper, const struct query_row *row, int64_t member)
+{
+    if (!grouper->spreads || row->is_empty)
+        return;
+    const struct quantities *quantities = query_quantities(grouper->query);
+    for (size_t i = 0; i < quantities->count; i++)
+        spread_add(&grouper->spreads[row->key * quantities->count + i],
+                   query_value(grouper->query, row, &quantities->items[i]), member);
+}
+
+static void gather(struct grouper *grouper, const struct query_row *row)
+{
+    if (!row->is_empty)
+        grouper->table->type->add(sums_at(grouper->table, grouper->sums, row->key), row->sums);
+}
+
+static void hand_on(struct grouper *grouper, struct group group)
+{
     group.spreads = grouper->spreads;
     grouper->visit(grouper->context, &group);
     if (grouper->spreads)
-        memset(grouper->spreads, 0,
-               study->summary->regions.count * study->quantity_count * sizeof *grouper->spreads);
-    for (size_t region = 0; region < study->summary->regions.count; region++)
-        if (!tally_is_empty(&grouper->tallies[region]))
-            tally_reset(&grouper->tallies[region], 0);
+        memset(grouper->spreads, 0, grouper->spread_count * sizeof *grouper->spreads);
 }
 
-static void take_rank(void *context, const struct rank_tallies *rank)
+static void hand_on_gathered(struct grouper *grouper, const char *node, int64_t rank,
+                             int64_t thread)
+{
+    struct query_table *table = grouper->table;
+    for (size_t key = 0; key < table->keys->count; key++)
+        grouper->rows[key] =
+            query_table_row(table, sums_at(table, grouper->sums, key), key, rank < 0 ? 1 : 0);
+    hand_on(grouper, (struct group){node, rank, thread, grouper->rows, NULL});
+    for (size_t key = 0; key < table->keys->count; key++)
+        if (!grouper->rows[key].is_empty)
+            table->type->reset(table, sums_at(table, grouper->sums, key));
+}
+
+static void take_as_member(void *context, const struct rank_rows *rank)
 {
     struct grouper *grouper = context;
-    const char *node = rank->part->facts[FACT_NODE];
-    const int64_t number = rank->process->record.rank;
-    for (size_t region = 0;
-         grouper->level <= BY_NODE && region < grouper->study->summary->regions.count; region++) {
-        add_member(grouper, &rank->regions[region], region, number);
-        if (grouper->level == BY_NODE && !tally_is_empty(&rank->regions[region]))
-            tally_add(&grouper->tallies[region], &rank->regions[region], NULL);
+    for (size_t key = 0; key < grouper->table->keys->count; key++) {
+        add_member(grouper, &rank->rows[key], rank->rank);
+        if (grouper->group_by == GROUP_BY_NODE)
+            gather(grouper, &rank->rows[key]);
     }
-    for (size_t i = 0; grouper->level >= BY_RANK && i < rank->thread_row_count; i++) {
-        const struct thread_tally *row = &rank->threads[i];
-        add_member(grouper, &row->tally, row->region, row->thread);
-        if (grouper->level != BY_THREAD)
-            continue;
-        tally_add(&grouper->tallies[row->region], &row->tally, NULL);
+}
+
+static void take_as_group(void *context, const struct rank_rows *rank)
+{
+    struct grouper *grouper = context;
+    for (size_t i = 0; i < rank->thread_row_count; i++)
+        add_member(grouper, &rank->threads[i].row, rank->threads[i].thread);
+    hand_on(grouper, (struct group){rank->node, rank->rank, -1, rank->rows, NULL});
+}
+
+static void take_threads(void *context, const struct rank_rows *rank)
+{
+    for (size_t i = 0; i < rank->thread_row_count; i++) {
+        const struct thread_row *row = &rank->threads[i];
+        gather(context, &row->row);
         if (i + 1 == rank->thread_row_count || row[1].thread != row->thread)
-            emit(grouper, (struct group){node, number, row->thread, 0, grouper->tallies, NULL});
-    }
-    if (grouper->level == BY_RANK)
-        emit(grouper, (struct group){node, number, -1, 0, rank->regions, NULL});
-}
-
-static void group_nodes(struct grouper *grouper)
-{
-    struct study *study = grouper->study;
-    const struct launch_entry *launch = &study->inputs->launches[study->launch];
-    for (size_t node = 0; node < study->summary->nodes.count; node++) {
-        const char *name = study->summary->nodes.items[node];
-        for (size_t share = 0; share < launch->share_count; share++)
-            if (strcmp(launch->shares[share].node, name) == 0)
-                walk_share(study, share, take_rank, grouper);
-        emit(grouper, (struct group){name, -1, -1, 1, grouper->tallies, NULL});
+            hand_on_gathered(context, rank->node, rank->rank, row->thread);
     }
 }
 
-void study_groups(struct study *study, enum level level, bool with_spreads, group_visitor visit,
-                  void *context)
+static void visit_all(struct grouper *grouper)
 {
-    const struct summary *summary = study->summary;
-    struct grouper grouper = {
-        study, level, visit, context, tallies_create(summary->regions.count, 0), NULL};
-    if (with_spreads && level < BY_THREAD)
-        grouper.spreads =
-            must_alloc(summary->regions.count * study->quantity_count, sizeof *grouper.spreads);
-    if (level == BY_NODE)
-        group_nodes(&grouper);
-    else if (level == BY_RANK || level == BY_THREAD || grouper.spreads)
-        study_walk(study, take_rank, &grouper);
-    if (level == BY_REGION || level > BY_THREAD)
-        emit(&grouper, (struct group){NULL, -1, -1, summary->nodes.count, summary->tallies, NULL});
-    tallies_destroy(grouper.tallies, summary->regions.count);
+    struct query_table *table = grouper->table;
+    const struct strings *nodes = &results_summary(table->results)->nodes;
+    switch (grouper->group_by) {
+    case GROUP_BY_JOB:
+        if (grouper->spreads)
+            table->type->scan(table, NULL, take_as_member, grouper);
+        hand_on(grouper, (struct group){NULL, -1, -1, query_rows(grouper->query), NULL});
+        break;
+    case GROUP_BY_NODE:
+        for (size_t node = 0; node < nodes->count; node++) {
+            table->type->scan(table, nodes->items[node], take_as_member, grouper);
+            hand_on_gathered(grouper, nodes->items[node], -1, -1);
+        }
+        break;
+    case GROUP_BY_RANK:
+        table->type->scan(table, NULL, take_as_group, grouper);
+        break;
+    case GROUP_BY_THREAD:
+        table->type->scan(table, NULL, take_threads, grouper);
+        break;
+    }
+}
+
+void groups_visit(struct query *query, bool with_spreads, group_visitor visit, void *context)
+{
+    struct query_table *table = query_table(query);
+    const size_t keys = table->keys->count;
+    struct grouper grouper = {.query = query,
+                              .table = table,
+                              .group_by = query_request(query)->group_by,
+                              .visit = visit,
+                              .context = context,
+                              .spread_count = keys * query_quantities(query)->count};
+    if (grouper.group_by == GROUP_BY_NODE || grouper.group_by == GROUP_BY_THREAD) {
+        grouper.sums = sums_create(table, keys);
+        grouper.rows = must_alloc(keys, sizeof *grouper.rows);
+    }
+    if (with_spreads && table->type->scan && grouper.group_by != GROUP_BY_THREAD)
+        grouper.spreads = must_alloc(grouper.spread_count, sizeof *grouper.spreads);
+    visit_all(&grouper);
+    sums_destroy(table, grouper.sums, keys);
+    free(grouper.rows);
     free(grouper.spreads);
 }
 
-size_t group_root(const struct group *group, const struct regions *regions)
+size_t group_root(const struct group *group, const struct regions *keys)
 {
-    for (size_t i = 1; group->rank >= 0 && regions_have_programs(regions) && i < regions->count;
-         i++)
-        if (!tally_is_empty(&group->tallies[i]))
-            return i;
+    for (size_t key = 1; group->rank >= 0 && regions_have_programs(keys) && key < keys->count;
+         key++)
+        if (!group->rows[key].is_empty)
+            return key;
     return 0;
 }

@@ -1,366 +1,248 @@
-/* From tallies to values, each with its quality and the reason for any doubt. */
-#include "counters/probe.h"
+#include "tools/query/values.h"
+
 #include "metrics/spelling.h"
 #include "metrics/value.h"
-#include "tools/query/study.h"
-#include "tools/views/format.h"
+#include "tools/definitions/calibration.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define WHOLE_COVERAGE 0.999999
-#define WRONG_CORE                                                                                 \
-    "wrong core type: the thread ran on efficiency cores, where this event does not count; pin "   \
-    "it to performance cores"
+struct values {
+    const struct query_table *table;
+    const struct definitions *definitions;
+    struct model *models;
+    struct strings *constants; /* by model */
+    size_t model_count;
+    struct strings column_keys;
+    struct event_binding **bindings;
+    size_t binding_count;
+    const struct event_binding **defined; /* by the definitions' event; bound when first read */
+    struct row_source source;
+    struct evaluator *evaluator;
+    struct query_row cached; /* the row whose terms the evaluator holds */
+};
 
-static const char *keep_note(struct study *study, char *note)
+static void find_columns(const struct values *values, struct event_binding *binding)
 {
-    const size_t kept = strings_add_once(&study->notes, note);
-    free(note);
-    return study->notes.items[kept];
-}
-
-bool study_is_of_samples(const struct study *study)
-{
-    const struct summary *summary = study->summary;
-    return summary->columns[summary->column_count - 1].event.scope == SCOPE_SAMPLED;
-}
-
-void study_bind_event(struct study *study, struct event_binding *binding, const char *name)
-{
-    const struct summary *summary = study->summary;
-    *binding = (struct event_binding){must_strdup(name), NULL, "events", {0}};
-    binding->not_collected =
-        study_is_of_samples(study)
-            ? must_format("%s was not sampled in this run; add --sample for it", name)
-        : strcmp(summary->facts[FACT_ORIGIN], "imported") == 0
-            ? must_format("%s is not in the imported counts; is --arch right?", name)
-            : must_format("%s was not counted in this run; run again and ask for it", name);
-    for (size_t model = 0; model < summary->model_count; model++) {
-        char *key = event_key(study->definitions, summary->models[model].arch, name);
-        for (size_t i = 0; i < summary->column_count; i++) {
-            if (summary->columns[i].model != model || strcmp(study->column_keys.items[i], key) != 0)
+    const struct query_table *table = values->table;
+    for (size_t model = 0; model < values->model_count; model++) {
+        char *key = event_key(values->definitions, values->models[model].arch, binding->name);
+        for (size_t i = 0; i < table->column_count; i++) {
+            if (table->columns[i].model != model || strcmp(values->column_keys.items[i], key) != 0)
                 continue;
             index_set_add(&binding->columns, i);
-            binding->unit = summary->columns[i].event.unit;
+            binding->unit = table->columns[i].event.unit;
         }
         free(key);
     }
 }
 
-static const char *why_uncounted(const struct study *study, const struct row_ref *row,
-                                 const struct event *event)
+const struct event_binding *values_bind_event(struct values *values, const char *name)
 {
-    const uint32_t flags = row->tally->marks.flags;
-    if (event->cause[0])
-        return event->cause;
-    if (flags & ROW_NO_DESCRIPTORS)
-        return OUT_OF_DESCRIPTORS;
-    if (flags & ROW_CLOSED)
-        return CLOSED_BY_PROGRAM;
-    if (flags & ROW_UNSCHEDULED)
-        return NEVER_SCHEDULED;
-    if (flags & ROW_OPEN)
-        return "the run ended before the counters were read here";
-    if (strcmp(study->summary->facts[FACT_ORIGIN], "imported") == 0)
-        return "the imported file has no count for this row";
-    return "never scheduled in this region: it was entered too seldom for every group to get a "
-           "turn; "
-           "count fewer events a run, and use inst merge --join";
+    for (size_t i = 0; i < values->binding_count; i++)
+        if (strcmp(values->bindings[i]->name, name) == 0)
+            return values->bindings[i];
+    struct event_binding *binding = must_alloc(1, sizeof *binding);
+    *binding = (struct event_binding){
+        must_strdup(name), must_format("%s %s", name, values->table->absence), "events", {0}};
+    find_columns(values, binding);
+    values->bindings =
+        array_grow(values->bindings, values->binding_count, sizeof(struct event_binding *));
+    values->bindings[values->binding_count++] = binding;
+    return binding;
 }
 
-static struct value sampled_value(struct study *study, struct count_sum sum, size_t column)
-{
-    const struct event *event = &study->summary->columns[column].event;
-    if (event->cause[0])
-        return value_unavailable(NOTE_CAUSE, event->cause);
-    if (sum.samples == 0 && event->period == 0)
-        return value_unavailable(NOTE_CAUSE, "no samples in the whole run");
-    if (sum.samples == 0 && strcmp(event->unit, "ns") == 0)
-        return value_unavailable(
-            NOTE_CAUSE, keep_note(study, must_format("less than about %s",
-                                                     figure_of((double)event->period, "ns").text)));
-    if (sum.samples == 0)
-        return value_unavailable(NOTE_CAUSE,
-                                 keep_note(study, must_format("fewer than about %llu events",
-                                                              (unsigned long long)event->period)));
-    return (struct value){.number = sum.count,
-                          .error = sum.count / sqrt(sum.samples),
-                          .coverage = tally_sum(study->whole.tally, column).covered,
-                          .quality = QUALITY_ESTIMATED};
-}
-
-static struct value node_wide_value(const struct row_ref *row, struct count_sum sum,
-                                    const struct event *event)
-{
-    if (event->cause[0] && sum.weight == 0)
-        return value_unavailable(NOTE_REMARK, event->cause);
-    if (!row->nodes || row->region != 0 || sum.weight == 0)
-        return value_unavailable(
-            NOTE_NOT_COLLECTED,
-            "a socket-wide event is only known for whole nodes and the whole run");
-    struct value value = {
-        .number = sum.count, .error = sqrt(sum.variance), .coverage = sum.covered / sum.weight};
-    value.quality = sum.weight < (double)row->nodes   ? QUALITY_PARTIAL
-                    : value.coverage < WHOLE_COVERAGE ? QUALITY_ESTIMATED
-                                                      : QUALITY_EXACT;
-    value_note(&value, NOTE_REMARK,
-               value.quality == QUALITY_PARTIAL ? "counted on some of the nodes only"
-                                                : "socket-wide, so it includes other processes");
-    return value;
-}
-
-static void add_doubt(struct value *value, const char *note)
-{
-    value_note(value, NOTE_DOUBT, note);
-    value->quality = QUALITY_ESTIMATED;
-}
-
-/* Threads that were killed before their first reading lack every event, and nothing says what they
- * did. Those that lack only some were counting other groups, and are made up for. */
-static bool is_cut_short(const struct study *study, const struct row_ref *row, size_t column)
-{
-    const struct count_column *columns = study->summary->columns;
-    const double own = tally_sum(row->tally, column).weight;
-    for (size_t i = 0; i < study->summary->column_count; i++) {
-        const double weight = tally_sum(row->tally, i).weight;
-        if (columns[i].model == columns[column].model && columns[i].event.name[0] &&
-            columns[i].event.scope != SCOPE_NODE && weight > 0 && weight != own)
-            return false;
-    }
-    return row->tally->marks.flags & ROW_OPEN;
-}
-
-static struct value column_value(struct study *study, const struct row_ref *row, size_t column)
-{
-    const struct count_column *described = &study->summary->columns[column];
-    const struct event *event = &described->event;
-    const struct count_sum sum = tally_sum(row->tally, column);
-    if (event->scope == SCOPE_SAMPLED)
-        return sampled_value(study, sum, column);
-    if (event->scope == SCOPE_NODE)
-        return node_wide_value(row, sum, event);
-    if (sum.weight == 0)
-        return value_unavailable(NOTE_CAUSE, why_uncounted(study, row, event));
-    const uint32_t flags = row->tally->marks.flags;
-    const double all =
-        tally_sum(row->tally, study->summary->models[described->model].presence).weight;
-    const bool every_thread = sum.weight > all * WHOLE_COVERAGE;
-    struct value value = {
-        .number = every_thread || is_cut_short(study, row, column)
-                      ? sum.count
-                      : rint(sum.count * all / sum.weight),
-        .error = every_thread ? sqrt(sum.variance) : NAN,
-        .coverage = sum.covered > all * WHOLE_COVERAGE && every_thread ? 1 : sum.covered / all};
-    value.quality = value.coverage < 1 || (flags & ROW_SUBSET) ? QUALITY_ESTIMATED : QUALITY_EXACT;
-    if (flags & (ROW_NO_DESCRIPTORS | ROW_UNSCHEDULED | ROW_CLOSED) ||
-        (event->cause[0] && !every_thread))
-        add_doubt(&value, why_uncounted(study, row, event));
-    if ((flags & ROW_EXTRAPOLATED) && isnan(value.error))
-        add_doubt(&value,
-                  "over a tenth of this ran too seldom for every group to get a turn, and is taken "
-                  "to be like the rest; count fewer events a run, and use inst merge --join");
-    if (event->scope == SCOPE_THREAD && (flags & ROW_WRONG_CORE)) {
-        if (value.number == 0)
-            return value_unavailable(NOTE_CAUSE, WRONG_CORE);
-        add_doubt(&value, WRONG_CORE);
-    }
-    const bool never_moved = tally_sum(study->whole.tally, column).count == 0;
-    if (never_moved && event->scope == SCOPE_THREAD)
-        add_doubt(&value, "an event stayed 0 through the whole run: this machine may not really "
-                          "count it, or the wrong process was measured; see inst doctor");
-    else if (never_moved)
-        value_note(&value, NOTE_REMARK, "the event stayed 0 through the whole run");
-    else if (value.number == 0 && value.quality == QUALITY_ESTIMATED)
-        value_note(
-            &value, NOTE_REMARK,
-            "none occurred while it was being counted; --exact and fewer events would tell more");
-    return value;
-}
-
-static struct value with_ending(const struct study *study, const struct row_ref *row,
+static struct value with_ending(const struct values *values, const struct query_row *row,
                                 struct value value)
 {
+    const struct query_table *table = values->table;
     if (value.quality != QUALITY_UNAVAILABLE &&
-        (study->is_partial || (row->tally->marks.flags & ROW_OPEN)))
+        (results_are_partial(table->results) ||
+         (table->type->marks && (table->type->marks(row->sums)->flags & ROW_OPEN))))
         value.quality = QUALITY_PARTIAL;
     return value;
 }
 
-struct value study_read_event(struct study *study, const struct row_ref *row, size_t model,
-                              const struct event_binding *binding)
+/* Of several columns with the same event, the one that covers most. */
+static struct value event_on_model(const struct values *values, const struct query_row *row,
+                                   size_t model, const struct event_binding *event)
 {
-    struct value best = value_unavailable(NOTE_NOT_COLLECTED, binding->not_collected);
+    const struct query_table *table = values->table;
+    struct value best = value_unavailable(NOTE_NOT_COLLECTED, event->absence);
     bool is_first = true;
-    for (size_t i = 0; i < binding->columns.count; i++) {
-        if (study->summary->columns[binding->columns.items[i]].model != model)
+    for (size_t i = 0; i < event->columns.count; i++) {
+        if (table->columns[event->columns.items[i]].model != model)
             continue;
-        const struct value value = column_value(study, row, binding->columns.items[i]);
+        const struct value value = table->type->count(table, row, event->columns.items[i]);
         if (is_first || value.coverage > best.coverage)
             best = value;
         is_first = false;
     }
     best.additive = true;
-    return with_ending(study, row, best);
+    return with_ending(values, row, best);
 }
 
-struct value study_read_measure(const struct study *study, const struct row_ref *row,
-                                enum measure measure)
+/* An event that some of the row's processor models lack has no total. */
+struct value values_event(const struct values *values, const struct query_row *row,
+                          const struct event_binding *event)
 {
-    const double number =
-        measure == MEASURE_NODES ? fmax(1, (double)row->nodes) : row->tally->measures[measure];
+    struct value total = value_unavailable(NOTE_NOT_COLLECTED, event->absence);
+    bool is_first = true;
+    for (size_t model = 0; model < values->model_count; model++) {
+        if (!values->table->type->has_model(values->table, row, model))
+            continue;
+        const struct value value = event_on_model(values, row, model, event);
+        total = is_first ? value : value_pool(total, value);
+        is_first = false;
+    }
+    if (total.note_kind == NOTE_NOT_COLLECTED && values->model_count > 1 && event->columns.count)
+        total.note = "only some of the row's processor models counted this event; see --by node";
+    return total;
+}
+
+static const char *measure_absence(enum measure measure)
+{
+    return measure >= MEASURE_CPU_TIME ? "it is only known for a whole rank that ended in order"
+           : measure == MEASURE_BYTES  ? "only MPI calls move bytes"
+                                       : "these counts came without calls or times";
+}
+
+struct value values_measure(const struct values *values, const struct query_row *row,
+                            enum measure measure)
+{
+    const struct table_type *type = values->table->type;
+    const double number = measure == MEASURE_NODES ? fmax(1, (double)row->nodes)
+                          : type->measure          ? type->measure(row->sums, measure)
+                                                   : NAN;
     if (isnan(number))
-        return value_unavailable(
-            NOTE_NOT_COLLECTED,
-            measure >= MEASURE_CPU_TIME ? "it is only known for a whole rank that ended in order"
-            : measure == MEASURE_BYTES  ? "only MPI calls move bytes"
-                                        : "these counts came without calls or times");
+        return value_unavailable(NOTE_NOT_COLLECTED, measure_absence(measure));
     struct value value = value_exact(number);
     if (measure == MEASURE_OVERHEAD_TIME) {
         value.quality = QUALITY_ESTIMATED;
         value_note(&value, NOTE_REMARK, "from the cost of a read and a clock reading at start-up");
     }
-    return with_ending(study, row, value);
+    return with_ending(values, row, value);
 }
 
-static bool has_model(void *context, const void *row, size_t model)
+static bool source_has_model(void *context, const void *row, size_t model)
 {
-    const struct study *study = context;
-    return tally_sum(((const struct row_ref *)row)->tally, study->summary->models[model].presence)
-               .weight > 0;
+    const struct query_table *table = ((const struct values *)context)->table;
+    return table->type->has_model(table, row, model);
 }
 
 static struct value source_event(void *context, const void *row, size_t model, size_t event)
 {
-    struct study *study = context;
-    if (!study->events[event].name)
-        study_bind_event(study, &study->events[event], study->definitions->events.items[event]);
-    return study_read_event(study, row, model, &study->events[event]);
+    struct values *values = context;
+    if (!values->defined[event])
+        values->defined[event] =
+            values_bind_event(values, values->definitions->events.items[event]);
+    return event_on_model(values, row, model, values->defined[event]);
 }
 
 static struct value source_measure(void *context, const void *row, enum measure measure)
 {
-    return study_read_measure(context, row, measure);
+    return values_measure(context, row, measure);
 }
 
 static const char *source_kind(void *context, const void *row)
 {
-    const struct study *study = context;
-    return kind_names[study->summary->regions.items[((const struct row_ref *)row)->region].kind];
+    const struct regions *keys = ((const struct values *)context)->table->keys;
+    return kind_names[keys->items[((const struct query_row *)row)->key].kind];
 }
 
-struct row_ref study_job_row(const struct study *study, size_t region)
+/* A later setting wins: the calibration, the run's own, then the request's. */
+static void set_models(struct values *values, const struct strings *requested)
 {
-    return (struct row_ref){&study->summary->tallies[region], region, study->summary->nodes.count};
+    const struct summary *summary = results_summary(values->table->results);
+    values->model_count = summary->model_count;
+    values->models = must_alloc(summary->model_count, sizeof *values->models);
+    values->constants = must_alloc(summary->model_count, sizeof *values->constants);
+    for (size_t i = 0; i < summary->model_count; i++) {
+        calibration_add_constants(summary->models[i].processor, &values->constants[i]);
+        strings_split(&values->constants[i], summary->models[i].constants, ",");
+        for (size_t k = 0; k < requested->count; k++)
+            strings_add(&values->constants[i], requested->items[k]);
+        values->models[i] = (struct model){summary->models[i].arch, &values->constants[i]};
+    }
 }
 
-void study_connect(struct study *study)
+struct values *values_create(const struct query_table *table, const struct query_row *whole,
+                             const struct definitions *definitions, const struct strings *constants)
 {
-    const struct summary *summary = study->summary;
-    for (size_t i = 0; i < summary->column_count; i++) {
-        char *key = event_key(study->definitions, summary->models[summary->columns[i].model].arch,
-                              summary->columns[i].event.name);
-        strings_add(&study->column_keys, key);
+    struct values *values = must_alloc(1, sizeof *values);
+    *values = (struct values){
+        .table = table,
+        .definitions = definitions,
+        .defined = must_alloc(definitions->events.count, sizeof(struct event_binding *)),
+        .source = {values, source_has_model, source_event, source_measure, source_kind}};
+    set_models(values, constants);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct count_column *column = &table->columns[i];
+        char *key = event_key(definitions, values->models[column->model].arch, column->event.name);
+        strings_add(&values->column_keys, key);
         free(key);
     }
-    study->whole = study_job_row(study, 0);
-    study->source =
-        (struct row_source){study, has_model, source_event, source_measure, source_kind};
-    study->evaluator = evaluator_create(study->definitions, study->models, summary->model_count,
-                                        &study->source, &study->whole);
+    values->evaluator =
+        evaluator_create(definitions, values->models, values->model_count, &values->source, whole);
+    return values;
 }
 
-void study_set_row(struct study *study, struct row_ref row)
+void values_destroy(struct values *values)
 {
-    study->row = row;
-    evaluator_set_row(study->evaluator, &study->row);
-}
-
-struct value study_metric(struct study *study, const struct metric *metric)
-{
-    return evaluator_metric(study->evaluator, metric);
-}
-
-/* An event that some of the row's processor models lack has no total. */
-struct value study_value(struct study *study, const struct quantity *quantity)
-{
-    if (quantity->metric)
-        return study_metric(study, quantity->metric);
-    if (!quantity->event)
-        return study_read_measure(study, &study->row, quantity->measure);
-    struct value total = value_unavailable(NOTE_NOT_COLLECTED, quantity->event->not_collected);
-    bool is_first = true;
-    for (size_t model = 0; model < study->summary->model_count; model++) {
-        if (!has_model(study, &study->row, model))
-            continue;
-        const struct value value = study_read_event(study, &study->row, model, quantity->event);
-        total = is_first ? value : value_pool(total, value);
-        is_first = false;
+    if (!values)
+        return;
+    for (size_t i = 0; i < values->binding_count; i++) {
+        free(values->bindings[i]->name);
+        free(values->bindings[i]->absence);
+        free(values->bindings[i]->columns.items);
+        free(values->bindings[i]);
     }
-    if (total.note_kind == NOTE_NOT_COLLECTED && study->summary->model_count > 1 &&
-        quantity->event->columns.count)
-        total.note = "only some of the row's processor models counted this event; see --by node";
-    return total;
+    for (size_t i = 0; i < values->model_count; i++)
+        strings_clear(&values->constants[i]);
+    evaluator_destroy(values->evaluator);
+    strings_clear(&values->column_keys);
+    free(values->bindings);
+    free(values->defined);
+    free(values->constants);
+    free(values->models);
+    free(values);
+}
+
+double values_constant(const struct values *values, const char *name)
+{
+    double number;
+    return constant_find(&values->constants[0], name, &number) ? number : NAN;
+}
+
+static struct evaluator *evaluator_for(struct values *values, const struct query_row *row)
+{
+    if (row->serial != values->cached.serial) {
+        values->cached = *row;
+        evaluator_set_row(values->evaluator, &values->cached);
+    }
+    return values->evaluator;
+}
+
+struct value values_metric(struct values *values, const struct query_row *row,
+                           const struct metric *metric)
+{
+    return evaluator_metric(evaluator_for(values, row), metric);
 }
 
 /* A doubtful number must not send anyone off to fix their code. */
-bool study_is_flagged(struct study *study, const struct metric *metric)
+bool values_is_flagged(struct values *values, const struct query_row *row,
+                       const struct metric *metric)
 {
-    const struct value rule = evaluator_issue(study->evaluator, metric);
+    const struct value rule = evaluator_issue(evaluator_for(values, row), metric);
     if (rule.quality == QUALITY_UNAVAILABLE || rule.number == 0)
         return false;
-    const struct value value = study_metric(study, metric);
+    const struct value value = values_metric(values, row, metric);
     return value.quality != QUALITY_UNAVAILABLE &&
            (value.note_kind < NOTE_DOUBT || value.number != 0);
 }
 
-static struct count_sum self_sum(const struct summary *summary, const struct tally *tallies,
-                                 size_t region, const struct index_set *children, size_t column)
+double values_stake(struct values *values, const struct query_row *row, const struct metric *metric)
 {
-    const size_t presence = summary->models[summary->columns[column].model].presence;
-    struct count_sum self = tally_sum(&tallies[region], column);
-    const double all = tally_sum(&tallies[region], presence).weight;
-    if (column == presence || self.weight == 0 || !children->count)
-        return self;
-    for (size_t i = 0; i < children->count; i++) {
-        const struct count_sum child = tally_sum(&tallies[children->items[i]], column);
-        const double child_all = tally_sum(&tallies[children->items[i]], presence).weight;
-        if (child_all == 0)
-            continue;
-        if (child.weight == 0)
-            return (struct count_sum){0};
-        self.count -= child.count * (child_all / child.weight) * (self.weight / all);
-        self.variance += child.variance;
-        self.covered = fmin(self.covered, self.weight * child.covered / child_all);
-    }
-    self.count = fmax(0, self.count);
-    return self;
-}
-
-void study_self_tally(const struct study *study, const struct tally *tallies, size_t region,
-                      const struct index_set *children, struct tally *self)
-{
-    const struct tally *whole = &tallies[region];
-    tally_reset(self, study->summary->column_count);
-    self->marks = whole->marks;
-    for (size_t i = 0; i < children->count; i++)
-        self->marks.flags |= tallies[children->items[i]].marks.flags;
-    for (size_t column = 0; column < study->summary->column_count; column++)
-        self->sums[column] = self_sum(study->summary, tallies, region, children, column);
-    self->measures[MEASURE_CALLS] = whole->measures[MEASURE_CALLS];
-    self->measures[MEASURE_THREADS] = whole->measures[MEASURE_THREADS];
-    self->measures[MEASURE_RANKS] = whole->measures[MEASURE_RANKS];
-    self->measures[MEASURE_TIME] = whole->measures[MEASURE_SELF_TIME];
-    self->measures[MEASURE_THREAD_TIME] = whole->measures[MEASURE_SELF_THREAD_TIME];
-}
-
-/* Measuring takes a tenth of its time, or a read takes about as long as an entry. */
-bool tally_is_too_short(const struct tally *tally, size_t region)
-{
-    const double *measured = tally->measures;
-    return region && measured[MEASURE_CALLS] > 0 &&
-           (measured[MEASURE_OVERHEAD_TIME] > 0.1 * measured[MEASURE_THREAD_TIME] ||
-            ((tally->marks.flags & ROW_SUBSET) &&
-             measured[MEASURE_THREAD_TIME] < 2e-6 * measured[MEASURE_CALLS]));
+    return evaluator_stake(evaluator_for(values, row), metric);
 }

@@ -1,7 +1,7 @@
 /* Making sense of the command that is to be measured. */
 #include "support/launch.h"
-#include "tools/files.h"
 #include "tools/run/run.h"
+#include "tools/support/files.h"
 
 #include <fcntl.h>
 #include <gelf.h>

@@ -2,9 +2,9 @@
 #include "support/launch.h"
 #include "support/locate.h"
 #include "tools/definitions/files.h"
-#include "tools/files.h"
 #include "tools/run/run.h"
 #include "tools/store/store.h"
+#include "tools/support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,11 +3,11 @@
 #include "tools/store/store.h"
 
 #include "tools/store/checksum.h"
-#include "tools/store/draft.h"
 #include "tools/store/packing.h"
 #include "tools/store/proxy.h"
 #include "tools/store/schema.h"
 #include "tools/store/summary_store.h"
+#include "tools/support/draft.h"
 
 #include <aio.h>
 #include <errno.h>

@@ -1,15 +1,24 @@
-/* Numbers that a person reads at a glance, and text that is safe on a terminal. */
+/* Text that fits a terminal and is safe on it. */
 #ifndef INST_TOOLS_VIEWS_FORMAT_H
 #define INST_TOOLS_VIEWS_FORMAT_H
 
 #include "support/text.h"
+#include "tools/support/figure.h"
 
 #include <stdio.h>
+
+/* How much of a result to show, and in what order. All zeros is the default. */
+struct page_listing {
+    const char *sort; /* a quantity, "self" or "name" */
+    size_t top;
+    bool expand; /* also the metrics under collapsed ones */
+};
 
 struct page {
     FILE *stream;
     size_t width;
     bool has_colour;
+    struct page_listing listing;
 };
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_ISSUE, STYLE_FAINT };
@@ -27,15 +36,6 @@ void print_fitted(const struct page *page, const char *text, size_t width);
 /* The callers free these. Bytes that are not UTF-8 become \xNN; in printable(), so do controls. */
 char *valid_utf8(const char *text);
 char *printable(const char *text);
-/* A function's name without its parameter lists. */
-char *without_parameters(const char *name);
 size_t display_width(const char *text);
-
-struct figure {
-    char text[48];
-};
-/* Three significant digits and the unit, if it is one that has a short form. */
-struct figure figure_of(double number, const char *unit);
-bool unit_is_share(const char *unit);
 
 #endif

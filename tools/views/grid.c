@@ -1,5 +1,7 @@
 #include "tools/views/grid.h"
 
+#include "tools/query/keys.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,64 +37,34 @@ void print_legend(const struct page *page)
     free(legend.data);
 }
 
-void grid_add_row(struct grid *grid, struct row_ref ref, char *label, size_t depth)
+void grid_add_row(struct grid *grid, const struct query_row *row, char *label, size_t depth)
 {
-    *APPEND(grid->rows, grid->count) =
-        (struct grid_row){ref, label, depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT};
+    *APPEND(grid->lines, grid->count) =
+        (struct grid_line){row, label, depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT};
 }
 
 void grid_clear(struct grid *grid)
 {
     for (size_t i = 0; i < grid->count; i++)
-        free(grid->rows[i].label);
-    free(grid->rows);
+        free(grid->lines[i].label);
+    free(grid->lines);
     *grid = (struct grid){0};
 }
 
-char *region_label(const struct summary *summary, size_t index)
+char *key_label(const struct query *query, size_t key)
 {
-    const struct region *region = &summary->regions.items[index];
+    const struct region *region = &query_keys(query)->items[key];
     const bool is_code =
         region->kind == KIND_OMP || region->kind == KIND_FUNCTION || region->kind == KIND_LINE;
     return is_code ? without_parameters(region->name) : must_strdup(region->name);
 }
 
-struct keyed {
-    double key;
-    const char *name;
-    size_t region;
-};
-
-static int by_key(const void *left, const void *right)
+void print_value(const struct page *page, struct query *query, const struct query_row *row,
+                 const struct quantity *quantity, size_t width)
 {
-    const struct keyed *a = left, *b = right;
-    return a->key != b->key           ? ORDER_BY(b->key, a->key)
-           : strcmp(a->name, b->name) ? strcmp(a->name, b->name)
-                                      : ORDER_BY(a->region, b->region);
-}
-
-void sort_regions(struct study *study, const struct tally *tallies, const struct quantity *key,
-                  size_t *regions, size_t count)
-{
-    struct keyed *keyed = must_alloc(count, sizeof *keyed);
-    for (size_t i = 0; i < count; i++) {
-        study_set_row(study, (struct row_ref){&tallies[regions[i]], regions[i], 0});
-        const double number = key ? study_value(study, key).number : 0;
-        keyed[i] = (struct keyed){isnan(number) ? -INFINITY : number,
-                                  study->summary->regions.items[regions[i]].name, regions[i]};
-    }
-    qsort(keyed, count, sizeof *keyed, by_key);
-    for (size_t i = 0; i < count; i++)
-        regions[i] = keyed[i].region;
-    free(keyed);
-}
-
-void print_value(const struct page *page, struct study *study, const struct quantity *quantity,
-                 size_t width)
-{
-    const struct value value = study_value(study, quantity);
+    const struct value value = query_value(query, row, quantity);
     const bool is_there = value.quality != QUALITY_UNAVAILABLE;
-    const bool is_flagged = quantity->metric && study_is_flagged(study, quantity->metric);
+    const bool is_flagged = quantity->metric && query_is_flagged(query, row, quantity->metric);
     const bool is_estimate =
         is_there && (value.quality == QUALITY_ESTIMATED || value.coverage < 1 || value.error > 0);
     const struct figure figure = figure_of(value.number, quantity->unit);
@@ -110,32 +82,40 @@ void print_value(const struct page *page, struct study *study, const struct quan
         page_style(page, STYLE_PLAIN);
 }
 
-static void print_label(const struct page *page, const struct grid_row *row, size_t width)
+static void print_label(const struct page *page, const struct grid_line *line, size_t width)
 {
-    const size_t indent = row->depth < 5 ? 2 * row->depth : 4 + row->depth;
+    const size_t indent = line->depth < 5 ? 2 * line->depth : 4 + line->depth;
     fprintf(page->stream, "%*s", (int)indent, "");
-    print_fitted(page, row->label, width - indent);
+    print_fitted(page, line->label, width - indent);
 }
 
 static size_t label_width(const struct grid *grid, size_t most)
 {
     size_t width = strlen("function ");
     for (size_t i = 0; i < grid->count; i++) {
-        char *safe = printable(grid->rows[i].label);
-        const size_t needed = display_width(safe) + 2 * grid->rows[i].depth;
+        char *safe = printable(grid->lines[i].label);
+        const size_t needed = display_width(safe) + 2 * grid->lines[i].depth;
         width = needed > width ? needed : width;
         free(safe);
     }
     return width < most ? width : most;
 }
 
-void print_time_grid(const struct page *page, struct study *study, const struct grid *grid)
+static struct figure measure_figure(const struct query *query, const struct query_row *row,
+                                    enum measure measure)
 {
-    const double *run = study->whole.tally->measures;
-    if (!grid->count || isnan(run[MEASURE_TIME]))
+    return figure_of(query_measure(query, row, measure), quantity_of_measure(measure).unit);
+}
+
+void print_time_grid(const struct page *page, const struct query *query, const struct grid *grid)
+{
+    const struct query_row *whole = query_rows(query);
+    const double run = query_measure(query, whole, MEASURE_TIME);
+    if (!grid->count || isnan(run))
         return;
-    const bool has_waits = run[MEASURE_WAIT_TIME] > 0,
-               has_ranks = grid->rows[0].ref.nodes && run[MEASURE_RANKS] > 1;
+    const bool has_waits = query_measure(query, whole, MEASURE_WAIT_TIME) > 0,
+               has_ranks =
+                   grid->lines[0].row->nodes && query_measure(query, whole, MEASURE_RANKS) > 1;
     const size_t width =
         label_width(grid, page->width - 24 - (has_waits ? 7 : 0) - (has_ranks ? 15 : 0));
     page_style(page, STYLE_FAINT);
@@ -143,39 +123,36 @@ void print_time_grid(const struct page *page, struct study *study, const struct 
             grid->is_tree ? "self" : "share", has_waits ? "    wait" : "",
             has_ranks ? has_waits ? " min rank worst" : "  min rank worst" : "");
     page_style(page, STYLE_PLAIN);
-    for (const struct grid_row *row = grid->rows; row < grid->rows + grid->count; row++) {
-        const struct tally *tally = row->ref.tally;
-        const double *measured = tally->measures;
-        print_label(page, row, width);
-        fprintf(page->stream, " %6s %8s %6s%c", figure_of(measured[MEASURE_CALLS], "calls").text,
-                figure_of(measured[MEASURE_TIME], "s").text,
-                figure_of(measured[MEASURE_SELF_TIME] / run[MEASURE_TIME], "fraction").text,
-                tally_is_too_short(tally, row->ref.region) ? use_mark('!') : ' ');
+    for (const struct grid_line *line = grid->lines; line < grid->lines + grid->count; line++) {
+        const struct query_row *row = line->row;
+        const double waited = query_measure(query, row, MEASURE_WAIT_TIME) /
+                              query_measure(query, row, MEASURE_THREAD_TIME);
+        print_label(page, line, width);
+        fprintf(page->stream, " %6s %8s %6s%c", measure_figure(query, row, MEASURE_CALLS).text,
+                measure_figure(query, row, MEASURE_TIME).text,
+                figure_of(query_measure(query, row, MEASURE_SELF_TIME) / run, "fraction").text,
+                query_is_too_short(query, row) ? use_mark('!') : ' ');
         if (has_waits)
-            fprintf(page->stream, " %6s",
-                    measured[MEASURE_WAIT_TIME] > 0
-                        ? figure_of(measured[MEASURE_WAIT_TIME] / measured[MEASURE_THREAD_TIME],
-                                    "fraction")
-                              .text
-                        : "-");
+            fprintf(page->stream, " %6s", waited > 0 ? figure_of(waited, "fraction").text : "-");
         if (has_ranks)
-            fprintf(page->stream, " %8s %5d", figure_of(measured[MEASURE_MIN_RANK_TIME], "s").text,
-                    tally->marks.slowest_rank);
+            fprintf(page->stream, " %8s %5d",
+                    measure_figure(query, row, MEASURE_MIN_RANK_TIME).text,
+                    query_marks(query, row).slowest_rank);
         fputc('\n', page->stream);
     }
 }
 
-bool is_folded_away(struct study *study, size_t line)
+bool is_folded_away(const struct page *page, struct query *query, size_t line)
 {
-    const struct view_line *lines = study->view.lines;
+    const struct view_line *lines = query_outline(query)->lines;
     for (size_t above = line, depth = lines[line].depth;
-         !study->options->expand && depth && above-- > 0;) {
+         !page->listing.expand && depth && above-- > 0;) {
         if (lines[above].depth >= depth)
             continue;
         depth = lines[above].depth;
-        study_set_row(study, study->whole);
         if ((lines[above].tags & TAG_COLLAPSED) &&
-            !(lines[above].metric && study_is_flagged(study, lines[above].metric)))
+            !(lines[above].metric &&
+              query_is_flagged(query, query_rows(query), lines[above].metric)))
             return true;
     }
     return false;
@@ -208,28 +185,27 @@ static void break_heading(const struct quantity *quantity, struct strings *lines
 }
 
 /* Rows of samples are modules, functions or lines. */
-static const char *row_word(const struct study *study, const struct grid *grid)
+static const char *row_word(const struct query *query, const struct grid *grid)
 {
-    const struct summary *summary = study->summary;
-    return study_is_of_samples(study)
-               ? kind_names[summary->regions.items[grid->rows[0].ref.region].kind]
+    return query_is_sampled(query)
+               ? kind_names[query_keys(query)->items[grid->lines[0].row->key].kind]
                : "region";
 }
 
-static void print_table(const struct page *page, struct study *study, const struct grid *grid,
+static void print_table(const struct page *page, struct query *query, const struct grid *grid,
                         const size_t *columns, size_t count)
 {
     const size_t width = label_width(grid, page->width - count * CELL);
     struct strings *headings = must_alloc(count, sizeof *headings);
     size_t height = 0;
     for (size_t i = 0; i < count; i++) {
-        break_heading(&study->quantities[columns[i]], &headings[i]);
+        break_heading(&query_quantities(query)->items[columns[i]], &headings[i]);
         height = headings[i].count > height ? headings[i].count : height;
     }
     fputc('\n', page->stream);
     page_style(page, STYLE_FAINT);
     for (size_t left = height; left > 0; left--) {
-        fprintf(page->stream, "%-*s", (int)width - 1, left == 1 ? row_word(study, grid) : "");
+        fprintf(page->stream, "%-*s", (int)width - 1, left == 1 ? row_word(query, grid) : "");
         for (size_t i = 0; i < count; i++) {
             const char *word =
                 left <= headings[i].count ? headings[i].items[headings[i].count - left] : "";
@@ -238,11 +214,10 @@ static void print_table(const struct page *page, struct study *study, const stru
         fputc('\n', page->stream);
     }
     page_style(page, STYLE_PLAIN);
-    for (const struct grid_row *row = grid->rows; row < grid->rows + grid->count; row++) {
-        print_label(page, row, width);
-        study_set_row(study, row->ref);
+    for (const struct grid_line *line = grid->lines; line < grid->lines + grid->count; line++) {
+        print_label(page, line, width);
         for (size_t i = 0; i < count; i++)
-            print_value(page, study, &study->quantities[columns[i]], CELL);
+            print_value(page, query, line->row, &query_quantities(query)->items[columns[i]], CELL);
         fputc('\n', page->stream);
     }
     for (size_t i = 0; i < count; i++)
@@ -250,39 +225,40 @@ static void print_table(const struct page *page, struct study *study, const stru
     free(headings);
 }
 
-static bool is_in_grid(struct study *study, const struct grid *grid,
+static bool is_in_grid(const struct page *page, struct query *query, const struct grid *grid,
                        const struct quantity *quantity, uint32_t tag, bool events)
 {
-    if (quantity->metric ? !(quantity->tags & tag)
-                         : !events || !(quantity->was_requested ||
-                                        (quantity->measure == MEASURE_BYTES && grid->is_tree)))
+    if (quantity->metric
+            ? !(quantity->tags & tag)
+            : !events || !(quantity->was_requested ||
+                           (!quantity->event && (quantity->tags & tag) && grid->is_tree)))
         return false;
-    for (size_t line = 0; quantity->metric && line < study->view.count; line++)
-        if (study->view.lines[line].metric == quantity->metric && is_folded_away(study, line))
+    for (size_t line = 0; quantity->metric && line < query_outline(query)->count; line++)
+        if (query_outline(query)->lines[line].metric == quantity->metric &&
+            is_folded_away(page, query, line))
             return false;
-    for (size_t i = 0; i < grid->count; i++) {
-        study_set_row(study, grid->rows[i].ref);
-        if (study_value(study, quantity).quality != QUALITY_UNAVAILABLE)
+    for (size_t i = 0; i < grid->count; i++)
+        if (query_value(query, grid->lines[i].row, quantity).quality != QUALITY_UNAVAILABLE)
             return true;
-    }
     return false;
 }
 
-void print_metric_grid(const struct page *page, struct study *study, const struct grid *grid,
+void print_metric_grid(const struct page *page, struct query *query, const struct grid *grid,
                        uint32_t tag, bool events, size_t most_tables)
 {
+    const struct quantities *quantities = query_quantities(query);
     struct index_set columns = {0};
-    for (size_t i = 0; i < study->quantity_count; i++)
-        if (study->quantities[i].measure == MEASURE_COUNT &&
-            is_in_grid(study, grid, &study->quantities[i], tag, events))
+    for (size_t i = 0; i < quantities->count; i++)
+        if (!quantity_is_measure(&quantities->items[i]) &&
+            is_in_grid(page, query, grid, &quantities->items[i], tag, events))
             index_set_add(&columns, i);
-    for (size_t i = 0; i < study->quantity_count; i++)
-        if (study->quantities[i].measure != MEASURE_COUNT &&
-            is_in_grid(study, grid, &study->quantities[i], tag, events))
+    for (size_t i = 0; i < quantities->count; i++)
+        if (quantity_is_measure(&quantities->items[i]) &&
+            is_in_grid(page, query, grid, &quantities->items[i], tag, events))
             index_set_add(&columns, i);
     const size_t per_table = (page->width - label_width(grid, LEAST_LABEL)) / CELL;
     for (size_t first = 0; first < columns.count && most_tables-- > 0; first += per_table)
-        print_table(page, study, grid, columns.items + first,
+        print_table(page, query, grid, columns.items + first,
                     columns.count - first < per_table ? columns.count - first : per_table);
     free(columns.items);
 }

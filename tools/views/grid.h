@@ -1,40 +1,38 @@
-/* Tables of regions in text. */
+/* Tables of a query's rows in text: one of calls and times, and as many of metrics and events as
+ * the page's width calls for. */
 #ifndef INST_TOOLS_VIEWS_GRID_H
 #define INST_TOOLS_VIEWS_GRID_H
 
-#include "tools/query/study.h"
+#include "tools/query/query.h"
 #include "tools/views/format.h"
 
-/* Rows borrow their tallies. */
 struct grid {
-    struct grid_row {
-        struct row_ref ref;
+    struct grid_line {
+        const struct query_row *row;
         char *label;
         size_t depth;
-    } * rows;
+    } * lines;
     size_t count;
-    bool is_tree; /* a whole call tree, which also shows MPI's bytes */
+    bool is_tree; /* a whole call tree, which also shows the measures that are not times */
 };
 
-/* Takes the label over. */
-void grid_add_row(struct grid *grid, struct row_ref ref, char *label, size_t depth);
+/* Borrows the row, and takes the label over. */
+void grid_add_row(struct grid *grid, const struct query_row *row, char *label, size_t depth);
 void grid_clear(struct grid *grid);
-/* The region's name without parameter lists. The caller frees it. */
-char *region_label(const struct summary *summary, size_t region);
-/* Largest first; without a key, by name. */
-void sort_regions(struct study *study, const struct tally *tallies, const struct quantity *key,
-                  size_t *regions, size_t count);
+/* The key's name without parameter lists. The caller frees it. */
+char *key_label(const struct query *query, size_t key);
 
 /* A value in `width` columns, with a mark for an estimate, a doubt or an issue. */
-void print_value(const struct page *page, struct study *study, const struct quantity *quantity,
-                 size_t width);
-void print_time_grid(const struct page *page, struct study *study, const struct grid *grid);
+void print_value(const struct page *page, struct query *query, const struct query_row *row,
+                 const struct quantity *quantity, size_t width);
+void print_time_grid(const struct page *page, const struct query *query, const struct grid *grid);
 /* The metrics with this tag that have values, and with `events` the requested events, in up to
  * `most_tables` tables. */
-void print_metric_grid(const struct page *page, struct study *study, const struct grid *grid,
+void print_metric_grid(const struct page *page, struct query *query, const struct grid *grid,
                        uint32_t tag, bool events, size_t most_tables);
-/* Whether a collapsed metric above this line of the view hides it. An issue opens a metric up. */
-bool is_folded_away(struct study *study, size_t line);
+/* Whether a collapsed metric above this line of the outline hides it. An issue opens a metric up.
+ */
+bool is_folded_away(const struct page *page, struct query *query, size_t line);
 /* Explains the marks that were printed since the last call. */
 void print_legend(const struct page *page);
 

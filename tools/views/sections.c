@@ -1,7 +1,8 @@
-/* The sections that the summary and the full report share. */
+#include "tools/views/sections.h"
+
 #include "tools/query/findings.h"
+#include "tools/query/remarks.h"
 #include "tools/views/grid.h"
-#include "tools/views/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,12 +15,12 @@ static void print_list(const struct page *page, struct strings *remarks)
     strings_clear(remarks);
 }
 
-void print_header(const struct page *page, struct study *study)
+void print_header(const struct page *page, const struct results *results)
 {
-    const struct summary *summary = study->summary;
+    const struct summary *summary = results_summary(results);
     char *const *facts = summary->facts;
-    const double time = summary->tallies[0].measures[MEASURE_TIME], cost = measuring_cost(study);
-    char *size = describe_size(study), *processors = describe_processors(study);
+    const double time = results_total(results, MEASURE_TIME), cost = measuring_cost(results);
+    char *size = describe_size(results), *processors = describe_processors(results);
     page_style(page, STYLE_BOLD);
     if (strcmp(facts[FACT_ORIGIN], "imported") == 0)
         print_wrapped(page, 0, 2, "%s: imported counts%s%s", facts[FACT_PROGRAM],
@@ -34,28 +35,28 @@ void print_header(const struct page *page, struct study *study)
         print_wrapped(page, 0, 2, "Measuring cost %s%s of the run (overhead%s), and %s to start",
                       cost < 5e-4 ? "under " : "about ",
                       figure_of(fmax(cost, 1e-3), "fraction").text,
-                      summary->has_samples || study_is_of_samples(study) ? ", sampling aside" : "",
+                      summary->has_samples ? ", sampling aside" : "",
                       figure_of(summary->members[0].record.setup_time, "s").text);
     struct strings remarks = {0};
-    remarks_on_ending(study, &remarks);
+    remarks_on_ending(results, &remarks);
     if (remarks.count)
-        print_heading(page, study->is_partial ? "This result is partial" : "At the end");
+        print_heading(page, results_are_partial(results) ? "This result is partial" : "At the end");
     print_list(page, &remarks);
     free(size);
     free(processors);
 }
 
-void print_findings(const struct page *page, struct study *study, size_t most)
+void print_findings(const struct page *page, struct query *query, size_t most)
 {
     struct findings findings;
-    findings_collect(study, &findings);
+    findings_collect(query, &findings);
     print_heading(page, findings.count
                             ? "Findings"
                             : "No findings: nothing that was measured is past its threshold");
     for (size_t i = 0; i < findings.count && i < most; i++) {
         const struct finding *finding = &findings.items[i];
-        const struct region *region = &study->summary->regions.items[finding->region];
-        char *label = region_label(study->summary, finding->region);
+        const struct region *region = &query_keys(query)->items[finding->key];
+        char *label = key_label(query, finding->key);
         char *source = region->source[0] && region->kind != KIND_OMP
                            ? must_format(" (%s)", region->source)
                            : must_strdup("");
@@ -78,76 +79,83 @@ void print_findings(const struct page *page, struct study *study, size_t most)
     findings_clear(&findings);
 }
 
-static void print_tree_line(const struct page *page, struct study *study,
+static void print_tree_line(const struct page *page, struct query *query,
                             const struct quantity *quantity, size_t depth)
 {
+    enum { NAME_WIDTH = 46, VALUE_WIDTH = 13 };
     const size_t indent = depth < 8 ? 2 * depth : 16;
     fprintf(page->stream, "%*s", (int)indent, "");
-    print_fitted(page, quantity->name, 46 - indent);
-    print_value(page, study, quantity, 13);
-    const struct value value = study_value(study, quantity);
-    const bool shows_unit =
-        value.quality != QUALITY_UNAVAILABLE && !unit_is_share(quantity->unit) &&
-        !is_one_of(quantity->unit, "s ns bytes bytes/s flop/s 1/s events") && quantity->unit[0];
+    print_fitted(page, quantity->name, NAME_WIDTH - indent);
+    print_value(page, query, query_rows(query), quantity, VALUE_WIDTH);
+    const struct value value = query_value(query, query_rows(query), quantity);
+    const bool shows_unit = !unit_is_share(quantity->unit) &&
+                            !is_one_of(quantity->unit, "s ns bytes bytes/s flop/s 1/s events") &&
+                            quantity->unit[0];
+    char *error = value.error > 0
+                      ? must_format(" +-%s", figure_of(value.error, quantity->unit).text)
+                      : must_strdup("");
     char *rest =
-        value.coverage < 1 && value.quality != QUALITY_UNAVAILABLE
+        value.coverage < 1
             ? must_format(" coverage %.2g%%", fmin(99, 100 * value.coverage))
             : must_format("%s%.20s", shows_unit ? " " : "", shows_unit ? quantity->unit : "");
     char *safe = printable(rest);
-    fprintf(page->stream, "%s\n", safe);
+    const bool has_room =
+        !*error || NAME_WIDTH + VALUE_WIDTH + strlen(error) + display_width(safe) <= page->width;
+    fprintf(page->stream, "%s%s\n", error, has_room ? safe : "");
     free(safe);
     free(rest);
+    free(error);
 }
 
-static bool is_shown(struct study *study, size_t index)
+static bool is_shown(const struct page *page, struct query *query, size_t index)
 {
-    const struct view_line *line = &study->view.lines[index];
-    if (!(line->tags & TAG_SUMMARY) || is_folded_away(study, index))
+    const struct view *outline = query_outline(query);
+    const struct view_line *line = &outline->lines[index];
+    if (!(line->tags & TAG_SUMMARY) || is_folded_away(page, query, index))
         return false;
-    study_set_row(study, study->whole);
     if (line->metric)
-        return study_metric(study, line->metric).quality != QUALITY_UNAVAILABLE;
+        return query_metric(query, query_rows(query), line->metric).quality != QUALITY_UNAVAILABLE;
     for (size_t below = index + 1;
-         below < study->view.count && study->view.lines[below].depth > line->depth; below++)
-        if (study->view.lines[below].metric && is_shown(study, below))
+         below < outline->count && outline->lines[below].depth > line->depth; below++)
+        if (outline->lines[below].metric && is_shown(page, query, below))
             return true;
     return false;
 }
 
 /* What has no value is left to the notes, which say why. */
-void print_metric_tree(const struct page *page, struct study *study)
+void print_metric_tree(const struct page *page, struct query *query)
 {
+    const struct view *outline = query_outline(query);
     const char *heading = "Whole run";
-    for (size_t i = 0, line = 0; i < study->quantity_count; i++) {
-        const struct quantity *quantity = &study->quantities[i];
-        for (; quantity->metric && study->view.lines[line].metric != quantity->metric; line++) {
-            if (study->view.lines[line].metric || !is_shown(study, line))
+    for (size_t i = 0, line = 0; i < query_quantities(query)->count; i++) {
+        const struct quantity *quantity = &query_quantities(query)->items[i];
+        for (; quantity->metric && outline->lines[line].metric != quantity->metric; line++) {
+            if (outline->lines[line].metric || !is_shown(page, query, line))
                 continue;
             if (heading)
                 print_heading(page, heading);
             heading = NULL;
-            print_wrapped(page, 2 * (size_t)study->view.lines[line].depth, 4, "%s",
-                          study->view.lines[line].heading);
+            print_wrapped(page, 2 * (size_t)outline->lines[line].depth, 4, "%s",
+                          outline->lines[line].heading);
         }
-        study_set_row(study, study->whole);
-        if (quantity->metric ? !is_shown(study, line)
+        if (quantity->metric ? !is_shown(page, query, line)
                              : !quantity->was_requested ||
-                                   study_value(study, quantity).quality == QUALITY_UNAVAILABLE)
+                                   query_value(query, query_rows(query), quantity).quality ==
+                                       QUALITY_UNAVAILABLE)
             continue;
         if (heading)
             print_heading(page, heading);
         heading = NULL;
-        print_tree_line(page, study, quantity,
-                        quantity->metric ? study->view.lines[line].depth : 0);
+        print_tree_line(page, query, quantity, quantity->metric ? outline->lines[line].depth : 0);
     }
 }
 
-void print_notes(const struct page *page, struct study *study)
+void print_notes(const struct page *page, struct query *query)
 {
     struct strings remarks = {0};
     print_legend(page);
-    remarks_on_values(study, &remarks);
-    remarks_on_run(study, &remarks);
+    remarks_on_values(query, &remarks);
+    remarks_on_run(query, &remarks);
     if (remarks.count)
         print_heading(page, "Notes");
     print_list(page, &remarks);

@@ -1,8 +1,10 @@
-/* What inst merge prints. */
-#include "tools/query/findings.h"
+#include "tools/views/summary.h"
+
+#include "tools/query/region_table.h"
+#include "tools/query/sample_table.h"
 #include "tools/views/grid.h"
 #include "tools/views/sampled.h"
-#include "tools/views/text.h"
+#include "tools/views/sections.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,14 +13,15 @@
 enum { COSTLIEST = 8, SUMMARY_FINDINGS = 3, HOT_FUNCTIONS = 5 };
 
 /* An MPI call or a shared routine can be costly in several places. */
-static char *distinct_label(const struct summary *summary, size_t index)
+static char *distinct_label(const struct query *query, size_t index)
 {
-    const struct region *region = &summary->regions.items[index];
-    char *label = region_label(summary, index);
-    for (size_t other = 1; region->parent > 0 && other < summary->regions.count; other++) {
-        if (other == index || strcmp(summary->regions.items[other].name, region->name) != 0)
+    const struct regions *regions = query_keys(query);
+    const struct region *region = &regions->items[index];
+    char *label = key_label(query, index);
+    for (size_t other = 1; region->parent > 0 && other < regions->count; other++) {
+        if (other == index || strcmp(regions->items[other].name, region->name) != 0)
             continue;
-        char *above = region_label(summary, (size_t)region->parent),
+        char *above = key_label(query, (size_t)region->parent),
              *both = must_format("%s in %s", label, above);
         free(above);
         free(label);
@@ -27,67 +30,65 @@ static char *distinct_label(const struct summary *summary, size_t index)
     return label;
 }
 
-static void print_costliest(const struct page *page, struct study *study)
+static void print_costliest(const struct page *page, struct query *query)
 {
-    const struct summary *summary = study->summary;
-    size_t *order = must_alloc(summary->regions.count, sizeof *order), count = 0;
-    for (size_t region = 0; region < summary->regions.count; region++)
-        if (!tally_is_empty(&summary->tallies[region]))
+    const struct query_row *rows = query_rows(query);
+    const struct quantity self_time = quantity_of_measure(MEASURE_SELF_TIME);
+    size_t *order = must_alloc(query_keys(query)->count, sizeof *order), count = 0;
+    for (size_t region = 0; region < query_keys(query)->count; region++)
+        if (!rows[region].is_empty)
             order[count++] = region;
-    sort_regions(study, summary->tallies, &(struct quantity){.measure = MEASURE_SELF_TIME}, order,
-                 count);
+    query_sort(query, rows, &self_time, order, count);
     struct grid grid = {0};
     for (size_t i = 0; i < count && i < COSTLIEST; i++)
-        grid_add_row(&grid, study_job_row(study, order[i]), distinct_label(summary, order[i]), 0);
-    if (count > 1 || !isnan(summary->tallies[0].measures[MEASURE_TIME]))
+        grid_add_row(&grid, &rows[order[i]], distinct_label(query, order[i]), 0);
+    if (count > 1 || !isnan(query_measure(query, &rows[0], MEASURE_TIME)))
         print_heading(page, "Costliest regions");
-    print_time_grid(page, study, &grid);
+    print_time_grid(page, query, &grid);
     if (count > 1)
-        print_metric_grid(page, study, &grid, TAG_GRID, true, 1);
+        print_metric_grid(page, query, &grid, TAG_GRID, true, 1);
     grid_clear(&grid);
     free(order);
 }
 
-static void print_summary(const struct page *page, struct study *study)
+static void print_summary(const struct page *page, struct query *query)
 {
     struct error ignored;
-    print_header(page, study);
-    print_findings(page, study, SUMMARY_FINDINGS);
-    print_costliest(page, study);
-    struct study *functions = sampled_study(study, BY_FUNCTION, &ignored);
+    print_header(page, query_results(query));
+    print_findings(page, query, SUMMARY_FINDINGS);
+    print_costliest(page, query);
+    const struct query_request request = request_for_samples(query_request(query), &by_function);
+    struct query *functions = query_open(query_results(query), &request, &ignored);
     if (functions)
         print_samples(page, functions, HOT_FUNCTIONS, false);
-    study_close(functions);
-    print_metric_tree(page, study);
-    print_notes(page, study);
+    query_close(functions);
+    print_metric_tree(page, query);
+    print_notes(page, query);
 }
 
-static void print_launch_row(const struct page *page, struct study *study)
+static void print_launch_row(const struct page *page, struct query *query)
 {
     static const char *const headline[] = {"CPI", "L2 Cache Miss Rate", "MPI Share",
                                            "Parallel Efficiency"};
-    const struct summary *summary = study->summary;
+    const struct results *results = query_results(query);
+    const struct summary *summary = results_summary(results);
     print_fitted(page, summary->facts[FACT_LAUNCH], 13);
     print_fitted(page, summary->facts[FACT_PROGRAM], page->width - 69);
     fprintf(page->stream, " %6zu %8s", summary->member_count,
-            figure_of(summary->tallies[0].measures[MEASURE_TIME], "s").text);
-    study_set_row(study, study->whole);
+            figure_of(results_total(results, MEASURE_TIME), "s").text);
     for (size_t i = 0; i < COUNT_OF(headline); i++) {
         struct error ignored;
-        const struct metric *metric = metric_find(study->definitions, headline[i], &ignored);
-        print_value(
-            page, study,
-            &(struct quantity){.unit = metric->unit, .measure = MEASURE_COUNT, .metric = metric},
-            i == 0   ? 7
-            : i == 1 ? 10
-                     : 8);
+        const struct quantity metric =
+            quantity_of_metric(metric_find(query_definitions(query), headline[i], &ignored));
+        print_value(page, query, query_rows(query), &metric, i == 0 ? 7 : i == 1 ? 10 : 8);
     }
-    fprintf(page->stream, "%s\n", study->is_partial ? "partial" : "");
+    fprintf(page->stream, "%s\n", results_are_partial(results) ? "partial" : "");
 }
 
-bool print_job_summaries(struct inputs *inputs, const struct options *options, struct error *error)
+bool print_job_summaries(struct inputs *inputs, struct error *error)
 {
     const struct page page = page_for(stdout);
+    const struct query_request request = {.table = &table_of_regions};
     size_t real = 0, printed = 0;
     for (size_t launch = 0; launch < inputs->launch_count; launch++)
         real += !inputs->launches[launch].is_side_process;
@@ -97,14 +98,15 @@ bool print_job_summaries(struct inputs *inputs, const struct options *options, s
                    (int)page.width - 69, "program", "ranks", "time", "CPI", "L2 miss", "MPI",
                    "effic.");
         for (size_t launch = 0; launch < inputs->launch_count; launch++) {
-            enum status status;
-            struct study *study = pass == 1 || !inputs->launches[launch].is_side_process
-                                      ? study_open(inputs, launch, options, &status, error)
-                                      : NULL;
-            if (study)
-                (pass ? print_launch_row : print_summary)(&page, study);
-            printed += study != NULL;
-            study_close(study);
+            if (pass == 0 && inputs->launches[launch].is_side_process)
+                continue;
+            struct results *results = results_open(inputs, launch, error);
+            struct query *query = results ? query_open(results, &request, error) : NULL;
+            if (query)
+                (pass ? print_launch_row : print_summary)(&page, query);
+            printed += query != NULL;
+            query_close(query);
+            results_close(results);
         }
     }
     print_legend(&page);

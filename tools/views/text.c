@@ -1,39 +1,37 @@
-/* What inst report prints as text. */
 #include "tools/views/text.h"
 
-#include "support/names.h"
+#include "tools/query/groups.h"
 #include "tools/views/grid.h"
+#include "tools/views/sections.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct printer {
     const struct page *page;
-    struct study *study;
-    struct index_set *children;
-    bool *wanted;
-    struct quantity key;
+    struct query *query;
+    struct quantity order;
     bool by_name;
 };
 
-static void sort(const struct printer *printer, const struct tally *tallies, size_t *regions,
+static void sort(const struct printer *printer, const struct group *group, size_t *keys,
                  size_t count)
 {
-    sort_regions(printer->study, tallies, printer->by_name ? NULL : &printer->key, regions, count);
+    query_sort(printer->query, group->rows, printer->by_name ? NULL : &printer->order, keys, count);
 }
 
 /* The regions that the filter and --top leave, and their ancestors. */
 static bool *shown_regions(const struct printer *printer, const struct group *group)
 {
-    const struct regions *regions = &printer->study->summary->regions;
-    const size_t top = printer->study->options->top;
+    const struct regions *regions = query_keys(printer->query);
+    const size_t top = printer->page->listing.top;
     bool *shown = must_alloc(regions->count, sizeof *shown);
     size_t *order = must_alloc(regions->count, sizeof *order), count = 0;
     for (size_t region = 1; region < regions->count; region++)
-        if (printer->wanted[region] && !tally_is_empty(&group->tallies[region]))
+        if (query_wants(printer->query, region) && !group->rows[region].is_empty)
             order[count++] = region;
     if (top)
-        sort(printer, group->tallies, order, count);
+        sort(printer, group, order, count);
     for (size_t i = 0; i < count && (!top || i < top); i++)
         for (int32_t region = (int32_t)order[i]; region >= 0 && !shown[region];
              region = regions->items[region].parent)
@@ -45,20 +43,22 @@ static bool *shown_regions(const struct printer *printer, const struct group *gr
 static void add_subtree(const struct printer *printer, const struct group *group, const bool *shown,
                         size_t region, size_t depth, struct grid *grid)
 {
-    const struct index_set *children = &printer->children[region];
-    char *label = region_label(printer->study->summary, region);
-    if (group->thread >= 0 && group->tallies[region].marks.open_threads) {
+    char *label = key_label(printer->query, region);
+    if (group->thread >= 0 && query_marks(printer->query, &group->rows[region]).open_threads) {
         char *marked = must_format("%s <- was here", label);
         free(label);
         label = marked;
     }
-    grid_add_row(grid, (struct row_ref){&group->tallies[region], region, group->nodes}, label,
-                 depth);
-    if (children->count)
-        sort(printer, group->tallies, children->items, children->count);
+    grid_add_row(grid, &group->rows[region], label, depth);
+    const struct index_set *children = query_children(printer->query, region);
+    size_t *order = must_alloc(children->count, sizeof *order), count = 0;
     for (size_t i = 0; i < children->count; i++)
         if (shown[children->items[i]])
-            add_subtree(printer, group, shown, children->items[i], depth + 1, grid);
+            order[count++] = children->items[i];
+    sort(printer, group, order, count);
+    for (size_t i = 0; i < count; i++)
+        add_subtree(printer, group, shown, order[i], depth + 1, grid);
+    free(order);
 }
 
 static void print_group(void *context, const struct group *group)
@@ -72,52 +72,47 @@ static void print_group(void *context, const struct group *group)
                            : must_strdup("Call tree");
     bool *shown = shown_regions(printer, group);
     struct grid grid = {.is_tree = true};
-    if (!tally_is_empty(&group->tallies[0]))
-        add_subtree(printer, group, shown, group_root(group, &printer->study->summary->regions), 0,
-                    &grid);
+    if (!group->rows[0].is_empty)
+        add_subtree(printer, group, shown, group_root(group, query_keys(printer->query)), 0, &grid);
     const bool repeats_whole_run = !group->node && grid.count == 1;
-    if (!repeats_whole_run || group->tallies[0].measures[MEASURE_TIME] >= 0)
+    if (!repeats_whole_run || query_measure(printer->query, &group->rows[0], MEASURE_TIME) >= 0)
         print_heading(printer->page, heading);
-    print_time_grid(printer->page, printer->study, &grid);
+    print_time_grid(printer->page, printer->query, &grid);
     if (!repeats_whole_run)
-        print_metric_grid(printer->page, printer->study, &grid, TAG_GRID, true, SIZE_MAX);
+        print_metric_grid(printer->page, printer->query, &grid, TAG_GRID, true, SIZE_MAX);
     grid_clear(&grid);
     free(shown);
     free(heading);
 }
 
-static bool choose_key(struct printer *printer, struct error *error)
+static bool choose_order(struct printer *printer, struct error *error)
 {
-    const char *name = printer->study->options->sort ? printer->study->options->sort : "time";
-    const struct quantity *key = study_find_quantity(printer->study, name);
+    const char *name = printer->page->listing.sort ? printer->page->listing.sort : "time";
+    const struct quantity *listed = query_find_quantity(printer->query, name);
     printer->by_name = strcmp(name, "name") == 0;
-    printer->key = key ? *key : (struct quantity){.measure = MEASURE_SELF_TIME};
-    if (key || is_one_of(name, "name self") ||
-        (printer->key.metric = metric_find(printer->study->definitions, name, error)))
+    printer->order = listed ? *listed : quantity_of_measure(MEASURE_SELF_TIME);
+    if (listed || is_one_of(name, "name self"))
         return true;
-    return fail(error, "--sort takes time, self, calls, name, an event of the run or a metric: %s",
+    const struct metric *metric = metric_find(query_definitions(printer->query), name, error);
+    if (metric)
+        printer->order = quantity_of_metric(metric);
+    return metric ||
+           fail(error, "--sort takes time, self, calls, name, an event of the run or a metric: %s",
                 error->text);
 }
 
-bool print_report(const struct page *page, struct study *study, enum level level,
-                  struct error *error)
+bool print_report(const struct page *page, struct query *query, struct error *error)
 {
-    const struct regions *regions = &study->summary->regions;
-    struct printer printer = {.page = page, .study = study};
-    if (!choose_key(&printer, error))
+    const bool is_of_job = query_request(query)->group_by == GROUP_BY_JOB;
+    struct printer printer = {.page = page, .query = query};
+    if (!choose_order(&printer, error))
         return false;
-    printer.children = children_of(regions);
-    printer.wanted = regions_matching(regions, study->options->region);
-    print_header(page, study);
-    if (level == BY_REGION)
-        print_findings(page, study, SIZE_MAX);
-    study_groups(study, level, false, print_group, &printer);
-    if (!memchr(printer.wanted, true, regions->count))
-        print_wrapped(page, 0, 2, "No region matches '%s'.", study->options->region);
-    if (level == BY_REGION)
-        print_metric_tree(page, study);
-    print_notes(page, study);
-    children_free(printer.children, regions->count);
-    free(printer.wanted);
+    print_header(page, query_results(query));
+    if (is_of_job)
+        print_findings(page, query, SIZE_MAX);
+    groups_visit(query, false, print_group, &printer);
+    if (is_of_job)
+        print_metric_tree(page, query);
+    print_notes(page, query);
     return true;
 }

@@ -1,5 +1,6 @@
+#include "tools/views/writer.h"
+
 #include "tools/views/format.h"
-#include "tools/views/records.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,66 +96,4 @@ void writer_end(struct record_writer *writer)
     json_dumpf(writer->launches, writer->stream, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     fputs("}\n", writer->stream);
     json_decref(writer->launches);
-}
-
-static json_t *texts_to_json(const struct strings *texts)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, json_text(texts->items[i]));
-    return array;
-}
-
-static json_t *findings_to_json(struct study *study)
-{
-    struct findings findings;
-    struct strings paths = {0};
-    json_t *array = json_array();
-    findings_collect(study, &findings);
-    region_paths(&study->summary->regions, &paths);
-    for (const struct finding *finding = findings.items; finding < findings.items + findings.count;
-         finding++) {
-        const struct region *region = &study->summary->regions.items[finding->region];
-        json_array_append_new(
-            array,
-            json_pack("{so so so so so so so so so}", "name",
-                      json_text(finding->metric->naming.name), "path",
-                      json_text(paths.items[finding->region]), "region", json_text(region->name),
-                      "source", json_text(region->source), "value",
-                      json_figure(finding->value.number), "unit", json_text(finding->metric->unit),
-                      "stake", json_figure(finding->stake), "evidence",
-                      json_text(finding->evidence), "advice", json_text(finding->metric->advice)));
-    }
-    strings_clear(&paths);
-    findings_clear(&findings);
-    return array;
-}
-
-json_t *launch_to_json(struct study *study)
-{
-    static const enum fact shown[] = {FACT_LAUNCH, FACT_PROGRAM, FACT_COMMAND,
-                                      FACT_JOB,    FACT_ORIGIN,  FACT_METHOD};
-    const struct summary *summary = study->summary;
-    struct strings endings = {0}, notes = {0};
-    remarks_on_ending(study, &endings);
-    remarks_on_run(study, &notes);
-    remarks_on_values(study, &notes);
-    json_t *launch = json_object();
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
-        json_object_set_new(launch, fact_names[shown[i]], json_text(summary->facts[shown[i]]));
-    char *processors = describe_processors(study);
-    json_object_update_new(
-        launch,
-        json_pack("{so so sI so so so sb so so so so}", "processor", json_text(processors), "nodes",
-                  texts_to_json(&summary->nodes), "ranks", (json_int_t)summary->member_count,
-                  "threads", json_figure(summary->tallies[0].measures[MEASURE_THREADS]), "started",
-                  json_figure(floor(summary->members[0].record.started)), "time",
-                  json_figure(summary->tallies[0].measures[MEASURE_TIME]), "partial",
-                  study->is_partial, "overhead", json_figure(measuring_cost(study)), "endings",
-                  texts_to_json(&endings), "notes", texts_to_json(&notes), "findings",
-                  findings_to_json(study)));
-    free(processors);
-    strings_clear(&endings);
-    strings_clear(&notes);
-    return launch;
 }

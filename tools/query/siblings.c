@@ -1,8 +1,8 @@
-#include "tools/views/siblings.h"
+#include "tools/query/siblings.h"
 
 #include "support/launch.h"
-#include "tools/files.h"
 #include "tools/store/split.h"
+#include "tools/support/files.h"
 
 #include <dirent.h>
 #include <libgen.h>
@@ -51,17 +51,17 @@ static bool holds_an_input(const struct inputs *inputs, const char *folder)
     return holds;
 }
 
-char *command_merging_siblings(const struct study *study)
+char *command_merging_siblings(const struct results *results)
 {
-    const struct inputs *inputs = study->inputs;
-    char *around = folder_around(inputs->files[inputs->launches[study->launch].shares->file].path);
+    const struct inputs *inputs = results_inputs(results);
+    char *around = folder_around(inputs->files[results_launch(results)->shares->file].path);
     struct strings folders = {0}, ids = {0}, words = {0};
-    strings_add(&ids, study->summary->facts[FACT_LAUNCH]);
+    strings_add(&ids, results_summary(results)->facts[FACT_LAUNCH]);
     list_default_folders(around, &folders, &ids);
     const struct strings listed = {ids.items + 1, folders.count};
     const bool has_default_folder = strings_find(&listed, ids.items[0]) < listed.count;
     bool *belongs = has_default_folder && folders.count > 1
-                        ? pieces_of_first(study->summary->facts[FACT_JOB], &ids)
+                        ? pieces_of_first(results_summary(results)->facts[FACT_JOB], &ids)
                         : NULL;
     bool has_more = false;
     strings_split(&words, "inst merge", " ");

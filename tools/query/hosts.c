@@ -1,4 +1,4 @@
-#include "tools/views/hosts.h"
+#include "tools/query/hosts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Users' text files, and other programs. */
-#ifndef INST_TOOLS_FILES_H
-#define INST_TOOLS_FILES_H
+#ifndef INST_TOOLS_SUPPORT_FILES_H
+#define INST_TOOLS_SUPPORT_FILES_H
 
 #include "support/text.h"
 

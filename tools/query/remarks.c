@@ -1,9 +1,9 @@
-/* Sentences about a launch. Each stays short at any number of ranks. */
-#include "tools/query/findings.h"
-#include "tools/views/format.h"
-#include "tools/views/hosts.h"
-#include "tools/views/siblings.h"
-#include "tools/views/signals.h"
+#include "tools/query/remarks.h"
+
+#include "tools/query/hosts.h"
+#include "tools/query/siblings.h"
+#include "tools/query/signals.h"
+#include "tools/support/figure.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -116,11 +116,11 @@ static void remark_on_missing(const struct summary *summary, struct strings *rem
     strings_clear(&expected);
 }
 
-static void remark_on_siblings(const struct study *study, struct strings *remarks)
+static void remark_on_siblings(const struct results *results, struct strings *remarks)
 {
-    const struct summary *summary = study->summary;
+    const struct summary *summary = results_summary(results);
     char *command = (int64_t)summary->member_count < summary->expected_ranks
-                        ? command_merging_siblings(study)
+                        ? command_merging_siblings(results)
                         : NULL;
     if (command)
         add_remark(remarks,
@@ -148,10 +148,10 @@ static void remark_on_open_regions(const struct summary *summary, struct strings
     }
 }
 
-void remarks_on_ending(const struct study *study, struct strings *remarks)
+void remarks_on_ending(const struct results *results, struct strings *remarks)
 {
-    const struct summary *summary = study->summary;
-    const struct strings *problems = &study->inputs->problems;
+    const struct summary *summary = results_summary(results);
+    const struct strings *problems = &results_inputs(results)->problems;
     bool is_plain = true;
     for (size_t i = 0; i < summary->member_count; i++)
         is_plain &= summary->members[i].record.ending == ENDING_EXIT &&
@@ -159,7 +159,7 @@ void remarks_on_ending(const struct study *study, struct strings *remarks)
     if (!is_plain)
         remark_on_endings(summary, remarks);
     remark_on_missing(summary, remarks);
-    remark_on_siblings(study, remarks);
+    remark_on_siblings(results, remarks);
     remark_on_open_regions(summary, remarks);
     for (size_t i = 0; i < problems->count && i < MOST_OF_A_KIND; i++)
         strings_add(remarks, problems->items[i]);
@@ -197,40 +197,50 @@ static void remark_on_outliers(const struct summary *summary, struct strings *re
     free(busy);
 }
 
-char *describe_unwatched(const struct study *study)
+static double cpu_time(const struct results *results)
 {
-    const struct summary *summary = study->summary;
+    return results_total(results, MEASURE_CPU_TIME);
+}
+
+static void add_table_notes(const struct query *query, struct strings *remarks)
+{
+    const struct strings *notes = &query_table(query)->notes;
+    for (size_t i = 0; i < notes->count; i++)
+        strings_add(remarks, notes->items[i]);
+}
+
+static void remark_on_unwatched(const struct results *results, struct strings *remarks)
+{
+    const struct summary *summary = results_summary(results);
     double unwatched = 0;
     for (size_t i = 0; i < summary->member_count; i++)
         unwatched += fmax(0, summary->members[i].record.unwatched_time);
-    if (!(unwatched > 0.05 && unwatched > 0.1 * summary->tallies[0].measures[MEASURE_CPU_TIME]))
-        return NULL;
-    return must_format("threads that entered no region, as a threaded library's do, used %s of CPU "
+    if (unwatched > 0.05 && unwatched > 0.1 * cpu_time(results))
+        add_remark(remarks,
+                   must_format(
+                       "threads that entered no region, as a threaded library's do, used %s of CPU "
                        "time; they were neither counted nor sampled",
-                       figure_of(unwatched, "s").text);
+                       figure_of(unwatched, "s").text));
 }
 
-static void remark_on_work(const struct study *study, struct strings *remarks)
+static void remark_on_work(const struct results *results, struct strings *remarks)
 {
-    const struct summary *summary = study->summary;
-    const double *program = summary->tallies[0].measures;
-    const double work = program[MEASURE_CPU_TIME];
-    if (!study->is_partial && work < 0.005 + 0.002 * program[MEASURE_TIME])
+    const double work = cpu_time(results), time = results_total(results, MEASURE_TIME);
+    if (!results_are_partial(results) && work < 0.005 + 0.002 * time)
         add_remark(remarks, must_format("the program did next to no work (%s of CPU time in %s); "
                                         "was the right process measured?",
-                                        figure_of(work, "s").text,
-                                        figure_of(program[MEASURE_TIME], "s").text));
-    char *unwatched = describe_unwatched(study);
-    if (unwatched)
-        add_remark(remarks, unwatched);
+                                        figure_of(work, "s").text, figure_of(time, "s").text));
+    remark_on_unwatched(results, remarks);
 }
 
-void remarks_on_run(const struct study *study, struct strings *remarks)
+void remarks_on_run(const struct query *query, struct strings *remarks)
 {
-    const struct summary *summary = study->summary;
+    const struct results *results = query_results(query);
+    const struct summary *summary = results_summary(results);
     if (strcmp(summary->facts[FACT_ORIGIN], "synthetic") == 0)
         strings_add(remarks, "this job is synthetic: nothing in it was measured");
-    remark_on_work(study, remarks);
+    add_table_notes(query, remarks);
+    remark_on_work(results, remarks);
     remark_on_outliers(summary, remarks);
     for (size_t i = 0; i < summary->note_count && i < MOST_NAMES; i++) {
         const struct note *note = &summary->notes[i];
@@ -242,14 +252,23 @@ void remarks_on_run(const struct study *study, struct strings *remarks)
     }
 }
 
-void remarks_on_values(struct study *study, struct strings *remarks)
+void remarks_on_coverage(const struct query *query, struct strings *remarks)
 {
+    const struct summary *summary = results_summary(query_results(query));
+    add_table_notes(query, remarks);
+    remark_on_unwatched(query_results(query), remarks);
+    for (size_t i = 0; i < summary->note_count; i++)
+        strings_add(remarks, summary->notes[i].text);
+}
+
+void remarks_on_values(struct query *query, struct strings *remarks)
+{
+    const struct quantities *quantities = query_quantities(query);
     struct strings causes = {0};
-    struct strings *names = must_alloc(study->quantity_count, sizeof *names);
-    study_set_row(study, study->whole);
-    for (const struct quantity *quantity = study->quantities;
-         quantity < study->quantities + study->quantity_count; quantity++) {
-        const struct value value = study_value(study, quantity);
+    struct strings *names = must_alloc(quantities->count, sizeof *names);
+    for (size_t i = 0; i < quantities->count; i++) {
+        const struct quantity *quantity = &quantities->items[i];
+        const struct value value = query_value(query, query_rows(query), quantity);
         if (!quantity->was_requested || !value.note || (value.quality == QUALITY_EXACT))
             continue;
         char *cause = must_format(
@@ -272,27 +291,28 @@ void remarks_on_values(struct study *study, struct strings *remarks)
     free(names);
 }
 
-char *describe_size(const struct study *study)
+char *describe_size(const struct results *results)
 {
-    const struct summary *summary = study->summary;
+    const struct summary *summary = results_summary(results);
     const double threads =
-        fmax(summary->tallies[0].measures[MEASURE_THREADS], (double)summary->member_count);
+        fmax(results_total(results, MEASURE_THREADS), (double)summary->member_count);
     return must_format("%zu rank%s, %.0f thread%s on %zu node%s", summary->member_count,
                        summary->member_count == 1 ? "" : "s", threads, threads == 1 ? "" : "s",
                        summary->nodes.count, summary->nodes.count == 1 ? "" : "s");
 }
 
-char *describe_processors(const struct study *study)
+char *describe_processors(const struct results *results)
 {
+    const struct summary *summary = results_summary(results);
     struct text text = {0};
-    for (size_t i = 0; i < study->summary->model_count; i++)
-        text_addf(&text, "%s%s (%s)", i ? ", " : "", study->summary->models[i].processor,
-                  study->summary->models[i].arch);
+    for (size_t i = 0; i < summary->model_count; i++)
+        text_addf(&text, "%s%s (%s)", i ? ", " : "", summary->models[i].processor,
+                  summary->models[i].arch);
     return text_take(&text);
 }
 
-double measuring_cost(const struct study *study)
+double measuring_cost(const struct results *results)
 {
-    const double *program = study->summary->tallies[0].measures;
-    return program[MEASURE_OVERHEAD_TIME] / program[MEASURE_THREAD_TIME];
+    return results_total(results, MEASURE_OVERHEAD_TIME) /
+           results_total(results, MEASURE_THREAD_TIME);
 }

@@ -1,11 +1,7 @@
-#include "tools/doctor/calibration.h"
-
-#include "support/launch.h"
-#include "tools/files.h"
+#include "tools/doctor/bandwidth.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -54,7 +50,7 @@ static void *stream(void *argument)
     return NULL;
 }
 
-double calibration_measure(size_t *threads)
+double bandwidth_measure(size_t *threads)
 {
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
@@ -83,44 +79,4 @@ double calibration_measure(size_t *threads)
     pthread_barrier_destroy(&barrier);
     free(streamers);
     return 3.0 * sizeof(double) * (double)(length * count) / slowest;
-}
-
-/* A file for each model, so that nodes calibrating at once do not overwrite each other. */
-static char *file_for(const char *processor, bool make_folder)
-{
-    const char *configuration = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-    char *folder = configuration && *configuration
-                       ? must_format("%s/inst", configuration)
-                       : must_format("%s/.config/inst", home ? home : "");
-    char *name = must_strdup(processor);
-    for (char *at = name; (at = strpbrk(at, "/ "));)
-        *at = '_';
-    if (make_folder)
-        make_folders(folder);
-    char *path = must_format("%s/%s.calibration", folder, name);
-    free(name);
-    free(folder);
-    return path;
-}
-
-bool calibration_store(const char *processor, double bandwidth, struct error *error)
-{
-    char *path = file_for(processor, true);
-    struct output output;
-    bool ok = output_open(&output, path, error);
-    if (ok) {
-        fprintf(output.stream, "peak_bandwidth=%.0f\n", bandwidth);
-        ok = output_close(&output, true, error);
-    }
-    free(path);
-    return ok;
-}
-
-void calibration_add_constants(const char *processor, struct strings *constants)
-{
-    struct error ignored;
-    char *path = file_for(processor, false), *text = read_text_file(path, &ignored);
-    strings_split(constants, text, "\n");
-    free(text);
-    free(path);
 }

@@ -1,4 +1,4 @@
-#include "tools/views/signals.h"
+#include "tools/query/signals.h"
 
 #include <signal.h>
 #include <stdio.h>

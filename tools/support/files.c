@@ -1,6 +1,6 @@
-#include "tools/files.h"
+#include "tools/support/files.h"
 
-#include "tools/store/draft.h"
+#include "tools/support/draft.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 /* The names of signals. */
-#ifndef INST_TOOLS_VIEWS_SIGNALS_H
-#define INST_TOOLS_VIEWS_SIGNALS_H
+#ifndef INST_TOOLS_QUERY_SIGNALS_H
+#define INST_TOOLS_QUERY_SIGNALS_H
 
 #include "support/base.h"
 

@@ -1,6 +1,6 @@
 /* The nodes that a launcher said it would use, so that a silent one can be named. */
-#ifndef INST_TOOLS_VIEWS_HOSTS_H
-#define INST_TOOLS_VIEWS_HOSTS_H
+#ifndef INST_TOOLS_QUERY_HOSTS_H
+#define INST_TOOLS_QUERY_HOSTS_H
 
 #include "tools/store/summary.h"
 

@@ -1,6 +1,6 @@
 /* A draft's name says which process writes it, so telling an abandoned one needs no lock. Locks
  * would mislead: NFS and Lustre may be mounted so that other nodes do not see them. */
-#include "tools/store/draft.h"
+#include "tools/support/draft.h"
 
 #include "support/launch.h"
 #include "support/text.h"

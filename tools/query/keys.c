@@ -1,0 +1,93 @@
+#include "tools/query/keys.h"
+
+#include "support/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct index_set *keys_children(const struct regions *keys)
+{
+    struct index_set *children = must_alloc(keys->count, sizeof *children);
+    for (size_t i = 1; i < keys->count; i++) {
+        struct index_set *siblings = &children[keys->items[i].parent];
+        *APPEND(siblings->items, siblings->count) = i;
+    }
+    return children;
+}
+
+void keys_free_children(struct index_set *children, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(children[i].items);
+    free(children);
+}
+
+void keys_paths(const struct regions *keys, struct strings *paths)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        struct text path = {0};
+        const bool is_top = i == 0 || keys->items[i].kind == KIND_PROGRAM;
+        text_addf(&path, "%s%s", is_top ? "" : paths->items[keys->items[i].parent],
+                  is_top ? "" : "/");
+        for (const unsigned char *at = (const void *)keys->items[i].name; *at; at++)
+            text_addf(&path, *at < ' ' || *at == 0x7f || *at == '%' || *at == '/' ? "%%%02X" : "%c",
+                      *at);
+        strings_add(paths, path.data);
+        free(path.data);
+    }
+}
+
+bool *keys_matching(const struct regions *keys, const char *pattern)
+{
+    bool *matches = must_alloc(keys->count, sizeof *matches), is_exact = false;
+    struct strings paths = {0};
+    if (pattern)
+        keys_paths(keys, &paths);
+    /* The program's name is often part of its files' names, and must not let everything in. */
+    for (size_t i = 1; pattern && i < keys->count; i++) {
+        matches[i] =
+            strcmp(pattern, keys->items[i].name) == 0 || strcmp(pattern, paths.items[i]) == 0;
+        is_exact |= matches[i];
+    }
+    for (size_t i = 0; i < keys->count; i++) {
+        const struct region *region = &keys->items[i];
+        matches[i] |=
+            !pattern || (i && (matches[region->parent] ||
+                               (!is_exact && pattern_matches(pattern, region->name, true))));
+    }
+    strings_clear(&paths);
+    return matches;
+}
+
+bool keys_have_match(const struct regions *keys, const char *pattern, struct error *error)
+{
+
+    bool *matches = keys_matching(keys, pattern);
+    struct strings names = {0};
+    const bool found = memchr(matches, true, keys->count) != NULL;
+    for (size_t i = 1; !found && i < keys->count; i++)
+        strings_add(&names, keys->items[i].name);
+    if (!found) {
+        fail(error, "no region within the program matches '%s'", pattern);
+        suggest_names(error, pattern, &names);
+    }
+    strings_clear(&names);
+    free(matches);
+    return found;
+}
+
+char *without_parameters(const char *name)
+{
+    struct text out = {0};
+    for (size_t depth = 0; *name; name++) {
+        if (depth == 0 && starts_with(name, "(anonymous namespace)::"))
+            name += strlen("(anonymous namespace)::") - 1;
+        else if (*name == '(')
+            depth++;
+        else if (*name == ')' && depth)
+            depth--;
+        else if (depth == 0)
+            text_add_bytes(&out, name, 1);
+    }
+    return text_take(&out);
+}

@@ -1,0 +1,99 @@
+#include "tools/query/quantities.h"
+
+#include "support/names.h"
+
+#include <string.h>
+
+struct quantity quantity_of_measure(enum measure measure)
+{
+    return (struct quantity){
+        .name = measures[measure].name, .unit = measures[measure].unit, .measure = measure};
+}
+
+struct quantity quantity_of_metric(const struct metric *metric)
+{
+    return (struct quantity){
+        .name = metric->naming.name, .unit = metric->unit ? metric->unit : "", .metric = metric};
+}
+
+bool quantity_is_measure(const struct quantity *quantity)
+{
+    return !quantity->event && !quantity->metric;
+}
+
+bool quantity_is(const struct quantity *quantity, enum measure measure)
+{
+    return quantity_is_measure(quantity) && quantity->measure == measure;
+}
+
+/* Calls and times have a table of their own in text, so only the others are tagged for the grid. */
+static void add_measures(struct quantities *quantities)
+{
+    static const enum measure listed[] = {MEASURE_CALLS,     MEASURE_TIME,  MEASURE_THREAD_TIME,
+                                          MEASURE_WAIT_TIME, MEASURE_BYTES, MEASURE_OVERHEAD_TIME};
+    for (size_t i = 0; i < COUNT_OF(listed); i++) {
+        struct quantity *quantity = APPEND(quantities->items, quantities->count);
+        *quantity = quantity_of_measure(listed[i]);
+        quantity->tags = is_one_of(quantity->unit, "calls s") ? 0 : TAG_GRID;
+    }
+}
+
+static void add_event(struct quantities *quantities, const struct event_binding *event,
+                      bool was_requested)
+{
+    for (size_t i = 0; i < quantities->count; i++)
+        if (quantities->items[i].event == event)
+            return;
+    *APPEND(quantities->items, quantities->count) =
+        (struct quantity){.name = event->name,
+                          .unit = event->unit,
+                          .event = event,
+                          .tags = TAG_SUMMARY | TAG_GRID | TAG_SRCASM,
+                          .was_requested = was_requested};
+}
+
+static bool has_column(const struct quantities *quantities, size_t column)
+{
+    for (size_t i = 0; i < quantities->count; i++)
+        if (quantities->items[i].event &&
+            index_set_has(&quantities->items[i].event->columns, column))
+            return true;
+    return false;
+}
+
+struct quantities quantities_list(const struct query_table *table, struct values *values,
+                                  const struct strings *requested_events,
+                                  const struct view *outline)
+{
+    struct quantities quantities = {0};
+    add_measures(&quantities);
+    for (size_t i = 0; i < requested_events->count; i++)
+        add_event(&quantities, values_bind_event(values, requested_events->items[i]), true);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].event.name[0] && !has_column(&quantities, i))
+            add_event(&quantities, values_bind_event(values, table->columns[i].event.name), false);
+    for (size_t i = 0; i < outline->count; i++) {
+        if (!outline->lines[i].metric)
+            continue;
+        struct quantity *quantity = APPEND(quantities.items, quantities.count);
+        *quantity = quantity_of_metric(outline->lines[i].metric);
+        quantity->tags = outline->lines[i].tags;
+        quantity->was_requested = true;
+    }
+    return quantities;
+}
+
+const struct quantity *quantities_find(const struct quantities *quantities,
+                                       const struct definitions *definitions, const char *name)
+{
+    struct error ignored;
+    const struct metric *metric = metric_find(definitions, name, &ignored);
+    for (size_t i = 0; i < quantities->count; i++)
+        if (strcmp(quantities->items[i].name, name) == 0)
+            return &quantities->items[i];
+    for (size_t i = 0; i < quantities->count; i++)
+        if (names_match(quantities->items[i].name, name) ||
+            (metric && quantities->items[i].metric == metric))
+            return &quantities->items[i];
+    return NULL;
+}

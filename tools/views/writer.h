@@ -1,0 +1,53 @@
+/* Writes records as CSV or JSON, one at a time. docs/reports.md describes the fields. */
+#ifndef INST_TOOLS_VIEWS_WRITER_H
+#define INST_TOOLS_VIEWS_WRITER_H
+
+#include "support/base.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum field {
+    FIELD_LAUNCH,
+    FIELD_NODE,
+    FIELD_RANK,
+    FIELD_THREAD,
+    FIELD_PATH,
+    FIELD_REGION,
+    FIELD_SOURCE,
+    FIELD_KIND,
+    FIELD_NAME,
+    FIELD_STAT,
+    FIELD_VALUE,
+    FIELD_UNIT,
+    FIELD_QUALITY,
+    FIELD_ISSUE,
+    FIELD_NOTE,
+    FIELD_COVERAGE,
+    FIELD_ERROR,
+    FIELD_SAMPLE_AFTER,
+    FIELD_COUNT,
+};
+
+/* A field is text, or without text a number, or with NaN empty. */
+struct record {
+    const char *texts[FIELD_COUNT];
+    double numbers[FIELD_COUNT];
+};
+
+struct record_writer {
+    FILE *stream;
+    bool is_json;
+    size_t rows;
+    json_t *launches;
+};
+
+void writer_begin(struct record_writer *writer, FILE *stream, bool is_json);
+void writer_row(struct record_writer *writer, const struct record *record);
+void writer_end(struct record_writer *writer);
+
+/* Bytes that are not UTF-8 are escaped, and a number that is not finite becomes null. */
+json_t *json_text(const char *text);
+json_t *json_figure(double number);
+
+#endif
