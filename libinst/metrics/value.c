@@ -38,7 +38,18 @@ static struct value weaker(struct value left, struct value right)
     return left;
 }
 
-/* Moves each operand by its error and sees what the result does. */
+/* How far the result moves when the operands do, by `left_step` and `right_step`: the larger of
+ * both directions, so that a kink as in min() or abs(), or the edge of a domain, hides nothing. */
+static double sensitivity(const struct expr *expr, double left, double right, double left_step,
+                          double right_step)
+{
+    const double result = expr_apply(expr, left, right);
+    return fmax(fabs(expr_apply(expr, left + left_step, right + right_step) - result),
+                fabs(expr_apply(expr, left - left_step, right - right_step) - result));
+}
+
+/* The delta method, for independent operands: error^2 = (df/da error_a)^2 + (df/db error_b)^2.
+ * Differences stand in for the derivatives. That is exact for + - and *, but not for a divisor. */
 static double propagated_error(const struct expr *expr, const struct value *left,
                                const struct value *right, double result)
 {
@@ -46,8 +57,10 @@ static double propagated_error(const struct expr *expr, const struct value *left
         return NAN;
     if (left->error == 0 && right->error == 0)
         return 0;
-    return hypot(expr_apply(expr, left->number + left->error, right->number) - result,
-                 expr_apply(expr, left->number, right->number + right->error) - result);
+    if (expr->operation == OP_DIVIDE)
+        return hypot(left->error, result * right->error) / fabs(right->number);
+    return hypot(sensitivity(expr, left->number, right->number, left->error, 0),
+                 sensitivity(expr, left->number, right->number, 0, right->error));
 }
 
 struct value value_apply(const struct expr *expr, struct value left, struct value right)

@@ -144,6 +144,60 @@ static void damaged_text_loads_or_gives_its_place(void)
     }
 }
 
+/* Every event is 100, with the standard error that the context points to. */
+static struct value hundred(void *context, const void *row, size_t model, size_t event)
+{
+    (void)row, (void)model, (void)event;
+    return (struct value){.number = 100,
+                          .error = *(const double *)context,
+                          .coverage = 0.5,
+                          .quality = QUALITY_ESTIMATED};
+}
+
+static double error_of(const char *formula, double event_error)
+{
+    struct error error;
+    struct definitions *definitions = load(formula, &error);
+    CU_ASSERT_FATAL(definitions != NULL);
+    const struct strings constants = {0};
+    const struct model model = {ANY_ARCH, &constants};
+    const struct row_source source = {
+        .context = &event_error, .has_model = every_model, .event = hundred};
+    struct evaluator *evaluator = evaluator_create(definitions, &model, 1, &source, &model);
+    const struct value value = evaluator_metric(evaluator, &definitions->metrics[0]);
+    evaluator_destroy(evaluator);
+    definitions_destroy(definitions);
+    return value.error;
+}
+
+#define A "event(\"a\")"
+#define B "event(\"b\")"
+
+static void errors_pass_through_formulas(void)
+{
+    const struct {
+        const char *formula;
+        double error;
+    } cases[] = {
+        {A " + " B, 10 * M_SQRT2},
+        {A " - " B, 10 * M_SQRT2},
+        {A " * " B, 1000 * M_SQRT2},
+        {A " / " B, 0.1 * M_SQRT2},
+        {"1 / (" A " - 110)", 0.1},
+        {"mean(" A ", " B ")", 5 * M_SQRT2},
+        {"min(" A ", 100)", 10},
+        {"max(" A ", 500)", 0},
+        {"abs(" A " - 105)", 10},
+        {"sqrt(" A ")", 10 - sqrt(90)},
+        {"sqrt(104 - " A ")", sqrt(14) - 2},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        CU_ASSERT_DOUBLE_EQUAL(error_of(cases[i].formula, 10), cases[i].error, 1e-9);
+        CU_ASSERT(error_of(cases[i].formula, 0) == 0);
+        CU_ASSERT(isnan(error_of(cases[i].formula, NAN)));
+    }
+}
+
 /* Linking skips this check unless a user's file is there, so an empty one is added. */
 static void shipped_files_have_no_cycle(void)
 {
@@ -159,5 +213,6 @@ void add_language_tests(void)
     CU_pSuite suite = CU_add_suite("language", NULL, NULL);
     CU_ADD_TEST(suite, values_survive_printing);
     CU_ADD_TEST(suite, damaged_text_loads_or_gives_its_place);
+    CU_ADD_TEST(suite, errors_pass_through_formulas);
     CU_ADD_TEST(suite, shipped_files_have_no_cycle);
 }
