@@ -223,15 +223,15 @@ uint32_t estimate_flags(const struct estimate *estimate)
     return estimate->flags;
 }
 
-struct cell_record estimate_result(const struct estimate *estimate, size_t event)
+struct count_record estimate_result(const struct estimate *estimate, size_t event)
 {
     const struct event_estimate *sums = &estimate->events[event];
     if (sums->known <= 0 || estimate->work <= 0)
-        return (struct cell_record){NAN, 0, 0};
+        return (struct count_record){NAN, 0, 0};
     const float coverage = (float)(sums->covered / estimate->work);
     const bool is_whole = coverage > 0.999999F;
     const bool takes_turns = session.rotates && !is_whole;
-    return (struct cell_record){rint(sums->count * (estimate->work / sums->known)),
+    return (struct count_record){rint(sums->count * (estimate->work / sums->known)),
                                 is_whole ? 1 : coverage,
                                 takes_turns ? NAN : (float)sqrt(sums->variance)};
 }

@@ -28,6 +28,6 @@ void estimate_add_cell(struct estimate *estimate, const struct slot *slot, const
 /* `parent_counts` says whether this thread's counters cover the parent as well. */
 void estimate_add_child(struct estimate *parent, const struct estimate *child, bool parent_counts);
 uint32_t estimate_flags(const struct estimate *estimate);
-struct cell_record estimate_result(const struct estimate *estimate, size_t event);
+struct count_record estimate_result(const struct estimate *estimate, size_t event);
 
 #endif

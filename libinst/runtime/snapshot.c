@@ -33,6 +33,9 @@ struct scratch {
     double tick;
 };
 
+static const struct column bytes_column = {"bytes", "bytes", COMBINE_SUM, COLUMN_OF_THREAD, false, true, "only MPI calls move bytes"};
+static const struct table mpi_table = {"mpi", BY(THREAD) | BY(REGION), &bytes_column, 1};
+
 static bool has_entries(const struct cell *cell)
 {
     return cell && PEEK(cell->calls) > 0;
@@ -88,24 +91,26 @@ static void add_cell(struct row *row, const struct slot *slot, const struct cell
         estimate_add_cell(&row->estimate, slot, cell, now);
 }
 
-static struct cell_record node_wide_count(size_t event)
+static struct count_record node_wide_count(size_t event)
 {
     double count, coverage;
     if (!session.node_counters[event] ||
         !node_counter_read(session.node_counters[event], &count, &coverage))
-        return (struct cell_record){NAN, 0, 0};
-    return (struct cell_record){rint(count), (float)coverage, coverage < 1 ? NAN : 0};
+        return (struct count_record){NAN, 0, 0};
+    return (struct count_record){rint(count), (float)coverage, coverage < 1 ? NAN : 0};
 }
 
 static void put_row(struct scratch *scratch, const struct slot *slot, uint32_t path,
                     const struct cell *cell)
 {
     struct {
-        struct row_record head;
-        struct cell_record cells[MAX_EVENTS];
+        struct counts_record head;
+        struct count_record cells[MAX_EVENTS];
     } record;
     const struct row *row = &scratch->rows[path];
-    record.head =
+    const uint32_t thread = scratch->threads[slot->index];
+    record.head = (struct counts_record){thread, path, 0, 0};
+    const struct row_record head =
         (struct row_record){scratch->threads[slot->index],
                             path,
                             row->flags | estimate_flags(&row->estimate),
@@ -113,8 +118,11 @@ static void put_row(struct scratch *scratch, const struct slot *slot, uint32_t p
                             cell ? PEEK(cell->calls) : 0,
                             row->time * scratch->tick,
                             row->waited * scratch->tick,
-                            row->overhead * scratch->tick,
-                            cell && PEEK(cell->has_bytes) ? (double)PEEK(cell->bytes) : NAN};
+                            row->overhead * scratch->tick};
+    journal_put(&scratch->writer, ITEM_ROW, &head, sizeof head, NULL);
+    if (cell && PEEK(cell->has_bytes))
+        journal_put_values(&scratch->writer, 0, &mpi_table, (uint32_t[]){thread, path},
+                           &(double){(double)PEEK(cell->bytes)});
     size_t count = 0;
     for (size_t e = 0; e < session.plan->event_count; e++) {
         const struct planned_event *event = &session.plan->events[e];
@@ -124,9 +132,9 @@ static void put_row(struct scratch *scratch, const struct slot *slot, uint32_t p
             record.cells[count++] = estimate_result(&row->estimate, e);
         else
             record.cells[count++] = slot->index == 0 && path == 0 ? node_wide_count(e)
-                                                                  : (struct cell_record){NAN, 0, 0};
+                                                                  : (struct count_record){NAN, 0, 0};
     }
-    journal_put(&scratch->writer, ITEM_ROW, &record,
+    journal_put(&scratch->writer, ITEM_COUNTS, &record,
                 sizeof record.head + count * sizeof *record.cells, NULL);
 }
 
@@ -177,7 +185,7 @@ static void put_description(struct journal_writer *writer, enum ending ending, i
                                .started = session.started,
                                .updated = clock_calendar(),
                                .setup_time = session.setup_time};
-    usage_fill(&rank, ending != ENDING_UNKNOWN);
+    usage_fill(writer, &rank, ending != ENDING_UNKNOWN);
     journal_put(writer, ITEM_RANK, &rank, sizeof rank, NULL);
     for (size_t i = 0; i < MAX_NOTES && session.notes[i]; i++)
         journal_put(writer, ITEM_NOTE, NULL, 0, (const char *[]){session.notes[i], NULL});
@@ -221,6 +229,7 @@ static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending e
     scratch->tick = clock_seconds_per_tick();
     writer->header.sequence = sequence - 1;
     journal_begin(writer);
+    journal_put_table(writer, &mpi_table);
     for (const struct slot *slot = newest; slot; slot = slot->next) {
         scratch->now = clock_ticks();
         put_slot(scratch, slot);
@@ -231,7 +240,7 @@ static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending e
                     (const char *[]){path_at(id)->region.name, NULL});
     samples_put(writer, scratch->threads, newest->index + 1, scratch->paths);
     modules_put(writer);
-    return journal_commit(writer, ending == ENDING_UNKNOWN ? SLOT_RUNNING : SLOT_ENDED);
+    return journal_commit(writer, ending == ENDING_UNKNOWN ? BLOCK_RUNNING : BLOCK_ENDED);
 }
 
 static struct scratch usual;

@@ -1,5 +1,6 @@
 #include "runtime/usage.h"
 
+#include "format/writer.h"
 #include "support/descriptors.h"
 
 #include <fcntl.h>
@@ -84,13 +85,14 @@ static double seconds(struct timeval time)
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
-static void fill_totals(struct rank_record *record, bool thorough)
+enum { U_cpu_time, U_system_time, U_queued_time, U_unwatched_time, U_page_faults, U_migrations };
+static void fill_totals(struct rank_record *record, double *out, bool thorough)
 {
     struct rusage process;
     getrusage(RUSAGE_SELF, &process);
-    record->system_time = seconds(process.ru_stime);
-    record->cpu_time = seconds(process.ru_utime) + record->system_time;
-    record->page_faults = (double)(process.ru_minflt + process.ru_majflt);
+    out[U_system_time] = seconds(process.ru_stime);
+    out[U_cpu_time] = seconds(process.ru_utime) + out[U_system_time];
+    out[U_page_faults] = (double)(process.ru_minflt + process.ru_majflt);
     record->node_cpus = node_cpus;
     uint64_t hash = HASH_START;
     for (size_t i = 0; i < COUNT_OF(allowed_cpus); i++) {
@@ -104,25 +106,26 @@ static void fill_totals(struct rank_record *record, bool thorough)
         if (thread->id)
             add_thread(thread->id, &usage);
     const bool known = thorough && usage.running;
-    record->queued_time = known ? 1e-9 * (double)usage.queued : NAN;
-    record->migrations = known ? (double)usage.migrations : NAN;
-    record->unwatched_time = known ? record->cpu_time - 1e-9 * (double)usage.running : NAN;
+    out[U_queued_time] = known ? 1e-9 * (double)usage.queued : NAN;
+    out[U_migrations] = known ? (double)usage.migrations : NAN;
+    out[U_unwatched_time] = known ? out[U_cpu_time] - 1e-9 * (double)usage.running : NAN;
 }
 
-static struct rank_record at_start;
+static double at_start[6];
 
 void usage_start(void)
 {
-    fill_totals(&at_start, true);
+    fill_totals(&(struct rank_record){0}, at_start, true);
 }
 
-void usage_fill(struct rank_record *record, bool thorough)
+#define USAGE(name, unit) {name, unit, COMBINE_SUM, COLUMN_OF_PROCESS, false, false, "it is only known for a whole rank that ended in order"}
+void usage_fill(struct journal_writer *writer, struct rank_record *record, bool thorough)
 {
-    fill_totals(record, thorough);
-    record->cpu_time -= at_start.cpu_time;
-    record->system_time -= at_start.system_time;
-    record->queued_time -= at_start.queued_time;
-    record->unwatched_time -= at_start.unwatched_time;
-    record->page_faults -= at_start.page_faults;
-    record->migrations -= at_start.migrations;
+    static const struct column columns[] = {USAGE("cpu_time", "s"), USAGE("system_time", "s"), USAGE("queued_time", "s"), USAGE("unwatched_time", "s"), USAGE("page_faults", "events"), USAGE("migrations", "events")};
+    static const struct table table = {"usage", 0, columns, 6};
+    double out[6];
+    fill_totals(record, out, thorough);
+    for (size_t i = 0; i < 6; i++)
+        out[i] -= at_start[i];
+    journal_put_values(writer, journal_put_table(writer, &table), &table, NULL, out);
 }

@@ -9,6 +9,7 @@ void usage_start(void);
 void usage_thread_started(void);
 void usage_thread_ended(const struct thread *self);
 /* Safe in a signal handler. What needs a file per thread is only read if `thorough`. */
-void usage_fill(struct rank_record *record, bool thorough);
+struct journal_writer;
+void usage_fill(struct journal_writer *writer, struct rank_record *record, bool thorough);
 
 #endif
