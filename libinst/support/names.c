@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SEPARATORS " \t-_"
 enum { LONGEST_COMPARED = 96, MOST_SUGGESTIONS = 3 };
 
 char *name_fold(const char *name)
 {
     char *folded = must_strdup(name), *out = folded;
     for (; *name; name++)
-        if (!strchr(" \t-_", *name))
+        if (!strchr(SEPARATORS, *name))
             *out++ = (char)tolower((unsigned char)*name);
     *out = '\0';
     return folded;
@@ -19,11 +20,14 @@ char *name_fold(const char *name)
 
 bool names_match(const char *first, const char *second)
 {
-    char *a = name_fold(first), *b = name_fold(second);
-    const bool same = strcmp(a, b) == 0;
-    free(a);
-    free(b);
-    return same;
+    for (;; first++, second++) {
+        first += strspn(first, SEPARATORS);
+        second += strspn(second, SEPARATORS);
+        if (tolower((unsigned char)*first) != tolower((unsigned char)*second))
+            return false;
+        if (!*first)
+            return true;
+    }
 }
 
 static size_t edit_distance(const char *a, const char *b)
