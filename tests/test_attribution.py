@@ -50,7 +50,7 @@ def test_h5py_and_h5dump_read_the_file_as_documented(attributed):
     folder, _ = attributed
     (path,) = folder.iterdir()
     with h5py.File(path) as file:
-        assert (file.attrs["format"], file.attrs["version"]) == ("inst", 1)
+        assert (file.attrs["format"], file.attrs["version"]) == ("inst", 2)
         part = file["parts/0"]
         column = [name.decode() for name in part["events"]["name"]].index(FAULTS)
         total = part["counts"][:, column][part["rows"]["region"] == 0].sum()

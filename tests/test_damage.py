@@ -26,8 +26,8 @@ from harness import (
 )
 
 CHECKSUM_BYTES = 16
-SLOT_BYTES, HEADER_BYTES = 4096, 64
-# Two ranks, each with a slot for its first snapshot and then one for its last.
+BLOCK_BYTES, HEADER_BYTES = 4096, 64
+# Two ranks, each with a block for its first snapshot and then one for its last.
 JOURNAL = (TESTS / "data/format-1.journal").read_bytes()
 
 
@@ -197,10 +197,10 @@ def test_a_damaged_merge_is_named_and_not_replaced():
 
 
 def test_flips_in_a_journals_headers_padding_and_old_snapshots_are_harmless():
-    offsets = [SLOT_BYTES + at for at in range(0, HEADER_BYTES, 4)]
-    offsets += [0, 3 * SLOT_BYTES, 200, 2 * SLOT_BYTES + 200, 2 * SLOT_BYTES - 1]
+    offsets = [BLOCK_BYTES + at for at in range(0, HEADER_BYTES, 4)]
+    offsets += [0, 3 * BLOCK_BYTES, 200, 2 * BLOCK_BYTES + 200, 2 * BLOCK_BYTES - 1]
     # This one lowers the last snapshot's sequence below the first's.
-    contents = [*flips(JOURNAL, offsets), flipped(JOURNAL, SLOT_BYTES + 40, 1)]
+    contents = [*flips(JOURNAL, offsets), flipped(JOURNAL, BLOCK_BYTES + 40, 1)]
     expected = by_thread(TESTS / "data/format-1.journal").stdout
     for path in write_each(contents, ".journal"):
         result = by_thread(path)
@@ -210,9 +210,9 @@ def test_flips_in_a_journals_headers_padding_and_old_snapshots_are_harmless():
 @pytest.mark.parametrize(
     "content, loss",
     [
-        (flipped(JOURNAL, 3 * SLOT_BYTES + 200), "the newest snapshot of rank 1 is damaged"),
-        (flipped(JOURNAL[: 3 * SLOT_BYTES], 2 * SLOT_BYTES + 200), "the only snapshot of rank 1"),
-        (JOURNAL[: 3 * SLOT_BYTES] + bytes(SLOT_BYTES), "a stretch of it is damaged"),
+        (flipped(JOURNAL, 3 * BLOCK_BYTES + 200), "the newest snapshot of rank 1 is damaged"),
+        (flipped(JOURNAL[: 3 * BLOCK_BYTES], 2 * BLOCK_BYTES + 200), "the only snapshot of rank 1"),
+        (JOURNAL[: 3 * BLOCK_BYTES] + bytes(BLOCK_BYTES), "a stretch of it is damaged"),
     ],
     ids=["snapshot", "process", "block"],
 )
@@ -231,8 +231,8 @@ def test_a_journals_loss_survives_sealing_and_merging(content, loss):
 
 @pytest.mark.parametrize("followed", [False, True])
 def test_an_append_that_a_kill_cut_short_is_not_damage(followed):
-    first, second = JOURNAL[: 2 * SLOT_BYTES], JOURNAL[2 * SLOT_BYTES :]
-    cut = second[: SLOT_BYTES + 300]
+    first, second = JOURNAL[: 2 * BLOCK_BYTES], JOURNAL[2 * BLOCK_BYTES :]
+    cut = second[: BLOCK_BYTES + 300]
     (journal,) = write_each([cut + first if followed else first + cut], ".journal")
     assert by_thread(journal).stderr == ""
     assert "rank 1: still running, or killed" in prose(inst("report", journal).stdout)
@@ -248,7 +248,7 @@ def test_lost_definitions_are_named_unless_a_copy_is_whole():
     (journal,) = Path("run").iterdir()
     content = journal.read_bytes()
     spoilt = flipped(content, content.index(b"Twice"))
-    lost, repeated = write_each([spoilt, content[:SLOT_BYTES] + spoilt], ".journal")
+    lost, repeated = write_each([spoilt, content[:BLOCK_BYTES] + spoilt], ".journal")
     assert f"{lost}: the user's definitions are damaged" in by_thread(lost).stderr
     assert by_thread(repeated).stderr == ""
     assert Report(repeated, "-m", "Twice").select("Twice")

@@ -141,8 +141,8 @@ def test_a_torn_snapshot_leaves_the_one_before():
     finish(process, None)
     (journal,) = Path("run").iterdir()
     content = bytearray(journal.read_bytes())
-    slots = [at for at in range(0, len(content), 4096) if content[at : at + 8] == b"INSTJRNL"]
-    newest = max(slots, key=lambda at: content[at + 40])
+    blocks = [at for at in range(0, len(content), 4096) if content[at : at + 8] == b"INSTJRNL"]
+    newest = max(blocks, key=lambda at: content[at + 40])
     content[newest + 200] ^= 1
     journal.write_bytes(content)
     check_partial("still running")

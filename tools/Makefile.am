@@ -29,7 +29,10 @@ tools_libstore_a_SOURCES = \
   tools/store/store.h tools/store/summary.c tools/store/summary.h tools/store/summary_store.c \
   tools/store/summary_store.h tools/store/symbols.c tools/store/symbols.h tools/store/table.c \
   tools/store/table.h tools/store/tally.c tools/store/tally.h tools/store/walk.c \
-  tools/store/walk.h
+  tools/store/walk.h tools/store/format1.c tools/store/format1.h tools/store/part_table.c \
+  tools/store/part_table.h tools/store/table_recover.c tools/store/table_recover.h \
+  tools/store/table_store.c tools/store/table_store.h tools/store/table_tally.c \
+  tools/store/table_tally.h
 
 page_files = \
   tools/views/html/page.html tools/views/html/page.css tools/views/html/charts.js \

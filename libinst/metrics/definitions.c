@@ -52,6 +52,7 @@ void definitions_destroy(struct definitions *definitions)
     dict_clear(&definitions->metric_ids);
     dict_clear(&definitions->event_ids);
     strings_clear(&definitions->events);
+    strings_clear(&definitions->declared_measures);
     strings_clear(&definitions->files);
     free(definitions);
 }

@@ -76,6 +76,9 @@ struct definitions {
     struct dict metric_ids;
     struct strings events; /* every name given to event() */
     struct dict event_ids;
+    /* What measure() takes besides the derived measures: the names in shipped definitions, and any
+     * that are added before a file is loaded. */
+    struct strings declared_measures;
     struct strings files;
     struct expr *last_allocated;
     size_t shipped_files; /* SIZE_MAX while they are being loaded */

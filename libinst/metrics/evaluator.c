@@ -215,7 +215,9 @@ static struct value evaluate(struct evaluator *evaluator, const struct expr *exp
     case OP_CONSTANT:
         return constant(evaluator, expr, scope.model);
     case OP_MEASURE:
-        return source->measure(source->context, row, (enum measure)expr->index);
+        return expr->index == MEASURE_DECLARED
+                   ? source->declared_measure(source->context, row, expr->text)
+                   : source->measure(source->context, row, (enum measure)expr->index);
     case OP_KIND:
         return value_exact(strcmp(source->kind(source->context, row), expr->text) == 0);
     case OP_UNAVAILABLE:

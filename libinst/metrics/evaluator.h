@@ -40,6 +40,7 @@ struct row_source {
     struct value (*event)(void *context, const void *row, size_t model, size_t event);
     struct value (*measure)(void *context, const void *row, enum measure measure);
     const char *(*kind)(void *context, const void *row);
+    struct value (*declared_measure)(void *context, const void *row, const char *name);
 };
 
 struct evaluator;

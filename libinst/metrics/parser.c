@@ -117,6 +117,32 @@ struct expr *parse_list(struct parser *parser, const char *closer)
     return parse_items(parser, closer, &saw_comma);
 }
 
+/* Shipped definitions may name any measure, which makes it known to the user's. */
+static bool bind_measure(struct parser *parser, struct expr *call)
+{
+    struct strings *declared = &parser->definitions->declared_measures;
+    if (!call->text)
+        call->text = must_strdup("time");
+    call->index = measure_find(call->text);
+    if (call->index != NO_INDEX)
+        return true;
+    call->index = MEASURE_DECLARED;
+    if (parser->definitions->shipped_files == SIZE_MAX)
+        strings_add_once(declared, call->text);
+    for (size_t i = 0; i < declared->count; i++)
+        if (names_match(declared->items[i], call->text))
+            return true;
+    struct strings known = {0};
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        strings_add(&known, measures[i].name);
+    for (size_t i = 0; i < declared->count; i++)
+        strings_add(&known, declared->items[i]);
+    fail_at(parser->error, call->at, "unknown measure '%.60s'", call->text);
+    suggest_names(parser->error, call->text, &known);
+    strings_clear(&known);
+    return false;
+}
+
 static bool bind_name(struct parser *parser, struct expr *call)
 {
     struct definitions *definitions = parser->definitions;
@@ -128,18 +154,7 @@ static bool bind_name(struct parser *parser, struct expr *call)
         }
         call->index = *id;
     } else if (call->operation == OP_MEASURE) {
-        if (!call->text)
-            call->text = must_strdup("time");
-        call->index = measure_find(call->text);
-        if (call->index == NO_INDEX) {
-            struct strings known = {0};
-            for (size_t i = 0; i < MEASURE_COUNT; i++)
-                strings_add(&known, measures[i].name);
-            fail_at(parser->error, call->at, "unknown measure '%.60s'", call->text);
-            suggest_names(parser->error, call->text, &known);
-            strings_clear(&known);
-            return false;
-        }
+        return bind_measure(parser, call);
     } else if (call->operation == OP_KIND) {
         if (!is_one_of(call->text, "program user omp mpi function module line"))
             return fail_at(parser->error, call->at,

@@ -1,4 +1,5 @@
-/* What a row holds besides event counts. Formulas reach these through measure("name"). */
+/* The measures that the store derives from calls and times. Formulas reach these through
+ * measure("name"), as they do those that sources declare in their tables. */
 #ifndef INST_SUPPORT_MEASURES_H
 #define INST_SUPPORT_MEASURES_H
 
@@ -12,7 +13,6 @@ enum measure {
     MEASURE_SELF_THREAD_TIME,
     MEASURE_WAIT_TIME,
     MEASURE_MPI_TIME,
-    MEASURE_BYTES,
     MEASURE_OVERHEAD_TIME,
     MEASURE_ACTIVE_TIME,
     MEASURE_WORK_TIME,
@@ -27,14 +27,10 @@ enum measure {
     MEASURE_RANKS,
     MEASURE_NODES,
     /* Known for whole ranks, so only on the program's row. */
-    MEASURE_CPU_TIME,
-    MEASURE_SYSTEM_TIME,
-    MEASURE_QUEUED_TIME,
-    MEASURE_PAGE_FAULTS,
-    MEASURE_MIGRATIONS,
     MEASURE_THREADS_PER_CPU,
     MEASURE_SLOW_NODE_TIME,
     MEASURE_COUNT,
+    MEASURE_DECLARED, /* stands for any that a source declares, which goes by its name */
 };
 
 struct measure_info {

@@ -22,12 +22,20 @@ static const char *const events[EVENTS] = {"cycles",
                                            "FP_ARITH_INST_RETIRED.256B_PACKED_DOUBLE",
                                            "L1D.REPLACEMENT"};
 static const double per_second[EVENTS] = {2.5e9, 4e9, 1e7, 2e6, 5e6, 4e8, 3e8, 9e7};
+/* A real job has these, so merging has to read them. */
+static const struct column bytes = {.name = "bytes", .unit = "bytes", .listed = true};
+static const struct column cpu_time = {.name = "cpu_time", .unit = "s", .scope = COLUMN_OF_PROCESS};
+static const struct table mpi = {"mpi", BY(THREAD) | BY(REGION), &bytes, 1};
+static const struct table usage = {"usage", 0, &cpu_time, 1};
 static int nodes, per_node, threads, regions;
 static unsigned seed = 1;
 
 struct record {
     struct row_record head;
-    struct cell_record cells[EVENTS];
+    struct {
+        struct counts_record head;
+        struct count_record events[EVENTS];
+    } counts;
 };
 
 static double noise(void)
@@ -48,16 +56,18 @@ static void put_thread(struct journal_writer *writer, int node, int thread)
         const double own = (node == SLOW_NODE ? 1.4 : 1) * noise() *
                            (region && parent_of(region) ? 30.0 / (1 + region * 7 % 23) : 0.01);
         row->head = (struct row_record){
-            thread, region, 0, 0, region ? 1000 : thread == 0, row->head.time + own, 0, 1e-3, NAN};
+            thread, region, 0, 0, region ? 1000 : thread == 0, row->head.time + own, 0, 1e-3};
+        row->counts.head = (struct counts_record){thread, region, 0, 0};
         for (int e = 0; e < EVENTS; e++)
-            row->cells[e] = (struct cell_record){
-                row->cells[e].count +
+            row->counts.events[e] = (struct count_record){
+                row->counts.events[e].count +
                     rint(own * per_second[e] * noise() * (e ? 0.6 + 0.2 * (region * e % 7) : 1)),
                 1, 0};
-        journal_put(writer, ITEM_ROW, row, sizeof *row, NULL);
+        journal_put(writer, ITEM_ROW, &row->head, sizeof row->head, NULL);
+        journal_put(writer, ITEM_COUNTS, &row->counts, sizeof row->counts, NULL);
         parent->head.time += row->head.time;
         for (int e = 0; e < EVENTS; e++)
-            parent->cells[e].count += row->cells[e].count;
+            parent->counts.events[e].count += row->counts.events[e].count;
     }
     free(rows);
 }
@@ -86,9 +96,10 @@ static bool write_rank(const char *path, int node, int rank)
                                        .pid = 1 + rank,
                                        .ending = ENDING_EXIT,
                                        .uses_mpi = 1,
-                                       .threads = threads,
-                                       .cpu_time = NAN};
+                                       .threads = threads};
     journal_put(&writer, ITEM_RANK, &record, sizeof record, NULL);
+    journal_put_table(&writer, &mpi);
+    journal_put_values(&writer, journal_put_table(&writer, &usage), &usage, NULL, &(double){NAN});
     for (int e = 0; e < EVENTS; e++)
         journal_put(&writer, ITEM_EVENT, &(struct event_record){0}, sizeof(struct event_record),
                     (const char *[]){events[e], "events", NULL});
@@ -105,7 +116,7 @@ static bool write_rank(const char *path, int node, int rank)
     }
     for (int thread = 0; thread < threads; thread++)
         put_thread(&writer, node, thread);
-    const bool ok = journal_commit(&writer, SLOT_ENDED);
+    const bool ok = journal_commit(&writer, BLOCK_ENDED);
     close(writer.descriptor);
     munmap(writer.buffer, writer.capacity);
     return ok;

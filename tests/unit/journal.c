@@ -13,7 +13,7 @@ static void write_snapshot(struct journal_writer *writer, size_t items)
     for (size_t i = 0; i < items; i++)
         journal_put(writer, ITEM_NOTE, &writer->header.sequence, sizeof(uint64_t),
                     (const char *[]){"a note", NULL});
-    CU_ASSERT(journal_commit(writer, SLOT_RUNNING));
+    CU_ASSERT(journal_commit(writer, BLOCK_RUNNING));
 }
 
 static void check_whole(const char *path, size_t processes, const struct journal_writer *writers)

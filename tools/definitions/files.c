@@ -1,6 +1,7 @@
 #include "tools/definitions/files.h"
 
 #include "tools/files.h"
+#include "tools/store/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,10 +29,10 @@ static char *read_as_own_language(const struct definitions *definitions, const c
     return NULL;
 }
 
-struct definitions *definitions_from_files(const char *stored, const struct strings *paths,
-                                           char **text, struct error *error)
+/* Takes `definitions` over, which may be NULL. */
+static struct definitions *add_files(struct definitions *definitions, const char *stored,
+                                     const struct strings *paths, char **text, struct error *error)
 {
-    struct definitions *definitions = definitions_create(error);
     struct text all = {0};
     bool ok = definitions && definitions_load_stored(definitions, "definitions stored with the run",
                                                      stored, error);
@@ -50,4 +51,19 @@ struct definitions *definitions_from_files(const char *stored, const struct stri
         return definitions;
     definitions_destroy(definitions);
     return NULL;
+}
+
+struct definitions *definitions_from_files(const char *stored, const struct strings *paths,
+                                           char **text, struct error *error)
+{
+    return add_files(definitions_create(error), stored, paths, text, error);
+}
+
+struct definitions *definitions_for_run(const struct summary *summary, const struct strings *paths,
+                                        struct error *error)
+{
+    struct definitions *definitions = definitions_create(error);
+    for (size_t i = 0; definitions && i < summary->declared_count; i++)
+        strings_add_once(&definitions->declared_measures, summary->declared[i].name);
+    return add_files(definitions, summary->facts[FACT_DEFINITIONS], paths, NULL, error);
 }

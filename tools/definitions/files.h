@@ -8,6 +8,10 @@
  * not NULL it gets the files in inst's language, which the caller frees. */
 struct definitions *definitions_from_files(const char *stored, const struct strings *paths,
                                            char **text, struct error *error);
+/* The same for a report on a run, where measure() also takes the names that the run declares. */
+struct summary;
+struct definitions *definitions_for_run(const struct summary *summary, const struct strings *paths,
+                                        struct error *error);
 
 /* `group` is the file's name without its ending. */
 bool likwid_recognize(const char *text);

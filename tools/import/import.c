@@ -252,13 +252,7 @@ static bool build_part(struct import *import, uint64_t identity)
                 (struct process){.record = {.process = identity + counts[first].rank,
                                             .rank = (int32_t)counts[first].rank,
                                             .ending = ENDING_EXIT,
-                                            .started = (double)time(NULL),
-                                            .cpu_time = NAN,
-                                            .system_time = NAN,
-                                            .queued_time = NAN,
-                                            .unwatched_time = NAN,
-                                            .page_faults = NAN,
-                                            .migrations = NAN},
+                                            .started = (double)time(NULL)},
                                  .notes = must_strdup("")};
         if (!add_thread(import, counts + first, end - first, elapsed))
             return false;

@@ -2,6 +2,7 @@
 #include "tools/store/inputs.h"
 
 #include "format/reader.h"
+#include "tools/store/walk.h"
 
 #include <dirent.h>
 #include <errno.h>

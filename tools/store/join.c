@@ -1,5 +1,6 @@
 /* Treats launches as passes over the same work. Calls and times are the first pass's, and each
- * event comes from the pass that covered it best. Nothing is added up. */
+ * event comes from the pass that covered it best. A declared table comes from the first pass
+ * that has it. Nothing is added up. */
 #include "tools/store/inputs.h"
 
 #include <math.h>
@@ -86,12 +87,9 @@ static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
     pass->events = must_alloc(part->event_count, sizeof *pass->events);
     for (size_t e = 0; e < part->event_count; e++)
         pass->events[e] = event_position(joined, &part->events[e]);
-}
-
-static int by_thread_and_region(const void *left, const void *right)
-{
-    const struct row *a = left, *b = right;
-    return a->thread != b->thread ? ORDER_BY(a->thread, b->thread) : ORDER_BY(a->region, b->region);
+    for (size_t i = 0; i < part->table_count; i++)
+        if (!part_find_table(joined, part->tables[i].name))
+            part_table_declare_like(APPEND(joined->tables, joined->table_count), &part->tables[i]);
 }
 
 /* Returns whether the pass did the same as the first. */
@@ -102,14 +100,13 @@ static bool take_counts(struct part *joined, const struct pass *pass, const stru
     bool same = from->row_count == into->row_count;
     for (size_t r = from->first_row; into->row_count && r < from->first_row + from->row_count;
          r++) {
-        const struct row key = {.thread = part->rows[r].thread,
-                                .region = (uint32_t)pass->regions[part->rows[r].region]};
-        const struct row *row = bsearch(&key, joined->rows + into->first_row, into->row_count,
-                                        sizeof key, by_thread_and_region);
+        const size_t found = part_find_row(joined, into, part->rows[r].thread,
+                                           (uint32_t)pass->regions[part->rows[r].region]);
+        const struct row *row = found == NO_INDEX ? NULL : &joined->rows[found];
         same &= row && (row->calls == part->rows[r].calls ||
                         joined->regions.items[row->region].kind == KIND_MPI);
         for (size_t e = 0; row && e < part->event_count; e++) {
-            const size_t at = (size_t)(row - joined->rows) * joined->event_count + pass->events[e],
+            const size_t at = found * joined->event_count + pass->events[e],
                          own = r * part->event_count + e;
             if (isnan(part->counts[own]) ||
                 (!isnan(joined->counts[at]) && joined->coverage[at] >= part->coverage[own]))
@@ -120,6 +117,59 @@ static bool take_counts(struct part *joined, const struct pass *pass, const stru
         }
     }
     return same;
+}
+
+/* Gives the last process a table's rows from this pass. False if it lacks the rank or the table. */
+static bool take_table(const struct part *joined, struct part_table *into, const struct pass *pass)
+{
+    const struct part *part = pass->loan.part;
+    const struct part_table *from = part_find_table(part, into->name);
+    const int32_t rank = joined->processes[joined->process_count - 1].record.rank;
+    size_t process = 0;
+    while (process < part->process_count &&
+           (!pass->loan.included[process] || part->processes[process].record.rank != rank))
+        process++;
+    if (process == part->process_count || !from || !part_tables_are_alike(into, from))
+        return false;
+    const size_t key = part_table_key_of(from, DIMENSION_REGION),
+                 end = part_table_first_row(from, process + 1);
+    for (size_t row = part_table_first_row(from, process); row < end; row++) {
+        uint32_t keys[MOST_KEYS];
+        memcpy(keys, part_table_keys(from, row), part_table_key_count(from) * sizeof *keys);
+        keys[0] = (uint32_t)joined->process_count - 1;
+        const size_t region = key == NO_INDEX ? 0 : pass->regions[keys[key]];
+        if (key != NO_INDEX)
+            keys[key] = (uint32_t)region;
+        if (region != NO_INDEX)
+            part_table_add_row(into, keys, part_table_values(from, row));
+    }
+    return true;
+}
+
+/* Without rows, the last process would seem to have had nothing to add to its regions. */
+static void mark_unknown(const struct part *joined, struct part_table *table)
+{
+    const uint32_t position = (uint32_t)joined->process_count - 1;
+    const struct process *process = &joined->processes[position];
+    const size_t key = part_table_key_of(table, DIMENSION_REGION);
+    for (size_t i = 0; key != NO_INDEX && part_table_has_measures(table) && i < process->row_count;
+         i++) {
+        const struct row *row = &joined->rows[process->first_row + i];
+        uint32_t keys[] = {position, row->thread, 0};
+        keys[key] = row->region;
+        part_table_add_row(table, keys, NULL);
+    }
+}
+
+static void join_tables(const struct part *joined, const struct pass *passes, size_t pass_count)
+{
+    for (size_t i = 0; i < joined->table_count; i++) {
+        size_t pass = 0;
+        while (pass < pass_count && !take_table(joined, &joined->tables[i], &passes[pass]))
+            pass++;
+        if (pass == pass_count)
+            mark_unknown(joined, &joined->tables[i]);
+    }
 }
 
 static void join_process(struct part *joined, const struct pass *passes, size_t pass_count,
@@ -134,6 +184,7 @@ static void join_process(struct part *joined, const struct pass *passes, size_t 
         const size_t added = part_add_row(joined, row->thread, row->region);
         joined->rows[added] = *row;
     }
+    join_tables(joined, passes, pass_count);
     bool same = true, has_samples = false;
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
         for (size_t i = 0; i < pass->loan.part->process_count; i++) {
@@ -191,6 +242,8 @@ struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base)
     for (size_t i = 0; i < base->part->process_count; i++)
         if (base->included[i])
             join_process(joined, passes, count, &base->part->processes[i]);
+    for (size_t i = 0; i < joined->table_count; i++)
+        part_table_sort(&joined->tables[i]);
     for (size_t i = 0; i < count; i++) {
         if (i)
             loan_return(&passes[i].loan);

@@ -57,6 +57,45 @@ static void *take_table(const char **in, const struct dataset *table, size_t *co
     return rows;
 }
 
+static void put_processes(struct text *out, const struct part *part)
+{
+    put(out, &part->process_count, sizeof part->process_count);
+    put(out, part->processes, part->process_count * sizeof *part->processes);
+    for (size_t i = 0; i < part->process_count; i++)
+        put_text(out, part->processes[i].notes);
+    put(out, &part->row_count, sizeof part->row_count);
+    put(out, part->rows, part->row_count * sizeof *part->rows);
+}
+
+static void take_processes(const char **in, struct part *part)
+{
+    take(in, &part->process_count, sizeof part->process_count);
+    part->processes = take_array(in, part->process_count, sizeof *part->processes);
+    for (size_t i = 0; i < part->process_count; i++)
+        part->processes[i].notes = must_strdup(take_text(in));
+    take(in, &part->row_count, sizeof part->row_count);
+    part->rows = take_array(in, part->row_count, sizeof *part->rows);
+}
+
+static void put_declared(struct text *out, const struct part_table *table)
+{
+    put(out, table, sizeof *table);
+    put_text(out, table->name);
+    put_table(out, &declared_column_table, table->columns, table->column_count);
+    put(out, table->keys, table->row_count * part_table_key_count(table) * sizeof *table->keys);
+    put(out, table->values, table->row_count * table->column_count * sizeof *table->values);
+}
+
+static void take_declared(const char **in, struct part_table *table)
+{
+    take(in, table, sizeof *table);
+    table->name = must_strdup(take_text(in));
+    table->columns = take_table(in, &declared_column_table, &table->column_count);
+    table->keys =
+        take_array(in, table->row_count, part_table_key_count(table) * sizeof *table->keys);
+    table->values = take_array(in, table->row_count, table->column_count * sizeof *table->values);
+}
+
 void *summary_pack(const struct summary *summary, size_t *size)
 {
     struct text out = {0};
@@ -67,6 +106,7 @@ void *summary_pack(const struct summary *summary, size_t *size)
     put_table(&out, &model_table, summary->models, summary->model_count);
     put_table(&out, &column_table, summary->columns, summary->column_count);
     put_table(&out, &region_table, summary->regions.items, summary->regions.count);
+    put_table(&out, &declared_column_table, summary->declared, summary->declared_count);
     put_table(&out, &member_table, summary->members, summary->member_count);
     put_table(&out, &note_table, summary->notes, summary->note_count);
     put(&out, &summary->nodes.count, sizeof summary->nodes.count);
@@ -76,6 +116,7 @@ void *summary_pack(const struct summary *summary, size_t *size)
         const struct tally *tally = &summary->tallies[i];
         put(&out, tally, sizeof *tally);
         put(&out, tally->sums, tally->width * sizeof *tally->sums);
+        put(&out, tally->declared, tally->declared_count * sizeof *tally->declared);
     }
     *size = out.length;
     return text_take(&out);
@@ -92,6 +133,7 @@ struct summary *summary_unpack(const void *bytes)
     summary->models = take_table(&in, &model_table, &summary->model_count);
     summary->columns = take_table(&in, &column_table, &summary->column_count);
     summary->regions.items = take_table(&in, &region_table, &summary->regions.count);
+    summary->declared = take_table(&in, &declared_column_table, &summary->declared_count);
     summary->members = take_table(&in, &member_table, &summary->member_count);
     summary->notes = take_table(&in, &note_table, &summary->note_count);
     size_t node_count;
@@ -102,6 +144,7 @@ struct summary *summary_unpack(const void *bytes)
         struct tally *tally = APPEND(summary->tallies, summary->tally_count);
         take(&in, tally, sizeof *tally);
         tally->sums = take_array(&in, tally->width, sizeof *tally->sums);
+        tally->declared = take_array(&in, tally->declared_count, sizeof *tally->declared);
     }
     return summary;
 }
@@ -114,8 +157,10 @@ void *part_pack(const struct part *part, size_t *size)
         put_text(&out, part->facts[fact]);
     put_table(&out, &event_table, part->events, part->event_count);
     put_table(&out, &region_table, part->regions.items, part->regions.count);
-    put_table(&out, &process_table, part->processes, part->process_count);
-    put_table(&out, &row_table, part->rows, part->row_count);
+    put_processes(&out, part);
+    put(&out, &part->table_count, sizeof part->table_count);
+    for (size_t i = 0; i < part->table_count; i++)
+        put_declared(&out, &part->tables[i]);
     put_table(&out, &sampled_table, part->sampled, part->sampled_count);
     put_table(&out, &site_table, part->sites, part->site_count);
     put_table(&out, &sample_table, part->samples, part->sample_count);
@@ -135,8 +180,11 @@ struct part *part_unpack(const void *bytes)
         fact_set(part->facts, fact, take_text(&in));
     part->events = take_table(&in, &event_table, &part->event_count);
     part->regions.items = take_table(&in, &region_table, &part->regions.count);
-    part->processes = take_table(&in, &process_table, &part->process_count);
-    part->rows = take_table(&in, &row_table, &part->row_count);
+    take_processes(&in, part);
+    take(&in, &part->table_count, sizeof part->table_count);
+    part->tables = must_alloc(part->table_count, sizeof *part->tables);
+    for (size_t i = 0; i < part->table_count; i++)
+        take_declared(&in, &part->tables[i]);
     part->sampled = take_table(&in, &sampled_table, &part->sampled_count);
     part->sites = take_table(&in, &site_table, &part->site_count);
     part->samples = take_table(&in, &sample_table, &part->sample_count);

@@ -9,8 +9,6 @@
 const char *const fact_names[FACT_COUNT] = {
     "launch", "node",     "program", "command", "job",       "processor",   "arch", "origin",
     "method", "analyses", "metrics", "events",  "constants", "definitions", "hosts"};
-const char *const kind_names[KIND_COUNT + 1] = {"program",  "user",   "omp",  "mpi",
-                                                "function", "module", "line", NULL};
 
 /* There is one root, whatever its name. */
 static size_t *place_of(struct regions *regions, int32_t parent, uint32_t kind, const char *name)
@@ -114,7 +112,12 @@ void part_destroy(struct part *part)
     regions_clear(&part->regions);
     table_free(&event_table, part->events, part->event_count);
     table_free(&sampled_table, part->sampled, part->sampled_count);
-    table_free(&process_table, part->processes, part->process_count);
+    for (size_t i = 0; i < part->process_count; i++)
+        free(part->processes[i].notes);
+    free(part->processes);
+    for (size_t i = 0; i < part->table_count; i++)
+        part_table_clear(&part->tables[i]);
+    free(part->tables);
     table_free(&site_table, part->sites, part->site_count);
     free(part->rows);
     free(part->samples);
@@ -131,8 +134,8 @@ size_t part_add_row(struct part *part, uint32_t thread, uint32_t region)
     const size_t row = part->row_count, width = part->event_count;
     if (process->row_count++ == 0)
         process->first_row = row;
-    *APPEND(part->rows, part->row_count) = (struct row){
-        .rank = process->record.rank, .thread = thread, .region = region, .bytes = NAN};
+    *APPEND(part->rows, part->row_count) =
+        (struct row){.rank = process->record.rank, .thread = thread, .region = region};
     if (width) {
         part->counts = array_grow(part->counts, row, width * sizeof *part->counts);
         part->coverage = array_grow(part->coverage, row, width * sizeof *part->coverage);
@@ -141,6 +144,31 @@ size_t part_add_row(struct part *part, uint32_t thread, uint32_t region)
     for (size_t e = 0; e < width; e++)
         part->counts[row * width + e] = NAN;
     return row;
+}
+
+static int by_thread_and_region(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return a->thread != b->thread ? ORDER_BY(a->thread, b->thread) : ORDER_BY(a->region, b->region);
+}
+
+size_t part_find_row(const struct part *part, const struct process *process, uint32_t thread,
+                     uint32_t region)
+{
+    const struct row key = {.thread = thread, .region = region};
+    const struct row *row = process->row_count
+                                ? bsearch(&key, part->rows + process->first_row, process->row_count,
+                                          sizeof key, by_thread_and_region)
+                                : NULL;
+    return row ? (size_t)(row - part->rows) : NO_INDEX;
+}
+
+struct part_table *part_find_table(const struct part *part, const char *name)
+{
+    for (size_t i = 0; i < part->table_count; i++)
+        if (strcmp(part->tables[i].name, name) == 0)
+            return &part->tables[i];
+    return NULL;
 }
 
 static bool rows_are_consistent(const struct part *part, const struct process *process)
@@ -167,6 +195,8 @@ bool part_is_consistent(const struct part *part)
     }
     for (size_t i = 0; ok && i < part->process_count; i++)
         ok = rows_are_consistent(part, &part->processes[i]);
+    for (size_t i = 0; ok && i < part->table_count; i++)
+        ok = part_table_is_consistent(&part->tables[i], part->process_count, part->regions.count);
     for (size_t i = 0; ok && i < part->sample_count; i++) {
         const struct sample *sample = &part->samples[i];
         ok = sample->process < part->process_count && sample->region < part->regions.count &&

@@ -1,11 +1,12 @@
 /* The result model. A part holds the processes of one launch on one node that counted the same
- * events. It owns its arrays and strings; no string is NULL. */
+ * events and declared the same tables. It owns its arrays and strings; no string is NULL. */
 #ifndef INST_TOOLS_STORE_PART_H
 #define INST_TOOLS_STORE_PART_H
 
 #include "format/layout.h"
 #include "support/dict.h"
 #include "support/text.h"
+#include "tools/store/part_table.h"
 
 enum fact {
     FACT_LAUNCH,
@@ -68,7 +69,7 @@ struct row {
     int32_t rank;
     uint32_t thread, region, flags;
     uint64_t calls;
-    double time, wait_time, overhead_time, bytes;
+    double time, wait_time, overhead_time;
 };
 
 /* An instruction that was sampled. */
@@ -99,6 +100,8 @@ struct part {
     struct sample_total *sample_totals;
     size_t event_count, sampled_count, process_count, row_count, site_count, sample_count,
         sample_total_count;
+    struct part_table *tables;
+    size_t table_count;
     /* A value for each row and event. */
     double *counts;
     float *coverage, *errors;
@@ -110,6 +113,11 @@ void fact_set(char **facts, enum fact fact, const char *value);
 void event_copy(struct event *into, const struct event *from);
 /* Adds a row to the last process, with every count missing. Events must all be there by now. */
 size_t part_add_row(struct part *part, uint32_t thread, uint32_t region);
+/* The position of the process's row, or NO_INDEX. */
+size_t part_find_row(const struct part *part, const struct process *process, uint32_t thread,
+                     uint32_t region);
+/* NULL if the part's processes did not declare it. */
+struct part_table *part_find_table(const struct part *part, const char *name);
 /* Whether every position in the part points inside it. */
 bool part_is_consistent(const struct part *part);
 

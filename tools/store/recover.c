@@ -1,7 +1,9 @@
 #include "tools/store/recover.h"
 
 #include "format/reader.h"
+#include "tools/store/format1.h"
 #include "tools/store/naming.h"
+#include "tools/store/table_recover.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +11,7 @@
 
 struct pending_row {
     struct row_record record; /* with the part's region */
-    struct item item;
+    uint32_t path;
     bool is_left_out; /* its function was filtered, and `region` is the parent's */
 };
 
@@ -19,6 +21,9 @@ struct recovery {
     struct naming naming;
     struct pending_row *rows;
     size_t row_count;
+    struct item *counts;
+    size_t counts_count;
+    struct dict counts_index; /* by thread and path */
 };
 
 static void read_description(const struct snapshot *snapshot, struct part *part)
@@ -38,6 +43,7 @@ static void read_description(const struct snapshot *snapshot, struct part *part)
                                                  : APPEND(part->events, part->event_count),
                    &event);
     }
+    tables_recover_declarations(part, snapshot);
 }
 
 static bool same_events(const struct event *first, const struct event *second, size_t count)
@@ -54,6 +60,11 @@ static bool same_description(const struct part *first, const struct part *second
     for (size_t i = 0; i < FACT_COUNT; i++)
         if (strcmp(first->facts[i], second->facts[i]) != 0 && i != FACT_CONSTANTS &&
             i != FACT_HOSTS)
+            return false;
+    if (first->table_count != second->table_count)
+        return false;
+    for (size_t i = 0; i < first->table_count; i++)
+        if (!part_tables_are_alike(&first->tables[i], &second->tables[i]))
             return false;
     return first->event_count == second->event_count &&
            first->sampled_count == second->sampled_count &&
@@ -89,40 +100,47 @@ static int by_thread_and_region(const void *left, const void *right)
 }
 
 /* Two paths become one region when they get the same name. */
-static void add_cell(struct part *part, size_t at, struct cell_record cell, double earlier,
-                     double added)
+static void add_count(struct part *part, size_t at, struct count_record record, double earlier,
+                      double added)
 {
-    const double share = earlier + added > 0 ? added / (earlier + added) : 1;
+    const double fraction = earlier + added > 0 ? added / (earlier + added) : 1;
     const bool is_first = isnan(part->counts[at]);
-    if (isnan(cell.count)) {
-        part->coverage[at] *= (float)(1 - share);
+    if (isnan(record.count)) {
+        part->coverage[at] *= (float)(1 - fraction);
         return;
     }
-    part->counts[at] = (is_first ? 0 : part->counts[at]) + cell.count;
-    part->errors[at] = hypotf(part->errors[at], cell.error);
-    if (part->coverage[at] != cell.coverage)
-        part->coverage[at] = (float)(part->coverage[at] * (1 - share) + cell.coverage * share);
+    part->counts[at] = (is_first ? 0 : part->counts[at]) + record.count;
+    part->errors[at] = hypotf(part->errors[at], record.error);
+    if (part->coverage[at] != record.coverage)
+        part->coverage[at] =
+            (float)(part->coverage[at] * (1 - fraction) + record.coverage * fraction);
 }
 
-static void add_row(struct part *part, const struct pending_row *pending, size_t index)
+static void add_row(const struct recovery *recovery, const struct pending_row *pending,
+                    size_t index)
 {
+    struct part *part = recovery->part;
     struct row *row = &part->rows[index];
     const struct row_record *record = &pending->record;
-    for (size_t e = 0, offset = sizeof *record; e < part->event_count; e++) {
-        struct cell_record cell;
+    const uint32_t key[] = {record->thread, pending->path};
+    const size_t found = dict_find(&recovery->counts_index, key, sizeof key);
+    const struct item *counts = found == NO_INDEX ? &(struct item){0} : &recovery->counts[found];
+    struct counts_record head;
+    item_copy(counts, 0, &head, sizeof head);
+    for (size_t e = 0, offset = sizeof head; e < part->event_count; e++) {
+        struct count_record count = {.count = NAN};
         if (part->events[e].cause[0])
             continue;
-        item_copy(&pending->item, offset, &cell, sizeof cell);
-        add_cell(part, index * part->event_count + e, cell, row->time, record->time);
-        offset += sizeof cell;
+        if (offset + sizeof count <= counts->fixed_size)
+            item_copy(counts, offset, &count, sizeof count);
+        add_count(part, index * part->event_count + e, count, row->time, record->time);
+        offset += sizeof count;
     }
-    row->flags |= record->flags;
+    row->flags |= record->flags | head.flags;
     row->calls += record->calls;
     row->time += record->time;
     row->wait_time += record->wait_time;
     row->overhead_time += record->overhead_time;
-    if (!isnan(record->bytes))
-        row->bytes = (isnan(row->bytes) ? 0 : row->bytes) + record->bytes;
 }
 
 static void add_rows(struct recovery *recovery)
@@ -138,7 +156,7 @@ static void add_rows(struct recovery *recovery)
         if (pending->is_left_out)
             part->rows[index].flags |= pending->record.flags & ROW_INNERMOST;
         else
-            add_row(part, pending, index);
+            add_row(recovery, pending, index);
     }
 }
 
@@ -148,13 +166,20 @@ static void read_counts(struct recovery *recovery, const struct item *item, uint
     const struct naming *naming = &recovery->naming;
     const uint32_t process = (uint32_t)part->process_count - 1;
     if (item->tag == ITEM_ROW) {
-        struct pending_row row = {.item = *item};
+        struct pending_row row = {0};
         item_copy(item, 0, &row.record, sizeof row.record);
         if (row.record.region >= naming->path_count)
             return;
+        row.path = row.record.region;
         row.is_left_out = naming->paths[row.record.region].is_left_out;
         row.record.region = naming->paths[row.record.region].region;
         *APPEND(recovery->rows, recovery->row_count) = row;
+    } else if (item->tag == ITEM_COUNTS) {
+        struct counts_record record;
+        item_copy(item, 0, &record, sizeof record);
+        const uint32_t key[] = {record.thread, record.region};
+        *dict_place(&recovery->counts_index, key, sizeof key) = recovery->counts_count;
+        *APPEND(recovery->counts, recovery->counts_count) = *item;
     } else if (item->tag == ITEM_SAMPLE) {
         struct sample_record record;
         item_copy(item, 0, &record, sizeof record);
@@ -200,9 +225,12 @@ static void recover_process(struct part *part, const struct snapshot *snapshot,
     for (size_t cursor = 0; snapshot_next(snapshot, &cursor, &item);)
         read_counts(&recovery, &item, &sampled);
     add_rows(&recovery);
+    tables_recover_rows(&recovery.naming, snapshot);
     process->notes = strings_join(&recovery.naming.notes, "\n");
     naming_clear(&recovery.naming);
     free(recovery.rows);
+    free(recovery.counts);
+    dict_clear(&recovery.counts_index);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -222,13 +250,18 @@ bool parts_recover(struct parts *parts, const char *path, struct symbols *symbol
         return false;
     struct name_cache cache = {.symbols = symbols};
     qsort(journal->snapshots, journal->snapshot_count, sizeof *journal->snapshots, by_rank);
-    for (size_t i = 0; i < journal->snapshot_count; i++)
-        recover_process(part_for(parts, &journal->snapshots[i], journal->definitions),
-                        &journal->snapshots[i], &cache);
+    for (size_t i = 0; i < journal->snapshot_count; i++) {
+        struct snapshot snapshot = journal->snapshots[i];
+        char *upgraded = format1_upgrade_snapshot(&snapshot);
+        recover_process(part_for(parts, &snapshot, journal->definitions), &snapshot, &cache);
+        free(upgraded);
+    }
     name_cache_clear(&cache);
     parts->loss = journal->loss ? must_strdup(journal->loss) : NULL;
     journal_destroy(journal);
     for (size_t i = 0; i < parts->count; i++) {
+        for (size_t k = 0; k < parts->items[i]->table_count; k++)
+            part_table_sort(&parts->items[i]->tables[k]);
         if (!part_is_consistent(parts->items[i]) || !parts->items[i]->facts[FACT_LAUNCH][0]) {
             parts_clear(parts);
             return fail(error, "%s is damaged", path);

@@ -15,21 +15,29 @@
     const struct dataset symbol = {name, sizeof(struct owner), symbol##_columns,                   \
                                    COUNT_OF(symbol##_columns)}
 
+const char *const kind_names[KIND_COUNT + 1] = {"program",  "user",   "omp",  "mpi",
+                                                "function", "module", "line", NULL};
 static const char *const scope_names[] = {"thread", "software", "node", "sampled", NULL};
 static const char *const ending_names[] = {"unknown",     "exit", "signal", "abort",
                                            "unfinalized", "exec", NULL};
 
-#define RECORD(owner, field, type) NAMED(owner, #field, record.field, type, NULL)
-#define RANK_RECORD(owner)                                                                         \
-    RECORD(owner, process, U64), RECORD(owner, sequence, U64), RECORD(owner, rank, I32),           \
-        RECORD(owner, size, I32), RECORD(owner, pid, I32),                                         \
-        NAMED(owner, "ending", record.ending, ENUM, ending_names), RECORD(owner, code, I32),       \
-        RECORD(owner, uses_mpi, I32), RECORD(owner, threads, I32), RECORD(owner, cpus, I32),       \
-        RECORD(owner, node_cpus, I32), RECORD(owner, cpu_set, I32), RECORD(owner, started, F64),   \
-        RECORD(owner, updated, F64), RECORD(owner, cpu_time, F64),                                 \
-        RECORD(owner, system_time, F64), RECORD(owner, queued_time, F64),                          \
-        RECORD(owner, unwatched_time, F64), RECORD(owner, page_faults, F64),                       \
-        RECORD(owner, migrations, F64), RECORD(owner, setup_time, F64)
+static const char *const combination_names[] = {"sum", "max", "min", NULL};
+static const char *const column_scope_names[] = {"thread", "process", "node", NULL};
+
+/* A field of a structure within the row's. */
+#define INNER(owner, inner, field, type)                                                           \
+    {                                                                                              \
+#field, offsetof(struct owner, inner.field), COLUMN_##type, NULL                           \
+    }
+#define RANK_RECORD(owner, record)                                                                 \
+    INNER(owner, record, process, U64), INNER(owner, record, sequence, U64),                       \
+        INNER(owner, record, rank, I32), INNER(owner, record, size, I32),                          \
+        INNER(owner, record, pid, I32), NAMED(owner, "ending", record.ending, ENUM, ending_names), \
+        INNER(owner, record, code, I32), INNER(owner, record, uses_mpi, I32),                      \
+        INNER(owner, record, threads, I32), INNER(owner, record, cpus, I32),                       \
+        INNER(owner, record, node_cpus, I32), INNER(owner, record, cpu_set, I32),                  \
+        INNER(owner, record, started, F64), INNER(owner, record, updated, F64)
+#define USAGE(name, position) NAMED(stored_process, name, usage[position], F64, NULL)
 
 TABLE(event_table, "events", event, FIELD(event, name, TEXT), FIELD(event, unit, TEXT),
       FIELD(event, cause, TEXT), NAMED(event, "scope", scope, ENUM, scope_names));
@@ -38,12 +46,22 @@ TABLE(sampled_table, "sampled_events", event, FIELD(event, name, TEXT), FIELD(ev
 TABLE(region_table, "regions", region, FIELD(region, parent, I32),
       NAMED(region, "kind", kind, ENUM, kind_names), FIELD(region, name, TEXT),
       FIELD(region, source, TEXT));
-TABLE(process_table, "processes", process, RANK_RECORD(process), FIELD(process, first_row, U64),
-      FIELD(process, row_count, U64), FIELD(process, notes, TEXT));
-TABLE(row_table, "rows", row, FIELD(row, rank, I32), FIELD(row, thread, U32),
-      FIELD(row, region, U32), FIELD(row, flags, U32), FIELD(row, calls, U64),
-      FIELD(row, time, F64), FIELD(row, wait_time, F64), FIELD(row, overhead_time, F64),
-      FIELD(row, bytes, F64));
+TABLE(process_table, "processes", stored_process, RANK_RECORD(stored_process, process.record),
+      USAGE("cpu_time", 0), USAGE("system_time", 1), USAGE("queued_time", 2),
+      USAGE("unwatched_time", 3), USAGE("page_faults", 4), USAGE("migrations", 5),
+      INNER(stored_process, process.record, setup_time, F64),
+      INNER(stored_process, process, first_row, U64),
+      INNER(stored_process, process, row_count, U64), INNER(stored_process, process, notes, TEXT));
+TABLE(row_table, "rows", stored_row, INNER(stored_row, row, rank, I32),
+      INNER(stored_row, row, thread, U32), INNER(stored_row, row, region, U32),
+      INNER(stored_row, row, flags, U32), INNER(stored_row, row, calls, U64),
+      INNER(stored_row, row, time, F64), INNER(stored_row, row, wait_time, F64),
+      INNER(stored_row, row, overhead_time, F64), FIELD(stored_row, bytes, F64));
+TABLE(declared_column_table, "columns", part_column, FIELD(part_column, name, TEXT),
+      FIELD(part_column, unit, TEXT), FIELD(part_column, absence, TEXT),
+      NAMED(part_column, "combine", combine, ENUM, combination_names),
+      NAMED(part_column, "scope", scope, ENUM, column_scope_names),
+      FIELD(part_column, inclusive, U32), FIELD(part_column, listed, U32));
 TABLE(site_table, "sites", site, FIELD(site, module, TEXT), FIELD(site, build_id, TEXT),
       FIELD(site, function, TEXT), FIELD(site, inlined, TEXT), FIELD(site, file, TEXT),
       FIELD(site, line, U32), FIELD(site, offset, U64));
@@ -57,12 +75,14 @@ TABLE(sample_total_table, "sample_totals", sample_total, FIELD(sample_total, pro
 TABLE(model_table, "models", processor_model, FIELD(processor_model, arch, TEXT),
       FIELD(processor_model, processor, TEXT), FIELD(processor_model, constants, TEXT),
       FIELD(processor_model, presence, U32));
-TABLE(column_table, "columns", count_column, NAMED(count_column, "name", event.name, TEXT, NULL),
+TABLE(column_table, "count_columns", count_column,
+      NAMED(count_column, "name", event.name, TEXT, NULL),
       NAMED(count_column, "unit", event.unit, TEXT, NULL),
       NAMED(count_column, "cause", event.cause, TEXT, NULL),
       NAMED(count_column, "scope", event.scope, ENUM, scope_names),
       FIELD(count_column, model, U32));
-TABLE(member_table, "members", member, RANK_RECORD(member), FIELD(member, node, U32),
+TABLE(member_table, "members", member, RANK_RECORD(member, record),
+      INNER(member, record, setup_time, F64), FIELD(member, node, U32),
       FIELD(member, busy_time, F64));
 TABLE(note_table, "notes", note, FIELD(note, text, TEXT), FIELD(note, first_rank, I32),
       FIELD(note, ranks, U32));

@@ -4,10 +4,12 @@
 
 #include "tools/store/checksum.h"
 #include "tools/store/draft.h"
+#include "tools/store/format1.h"
 #include "tools/store/packing.h"
 #include "tools/store/proxy.h"
 #include "tools/store/schema.h"
 #include "tools/store/summary_store.h"
+#include "tools/store/table_store.h"
 
 #include <aio.h>
 #include <errno.h>
@@ -70,11 +72,11 @@ static struct member_name member_name(const char *group, size_t index)
     return name;
 }
 
-static bool read_counts(hid_t group, struct part *part)
+static bool read_counts(hid_t group, struct part *part, bool is_format1)
 {
     return (part->events = table_read(group, &event_table, &part->event_count)) &&
            (part->regions.items = table_read(group, &region_table, &part->regions.count)) &&
-           (part->rows = table_read(group, &row_table, &part->row_count)) &&
+           format1_read_rows(group, part, is_format1) &&
            (part->counts = matrix_read(group, "counts", H5T_NATIVE_DOUBLE, part->row_count,
                                        part->event_count)) &&
            (part->coverage = matrix_read(group, "coverage", H5T_NATIVE_FLOAT, part->row_count,
@@ -97,10 +99,12 @@ static struct part *read_part(hid_t file, size_t index, bool whole)
 {
     const hid_t group = H5Gopen2(file, member_name("parts", index).text, H5P_DEFAULT);
     struct part *part = part_create();
-    const bool ok = facts_read(group, part->facts) &&
-                    (part->processes = table_read(group, &process_table, &part->process_count)) &&
-                    (!whole || (read_counts(group, part) && read_samples(group, part) &&
-                                part_is_consistent(part)));
+    /* Merging copies parts as they are, so a file may have both formats. */
+    const bool is_format1 = whole && !tables_are_stored(group);
+    const bool ok =
+        facts_read(group, part->facts) && format1_read_processes(group, part, is_format1) &&
+        (!whole || (read_counts(group, part, is_format1) && read_samples(group, part) &&
+                    (is_format1 || tables_read(group, part)) && part_is_consistent(part)));
     H5Gclose(group);
     if (ok)
         return part;
@@ -334,8 +338,8 @@ bool store_add_part(struct store *store, const struct part *part, struct error *
     bool ok = facts_write(group, part->facts) &&
               table_write(group, &event_table, part->events, width) &&
               table_write(group, &region_table, part->regions.items, part->regions.count) &&
-              table_write(group, &process_table, part->processes, part->process_count) &&
-              table_write(group, &row_table, part->rows, rows) &&
+              format1_write_processes(group, part) && format1_write_rows(group, part) &&
+              tables_write(group, part) &&
               matrix_write(group, "counts", H5T_NATIVE_DOUBLE, part->counts, rows, width) &&
               matrix_write(group, "coverage", H5T_NATIVE_FLOAT, part->coverage, rows, width) &&
               matrix_write(group, "errors", H5T_NATIVE_FLOAT, part->errors, rows, width);

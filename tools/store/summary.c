@@ -1,7 +1,7 @@
 #include "tools/store/summary.h"
 
+#include "support/names.h"
 #include "tools/store/schema.h"
-#include "tools/store/walk.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,6 +26,8 @@ void summary_destroy(struct summary *summary)
     table_free(&model_table, summary->models, summary->model_count);
     table_free(&column_table, summary->columns, summary->column_count);
     table_free(&note_table, summary->notes, summary->note_count);
+    table_free(&declared_column_table, summary->declared, summary->declared_count);
+    free(summary->node_values);
     tallies_destroy(summary->tallies, summary->tally_count);
     regions_clear(&summary->regions);
     strings_clear(&summary->nodes);
@@ -78,6 +80,49 @@ size_t summary_column(struct summary *summary, size_t model, const struct event 
     return summary->column_count - 1;
 }
 
+static size_t measure_named(const struct summary *summary, const char *name)
+{
+    for (size_t i = 0; i < summary->declared_count; i++)
+        if (strcmp(summary->declared[i].name, name) == 0)
+            return i;
+    return NO_INDEX;
+}
+
+size_t summary_find_measure(const struct summary *summary, const char *name)
+{
+    size_t found = measure_named(summary, name);
+    for (size_t i = 0; found == NO_INDEX && i < summary->declared_count; i++)
+        if (names_match(summary->declared[i].name, name))
+            found = i;
+    return found;
+}
+
+size_t summary_match_measure(const struct summary *summary, const struct part_column *column)
+{
+    const size_t measure = measure_named(summary, column->name);
+    if (measure == NO_INDEX)
+        return NO_INDEX;
+    const struct part_column *known = &summary->declared[measure];
+    const bool agrees = strcmp(known->unit, column->unit) == 0 &&
+                        known->combine == column->combine &&
+                        known->inclusive == column->inclusive &&
+                        (known->scope == COLUMN_OF_NODE) == (column->scope == COLUMN_OF_NODE);
+    return agrees ? measure : NO_INDEX;
+}
+
+/* A derived measure keeps its name. */
+static size_t declare_measure(struct summary *summary, const struct part_column *column)
+{
+    if (measure_named(summary, column->name) == NO_INDEX && measure_find(column->name) == NO_INDEX)
+        part_column_copy(APPEND(summary->declared, summary->declared_count), column);
+    return summary_match_measure(summary, column);
+}
+
+double summary_total(const struct summary *summary, const char *name)
+{
+    return tally_declared(&summary->tallies[0], summary_find_measure(summary, name));
+}
+
 static void add_missing_tallies(struct summary *summary)
 {
     while (summary->tally_count < summary->regions.count)
@@ -112,15 +157,14 @@ static void add_facts(struct summary *summary, char *const *facts)
             fact_set(summary->facts, fact, facts[fact]);
 }
 
-static void add_rank(void *context, const struct rank_tallies *rank)
+void summary_add_rank(struct summary *summary, const struct process *process,
+                      const struct tally *tallies)
 {
-    struct summary *summary = context;
-    const struct process *process = rank->process;
     for (size_t region = 0; region < summary->regions.count; region++)
-        if (!tally_is_empty(&rank->regions[region]))
-            tally_add(&summary->tallies[region], &rank->regions[region], NULL);
+        if (!tally_is_empty(&tallies[region]))
+            tally_add(&summary->tallies[region], &tallies[region], NULL);
     *APPEND(summary->members, summary->member_count) =
-        (struct member){process->record, 0, rank->regions[0].measures[MEASURE_OUTSIDE_MPI_TIME]};
+        (struct member){process->record, 0, tallies[0].measures[MEASURE_OUTSIDE_MPI_TIME]};
     if (process->record.size > summary->expected_ranks)
         summary->expected_ranks = process->record.size;
     struct strings notes = {0};
@@ -130,7 +174,7 @@ static void add_rank(void *context, const struct rank_tallies *rank)
     strings_clear(&notes);
 }
 
-struct summary *summary_of_part(const struct part *part, const bool *included)
+struct summary *summary_create_for(const struct part *part)
 {
     struct summary *summary = summary_create();
     add_facts(summary, part->facts);
@@ -138,7 +182,11 @@ struct summary *summary_of_part(const struct part *part, const bool *included)
     summary->has_samples = part->sampled_count > 0;
     free(regions_map(&summary->regions, &part->regions, true));
     add_missing_tallies(summary);
-    walk_part(summary, part, included, add_rank, summary);
+    for (size_t i = 0; i < part->table_count; i++) {
+        const struct part_table *table = &part->tables[i];
+        for (size_t k = 0; part_table_has_measures(table) && k < table->column_count; k++)
+            declare_measure(summary, &table->columns[k]);
+    }
     return summary;
 }
 
@@ -150,7 +198,9 @@ static void add_root(struct summary *summary)
             (summary->tally_count - 1) * sizeof *summary->tallies);
     summary->tallies[0] = (struct tally){0};
     tally_reset(&summary->tallies[0], 0);
-    add_program_to_root(&summary->tallies[0], &summary->tallies[1], NULL);
+    tally_add_to_root(&summary->tallies[0], &summary->tallies[1], NULL);
+    for (size_t i = 0; i < summary->node_value_count; i++)
+        summary->node_values[i].region++;
 }
 
 static void extend_fact(struct summary *summary, enum fact fact, const char *joint,
@@ -184,6 +234,21 @@ static void add_program(struct summary *into, const struct summary *from)
     regions->items[0].name = must_strdup(into->facts[FACT_PROGRAM]);
 }
 
+static void keep_node_values(struct summary *into, const struct summary *from,
+                             const size_t *declared, const size_t *regions)
+{
+    for (size_t i = 0; i < from->declared_count; i++) {
+        if (declared[i] == NO_INDEX || from->declared[i].scope != COLUMN_OF_NODE)
+            continue;
+        for (size_t region = 0; region < from->regions.count; region++) {
+            const double number = tally_declared(&from->tallies[region], i);
+            if (!isnan(number))
+                *APPEND(into->node_values, into->node_value_count) = (struct node_value){
+                    declared[i], regions[region], summary_node(into, from->nodes.items[0]), number};
+        }
+    }
+}
+
 void summary_add(struct summary *into, const struct summary *from)
 {
     add_facts(into, from->facts);
@@ -198,12 +263,17 @@ void summary_add(struct summary *into, const struct summary *from)
             into, summary_model(into, model->arch, model->processor, model->constants),
             &from->columns[i].event);
     }
+    size_t *declared = must_alloc(from->declared_count, sizeof *declared);
+    for (size_t i = 0; i < from->declared_count; i++)
+        declared[i] = declare_measure(into, &from->declared[i]);
+    const struct tally_map map = {columns, declared};
     size_t *regions = regions_map(&into->regions, &from->regions, true);
     add_missing_tallies(into);
     for (size_t i = 0; i < from->regions.count; i++)
-        tally_add(&into->tallies[regions[i]], &from->tallies[i], columns);
+        tally_add(&into->tallies[regions[i]], &from->tallies[i], &map);
     if (regions_have_programs(&into->regions))
-        add_program_to_root(&into->tallies[0], &from->tallies[0], columns);
+        tally_add_to_root(&into->tallies[0], &from->tallies[0], &map);
+    keep_node_values(into, from, declared, regions);
     for (size_t i = 0; i < from->member_count; i++) {
         struct member *member = APPEND(into->members, into->member_count);
         *member = from->members[i];
@@ -212,6 +282,7 @@ void summary_add(struct summary *into, const struct summary *from)
     for (size_t i = 0; i < from->note_count; i++)
         add_note(into, from->notes[i].text, from->notes[i].first_rank, from->notes[i].ranks);
     free(regions);
+    free(declared);
     free(columns);
 }
 
@@ -280,11 +351,64 @@ static int by_rank(const void *left, const void *right)
     return ORDER_BY(a, b);
 }
 
+static int by_measure_region_and_node(const void *left, const void *right)
+{
+    const struct node_value *a = left, *b = right;
+    return a->measure != b->measure ? ORDER_BY(a->measure, b->measure)
+           : a->region != b->region ? ORDER_BY(a->region, b->region)
+                                    : ORDER_BY(a->node, b->node);
+}
+
+/* `values` are of one measure and region, in order of node. */
+static void combine_in_region(struct summary *summary, const struct node_value *values,
+                              size_t count)
+{
+    const enum combination method = summary->declared[values->measure].combine;
+    struct tally *tally = &summary->tallies[values->region];
+    struct declared_sum *sum = tally_declared_sum(tally, values->measure);
+    size_t nodes = 0;
+    for (size_t first = 0, end; first < count; first = end) {
+        double number = values[first].number;
+        for (end = first + 1; end < count && values[end].node == values[first].node; end++)
+            number = combine(combination_of_copies(method), number, values[end].number);
+        sum->number = nodes++ ? combine(method, sum->number, number) : number;
+    }
+    sum->is_of_one_node = false;
+    if (nodes == summary->nodes.count) {
+        sum->threads = (uint32_t)tally->measures[MEASURE_THREADS];
+        sum->has_gap = false;
+    }
+}
+
+/* A node may have several parts, so its value is only known once all have been added. */
+static void combine_nodes(struct summary *summary)
+{
+    for (size_t i = 0, count = summary->node_value_count; i < count; i++) {
+        struct node_value value = summary->node_values[i];
+        if (value.region && summary->regions.items[value.region].kind == KIND_PROGRAM) {
+            value.region = 0;
+            *APPEND(summary->node_values, summary->node_value_count) = value;
+        }
+    }
+    const struct node_value *values = summary->node_values;
+    const size_t count = summary->node_value_count;
+    qsort(summary->node_values, count, sizeof *values, by_measure_region_and_node);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && values[end].measure == values[first].measure &&
+               values[end].region == values[first].region)
+            end++;
+        combine_in_region(summary, values + first, end - first);
+    }
+    summary->node_value_count = 0;
+}
+
 void summary_finish(struct summary *summary)
 {
     if (!summary->member_count)
         return;
     qsort(summary->members, summary->member_count, sizeof *summary->members, by_rank);
+    if (summary->node_value_count)
+        combine_nodes(summary);
     double *program = summary->tallies[0].measures;
     program[MEASURE_THREADS_PER_CPU] = most_threads_per_cpu(summary);
     summary_slow_node(summary, &program[MEASURE_SLOW_NODE_TIME]);

@@ -1,4 +1,8 @@
-/* A launch, summed over its ranks. Summaries of parts add up to the launch's. */
+/* A launch, summed over its ranks. Summaries of parts add up to the launch's.
+ *
+ * It has a tally for each region, and says what the tallies' positions mean: an event on a
+ * processor model for each column, and a name for each declared measure. Parts differ in all of
+ * these, so adding one matches them by name. */
 #ifndef INST_TOOLS_STORE_SUMMARY_H
 #define INST_TOOLS_STORE_SUMMARY_H
 
@@ -28,6 +32,12 @@ struct note {
     uint32_t ranks;
 };
 
+/* What one part gave for a node-wide measure. */
+struct node_value {
+    size_t measure, region, node;
+    double number;
+};
+
 struct summary {
     char *facts[FACT_COUNT];
     struct processor_model *models;
@@ -37,6 +47,9 @@ struct summary {
     struct member *members;
     struct note *notes;
     size_t model_count, column_count, tally_count, member_count, note_count;
+    struct part_column *declared;   /* the measures that sources declared */
+    struct node_value *node_values; /* until summary_finish() */
+    size_t declared_count, node_value_count;
     struct strings nodes;
     struct dict node_index;
     int32_t expected_ranks;
@@ -45,8 +58,11 @@ struct summary {
 
 struct summary *summary_create(void);
 void summary_destroy(struct summary *summary);
-/* `included` says which of the part's processes belong to this launch. */
-struct summary *summary_of_part(const struct part *part, const bool *included);
+/* One with the part's facts, regions and measures, and no ranks yet. */
+struct summary *summary_create_for(const struct part *part);
+/* `tallies` is by region. */
+void summary_add_rank(struct summary *summary, const struct process *process,
+                      const struct tally *tallies);
 /* `from` is the summary of one part. */
 void summary_add(struct summary *into, const struct summary *from);
 /* Sorts the members by rank and works out what needs them all. */
@@ -59,6 +75,14 @@ size_t summary_model(struct summary *summary, const char *arch, const char *proc
 size_t summary_column(struct summary *summary, size_t model, const struct event *event);
 size_t summary_region(struct summary *summary, int32_t parent, uint32_t kind, const char *name,
                       const char *source);
+
+/* A declared measure's position, or NO_INDEX. The name is as people type it. */
+size_t summary_find_measure(const struct summary *summary, const char *name);
+/* The measure that a column adds to. NO_INDEX if there is none, or one of that name has another
+ * unit or combines in another way. */
+size_t summary_match_measure(const struct summary *summary, const struct part_column *column);
+/* A declared measure on the job's row of the program, or NaN. */
+double summary_total(const struct summary *summary, const char *name);
 
 /* The node whose quickest rank most outlasts the typical node, and by how many seconds. */
 size_t summary_slow_node(const struct summary *summary, double *excess);

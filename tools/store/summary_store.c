@@ -2,11 +2,13 @@
 
 #include "tools/store/schema.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Raise this when measures or sums change: a summary of another layout is worked out again. */
-enum { SUMMARY_LAYOUT = 1, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+/* Raise this when derived measures or sums change: a summary of another layout is worked out again.
+ */
+enum { SUMMARY_LAYOUT = 2, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
 
 bool facts_write(hid_t group, char *const *facts)
 {
@@ -26,6 +28,52 @@ bool facts_read(hid_t group, char **facts)
         free(value);
     }
     return facts[FACT_LAUNCH][0] != '\0';
+}
+
+/* A matrix of these has a row for each region. */
+struct stored_sum {
+    double number, threads, has_gap;
+};
+enum { DECLARED_FIELDS = sizeof(struct stored_sum) / sizeof(double) };
+
+static bool write_declared(hid_t group, const struct summary *summary)
+{
+    const size_t rows = summary->regions.count, width = summary->declared_count;
+    struct stored_sum *stored = must_alloc(rows * width, sizeof *stored);
+    for (size_t i = 0; i < rows; i++) {
+        const struct tally *tally = &summary->tallies[i];
+        for (size_t k = 0; k < width; k++) {
+            const struct declared_sum sum = k < tally->declared_count
+                                                ? tally->declared[k]
+                                                : (struct declared_sum){.number = NAN};
+            stored[i * width + k] = (struct stored_sum){sum.number, sum.threads, sum.has_gap};
+        }
+    }
+    const bool ok =
+        table_write(group, &declared_column_table, summary->declared, width) &&
+        matrix_write(group, "declared", H5T_NATIVE_DOUBLE, stored, rows, width * DECLARED_FIELDS);
+    free(stored);
+    return ok;
+}
+
+static bool read_declared(hid_t group, struct summary *summary)
+{
+    summary->declared = table_read(group, &declared_column_table, &summary->declared_count);
+    const size_t rows = summary->regions.count, width = summary->declared_count;
+    struct stored_sum *stored =
+        matrix_read(group, "declared", H5T_NATIVE_DOUBLE, rows, width * DECLARED_FIELDS);
+    bool ok = summary->declared && stored;
+    for (size_t at = 0; ok && at < rows * width; at++) {
+        const struct part_column *column = &summary->declared[at % width];
+        ok = part_column_is_valid(column) && stored[at].threads >= 0 &&
+             stored[at].threads <= UINT32_MAX;
+        if (ok)
+            *tally_declared_sum(&summary->tallies[at / width], at % width) =
+                (struct declared_sum){stored[at].number, (uint32_t)stored[at].threads,
+                                      (uint8_t)column->combine, stored[at].has_gap != 0, false};
+    }
+    free(stored);
+    return ok;
 }
 
 bool summary_write(hid_t group, const struct summary *summary)
@@ -52,7 +100,7 @@ bool summary_write(hid_t group, const struct summary *summary)
         table_write(group, &member_table, summary->members, summary->member_count) &&
         table_write(group, &node_table, summary->nodes.items, summary->nodes.count) &&
         table_write(group, &note_table, summary->notes, summary->note_count) &&
-        table_write(group, &mark_table, marks, rows) &&
+        table_write(group, &mark_table, marks, rows) && write_declared(group, summary) &&
         matrix_write(group, "measures", H5T_NATIVE_DOUBLE, measured, rows, MEASURE_COUNT) &&
         matrix_write(group, "sums", H5T_NATIVE_DOUBLE, sums, rows, width * SUM_FIELDS);
     free(measured);
@@ -120,7 +168,8 @@ struct summary *summary_read(hid_t group)
         (summary->regions.items = table_read(group, &region_table, &summary->regions.count)) &&
         (summary->members = table_read(group, &member_table, &summary->member_count)) &&
         (summary->notes = table_read(group, &note_table, &summary->note_count)) &&
-        read_nodes(group, summary) && read_tallies(group, summary) && is_consistent(summary))
+        read_nodes(group, summary) && read_tallies(group, summary) &&
+        read_declared(group, summary) && is_consistent(summary))
         return summary;
     summary_destroy(summary);
     return NULL;

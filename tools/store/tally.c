@@ -1,5 +1,7 @@
 #include "tools/store/tally.h"
 
+#include "tools/store/part_table.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +23,14 @@ void tally_reset(struct tally *tally, size_t width)
     if (tally->width)
         memset(tally->sums, 0, tally->width * sizeof *tally->sums);
     tally_widen(tally, width);
+    for (size_t i = 0; i < tally->declared_count; i++)
+        tally->declared[i] = (struct declared_sum){.number = NAN};
 }
 
 void tally_clear(struct tally *tally)
 {
     free(tally->sums);
+    free(tally->declared);
     *tally = (struct tally){0};
 }
 
@@ -51,9 +56,60 @@ static void add_marks(struct tally *into, const struct tally *from)
     marks->open_threads += more->open_threads;
 }
 
-void tally_add(struct tally *into, const struct tally *from, const size_t *columns)
+struct declared_sum *tally_declared_sum(struct tally *tally, size_t measure)
+{
+    while (tally->declared_count <= measure)
+        APPEND(tally->declared, tally->declared_count)->number = NAN;
+    return &tally->declared[measure];
+}
+
+void declared_sum_add(struct declared_sum *into, const struct declared_sum *from,
+                      enum combination method)
+{
+    into->threads += from->threads;
+    into->has_gap |= from->has_gap;
+    if (!isnan(from->number))
+        into->number =
+            isnan(into->number) ? from->number : combine(method, into->number, from->number);
+}
+
+enum combination combination_of_copies(enum combination method)
+{
+    return method == COMBINE_MIN ? COMBINE_MIN : COMBINE_MAX;
+}
+
+double tally_declared(const struct tally *tally, size_t measure)
+{
+    return measure < tally->declared_count ? tally->declared[measure].number : NAN;
+}
+
+bool tally_declared_is_whole(const struct tally *tally, size_t measure)
+{
+    if (isnan(tally_declared(tally, measure)))
+        return false;
+    const struct declared_sum *sum = &tally->declared[measure];
+    return sum->is_of_one_node ||
+           (!sum->has_gap && sum->threads >= tally->measures[MEASURE_THREADS]);
+}
+
+static void add_declared(struct tally *into, const struct tally *from, const size_t *positions)
+{
+    for (size_t i = 0; i < from->declared_count; i++) {
+        const struct declared_sum *more = &from->declared[i];
+        const size_t measure = positions ? positions[i] : i;
+        if (measure == NO_INDEX || (isnan(more->number) && !more->threads && !more->has_gap))
+            continue;
+        struct declared_sum *sum = tally_declared_sum(into, measure);
+        sum->method = more->method;
+        sum->is_of_one_node = more->is_of_one_node;
+        declared_sum_add(sum, more, more->method);
+    }
+}
+
+void tally_add(struct tally *into, const struct tally *from, const struct tally_map *map)
 {
     add_marks(into, from);
+    add_declared(into, from, map ? map->declared : NULL);
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
         const double more = from->measures[i];
         double *sum = &into->measures[i];
@@ -66,7 +122,7 @@ void tally_add(struct tally *into, const struct tally *from, const size_t *colum
             *sum = more;
     }
     for (size_t i = 0; i < from->width; i++) {
-        const size_t column = columns ? columns[i] : i;
+        const size_t column = map ? map->columns[i] : i;
         tally_widen(into, column + 1);
         struct count_sum *sum = &into->sums[column];
         sum->count += from->sums[i].count;
@@ -75,6 +131,16 @@ void tally_add(struct tally *into, const struct tally *from, const size_t *colum
         sum->covered += from->sums[i].covered;
         sum->samples += from->sums[i].samples;
     }
+}
+
+void tally_add_to_root(struct tally *root, const struct tally *program, const struct tally_map *map)
+{
+    static const enum measure own[] = {MEASURE_SELF_TIME, MEASURE_SELF_THREAD_TIME,
+                                       MEASURE_SERIAL_TIME};
+    tally_add(root, program, map);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        root->measures[own[i]] = 0;
+    root->marks.open_threads = 0;
 }
 
 struct count_sum tally_sum(const struct tally *tally, size_t column)

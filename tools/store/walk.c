@@ -13,9 +13,8 @@ struct below {
 };
 
 struct region_info {
-    size_t position; /* in the summary */
-    bool is_setup;   /* MPI's start or end, which is no communication */
-    bool is_serial;  /* neither an MPI call nor within a parallel region */
+    bool is_setup;  /* MPI's start or end, which is no communication */
+    bool is_serial; /* neither an MPI call nor within a parallel region */
     struct below below;
 };
 
@@ -23,6 +22,10 @@ struct walker {
     const struct part *part;
     struct region_info *regions;
     size_t *columns, presence, width;
+    size_t *positions;   /* of the regions in the summary */
+    size_t *row_tallies; /* as in `struct tally_targets` */
+    struct measure_source *sources;
+    size_t source_count;
 };
 
 static void fill_counts(const struct walker *walker, size_t row, struct tally *tally)
@@ -69,7 +72,6 @@ static void fill_thread(const struct walker *walker, size_t index, struct tally 
         at_least_zero(row->time - own.time - (row->wait_time - own.waited));
     measured[MEASURE_WAIT_TIME] = row->wait_time;
     measured[MEASURE_MPI_TIME] = isnan(row->time) ? NAN : own.mpi;
-    measured[MEASURE_BYTES] = row->bytes;
     measured[MEASURE_OVERHEAD_TIME] = row->overhead_time;
     measured[MEASURE_ACTIVE_TIME] = at_least_zero(row->time - own.setup);
     measured[MEASURE_WORK_TIME] = measured[MEASURE_MAX_WORK_TIME] =
@@ -96,53 +98,32 @@ static void finish_rank(struct tally *tally, const struct tally *lead)
         measured[MEASURE_MAX_WORK_TIME] - measured[MEASURE_WORK_TIME] / measured[MEASURE_THREADS]);
 }
 
-static void add_usage(struct tally *program, const struct rank_record *record)
-{
-    program->measures[MEASURE_CPU_TIME] = record->cpu_time;
-    program->measures[MEASURE_SYSTEM_TIME] = record->system_time;
-    program->measures[MEASURE_QUEUED_TIME] = record->queued_time;
-    program->measures[MEASURE_PAGE_FAULTS] = record->page_faults;
-    program->measures[MEASURE_MIGRATIONS] = record->migrations;
-    program->measures[MEASURE_THREADS_PER_CPU] =
-        record->cpus > 0 ? (double)record->threads / record->cpus : NAN;
-}
-
 static void walker_start(struct walker *walker, struct summary *summary, const struct part *part)
 {
     const size_t model = summary_model(summary, part->facts[FACT_ARCH], part->facts[FACT_PROCESSOR],
                                        part->facts[FACT_CONSTANTS]);
-    *walker = (struct walker){part, must_alloc(part->regions.count, sizeof *walker->regions),
-                              must_alloc(part->event_count, sizeof(size_t)),
-                              summary->models[model].presence, 0};
+    *walker = (struct walker){.part = part,
+                              .regions = must_alloc(part->regions.count, sizeof *walker->regions),
+                              .columns = must_alloc(part->event_count, sizeof(size_t)),
+                              .presence = summary->models[model].presence};
+    walker->sources = measure_sources(summary, part, &walker->source_count);
     for (size_t e = 0; e < part->event_count; e++)
         walker->columns[e] = summary_column(summary, model, &part->events[e]);
     walker->width = summary->column_count;
-    size_t *positions = regions_map(&summary->regions, &part->regions, false);
+    walker->positions = regions_map(&summary->regions, &part->regions, false);
     for (size_t i = 0; i < part->regions.count; i++) {
         const struct region *region = &part->regions.items[i];
         walker->regions[i] = (struct region_info){
-            .position = positions[i],
             .is_setup = is_one_of(region->name, "MPI_Init MPI_Init_thread MPI_Finalize"),
             .is_serial = region->kind != KIND_OMP && region->kind != KIND_MPI &&
                          (i == 0 || walker->regions[region->parent].is_serial)};
     }
-    free(positions);
-}
-
-void add_program_to_root(struct tally *root, const struct tally *program, const size_t *columns)
-{
-    static const enum measure own[] = {MEASURE_SELF_TIME, MEASURE_SELF_THREAD_TIME,
-                                       MEASURE_SERIAL_TIME};
-    tally_add(root, program, columns);
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        root->measures[own[i]] = 0;
-    root->marks.open_threads = 0;
 }
 
 /* In an MPMD launch, each thread's row of its program has a copy before it, for the root. */
 static bool needs_root_row(const struct walker *walker, const struct row *row)
 {
-    return row->region == 0 && walker->regions[0].position != 0;
+    return row->region == 0 && walker->positions[0] != 0;
 }
 
 static void fill_rank(const struct walker *walker, struct rank_tallies *rank, struct tally *regions,
@@ -152,23 +133,24 @@ static void fill_rank(const struct walker *walker, struct rank_tallies *rank, st
     rank->thread_row_count = 0;
     for (size_t i = 0; i < process->row_count; i++) {
         const struct row *row = &walker->part->rows[process->first_row + i];
-        if (walker->regions[row->region].position != NO_INDEX)
+        if (walker->positions[row->region] != NO_INDEX)
             rank->thread_row_count += needs_root_row(walker, row) ? 2 : 1;
     }
     for (size_t i = process->row_count, kept = rank->thread_row_count; i-- > 0;) {
         const struct row *row = &walker->part->rows[process->first_row + i];
-        if (walker->regions[row->region].position == NO_INDEX)
+        if (walker->positions[row->region] == NO_INDEX)
             continue;
         struct thread_tally *thread = &rank->threads[--kept];
+        walker->row_tallies[i] = kept;
         thread->thread = row->thread;
-        thread->region = walker->regions[row->region].position;
+        thread->region = walker->positions[row->region];
         fill_thread(walker, process->first_row + i, &thread->tally);
         if (needs_root_row(walker, row)) {
             struct thread_tally *root = &rank->threads[--kept];
             root->thread = row->thread;
             root->region = 0;
             tally_reset(&root->tally, walker->width);
-            add_program_to_root(&root->tally, &thread->tally, NULL);
+            tally_add_to_root(&root->tally, &thread->tally, NULL);
         }
     }
     for (size_t i = 0; i < region_count; i++)
@@ -182,10 +164,28 @@ static void fill_rank(const struct walker *walker, struct rank_tallies *rank, st
             finish_rank(&regions[rank->threads[i].region], tally);
         finish_rank(tally, tally);
     }
-    if (rank->thread_row_count) {
-        add_usage(&regions[0], &process->record);
-        add_usage(&regions[walker->regions[0].position], &process->record);
-    }
+}
+
+static void add_rank_measures(const struct walker *walker, const struct rank_tallies *rank,
+                              struct tally *regions, size_t region_count)
+{
+    const struct rank_record *record = &rank->process->record;
+    if (!rank->thread_row_count)
+        return;
+    regions[0].measures[MEASURE_THREADS_PER_CPU] =
+        regions[walker->positions[0]].measures[MEASURE_THREADS_PER_CPU] =
+            record->cpus > 0 ? (double)record->threads / record->cpus : NAN;
+    const struct tally_targets targets = {.part = walker->part,
+                                          .process =
+                                              (size_t)(rank->process - walker->part->processes),
+                                          .positions = walker->positions,
+                                          .regions = regions,
+                                          .region_count = region_count,
+                                          .threads = rank->threads,
+                                          .thread_count = rank->thread_row_count,
+                                          .row_tallies = walker->row_tallies};
+    for (size_t i = 0; i < walker->source_count; i++)
+        tally_measure(&targets, &walker->sources[i]);
 }
 
 void walk_part(struct summary *summary, const struct part *part, const bool *included,
@@ -197,6 +197,7 @@ void walk_part(struct summary *summary, const struct part *part, const bool *inc
     for (size_t i = 0; i < part->process_count; i++)
         most_rows =
             part->processes[i].row_count > most_rows ? part->processes[i].row_count : most_rows;
+    walker.row_tallies = must_alloc(most_rows, sizeof *walker.row_tallies);
     most_rows *= regions_have_programs(&summary->regions) ? 2 : 1;
     const size_t region_count = summary->regions.count;
     struct tally *regions = tallies_create(region_count, walker.width);
@@ -207,6 +208,7 @@ void walk_part(struct summary *summary, const struct part *part, const bool *inc
             continue;
         rank.process = &part->processes[i];
         fill_rank(&walker, &rank, regions, region_count);
+        add_rank_measures(&walker, &rank, regions, region_count);
         visit(context, &rank);
     }
     for (size_t i = 0; i < most_rows; i++)
@@ -215,4 +217,19 @@ void walk_part(struct summary *summary, const struct part *part, const bool *inc
     free(rank.threads);
     free(walker.regions);
     free(walker.columns);
+    free(walker.positions);
+    free(walker.row_tallies);
+    free(walker.sources);
+}
+
+static void add_rank(void *summary, const struct rank_tallies *rank)
+{
+    summary_add_rank(summary, rank->process, rank->regions);
+}
+
+struct summary *summary_of_part(const struct part *part, const bool *included)
+{
+    struct summary *summary = summary_create_for(part);
+    walk_part(summary, part, included, add_rank, summary);
+    return summary;
 }

@@ -1,0 +1,14 @@
+/* A part's declared tables in HDF5. Each is a group in `tables`, with the datasets `columns`,
+ * `keys` and `values`. */
+#ifndef INST_TOOLS_STORE_TABLE_STORE_H
+#define INST_TOOLS_STORE_TABLE_STORE_H
+
+#include "tools/store/part.h"
+#include "tools/store/table.h"
+
+/* `group` is the part's. One of format 1 has no tables, not even an empty list. */
+bool tables_are_stored(hid_t group);
+bool tables_write(hid_t group, const struct part *part);
+bool tables_read(hid_t group, struct part *part);
+
+#endif
