@@ -97,16 +97,26 @@ static void add_event(struct study *study, const char *name, bool was_requested)
                           was_requested};
 }
 
+static void add_measure(struct study *study, enum measure measure)
+{
+    *APPEND(study->quantities, study->quantity_count) = (struct quantity){
+        .name = measures[measure].name, .unit = measures[measure].unit, .measure = measure};
+}
+
 static void list_quantities(struct study *study)
 {
-    static const enum measure listed[] = {MEASURE_CALLS,     MEASURE_TIME,  MEASURE_THREAD_TIME,
-                                          MEASURE_WAIT_TIME, MEASURE_BYTES, MEASURE_OVERHEAD_TIME};
     const struct summary *summary = study->summary;
-    for (size_t i = 0; i < COUNT_OF(listed); i++)
-        *APPEND(study->quantities, study->quantity_count) =
-            (struct quantity){.name = measures[listed[i]].name,
-                              .unit = measures[listed[i]].unit,
-                              .measure = listed[i]};
+    add_measure(study, MEASURE_CALLS);
+    add_measure(study, MEASURE_TIME);
+    add_measure(study, MEASURE_THREAD_TIME);
+    add_measure(study, MEASURE_WAIT_TIME);
+    for (size_t i = 0; i < summary->declared_count; i++)
+        if (summary->declared[i].listed)
+            *APPEND(study->quantities, study->quantity_count) =
+                (struct quantity){.name = summary->declared[i].name,
+                                  .unit = summary->declared[i].unit,
+                                  .measure = MEASURE_DECLARED};
+    add_measure(study, MEASURE_OVERHEAD_TIME);
     for (size_t i = 0; i < study->request.events.count; i++)
         add_event(study, study->request.events.items[i], true);
     for (size_t i = 0; i < summary->column_count; i++)
@@ -131,8 +141,7 @@ struct study *study_of(struct summary *summary, struct inputs *inputs, size_t la
     struct study *study = must_alloc(1, sizeof *study);
     *study =
         (struct study){.inputs = inputs, .launch = launch, .options = options, .summary = summary};
-    study->definitions =
-        definitions_from_files(summary->facts[FACT_DEFINITIONS], &options->defs, NULL, error);
+    study->definitions = definitions_for_run(summary, &options->defs, error);
     choose_request(study);
     /* A name that the run itself did not know was reported then, and is in its notes. */
     if (!study->definitions || (!view_build(&study->view, study->definitions, &study->request,

@@ -211,15 +211,33 @@ struct value study_read_measure(const struct study *study, const struct row_ref 
     const double number =
         measure == MEASURE_NODES ? fmax(1, (double)row->nodes) : row->tally->measures[measure];
     if (isnan(number))
-        return value_unavailable(
-            NOTE_NOT_COLLECTED,
-            measure >= MEASURE_CPU_TIME ? "it is only known for a whole rank that ended in order"
-            : measure == MEASURE_BYTES  ? "only MPI calls move bytes"
-                                        : "these counts came without calls or times");
+        return value_unavailable(NOTE_NOT_COLLECTED,
+                                 measure >= MEASURE_THREADS_PER_CPU
+                                     ? "it is only known for a whole rank that ended in order"
+                                     : "these counts came without calls or times");
     struct value value = value_exact(number);
     if (measure == MEASURE_OVERHEAD_TIME) {
         value.quality = QUALITY_ESTIMATED;
         value_note(&value, NOTE_REMARK, "from the cost of a read and a clock reading at start-up");
+    }
+    return with_ending(study, row, value);
+}
+
+static struct value read_declared(const struct study *study, const struct row_ref *row,
+                                  const char *name)
+{
+    const size_t measure = summary_find_measure(study->summary, name);
+    if (measure == NO_INDEX)
+        return value_unavailable(NOTE_NOT_COLLECTED, "this run did not record it");
+    const char *absence = study->summary->declared[measure].absence;
+    const double number = tally_declared(row->tally, measure);
+    if (isnan(number))
+        return value_unavailable(NOTE_NOT_COLLECTED,
+                                 absence[0] ? absence : "it was not recorded for this row");
+    struct value value = value_exact(number);
+    if (!tally_declared_is_whole(row->tally, measure)) {
+        value.quality = QUALITY_PARTIAL;
+        value_note(&value, NOTE_DOUBT, "some of the row's ranks or threads did not record it");
     }
     return with_ending(study, row, value);
 }
@@ -244,6 +262,11 @@ static struct value source_measure(void *context, const void *row, enum measure 
     return study_read_measure(context, row, measure);
 }
 
+static struct value source_declared(void *context, const void *row, const char *name)
+{
+    return read_declared(context, row, name);
+}
+
 static const char *source_kind(void *context, const void *row)
 {
     const struct study *study = context;
@@ -265,8 +288,8 @@ void study_connect(struct study *study)
         free(key);
     }
     study->whole = study_job_row(study, 0);
-    study->source =
-        (struct row_source){study, has_model, source_event, source_measure, source_kind};
+    study->source = (struct row_source){study,          has_model,   source_event,
+                                        source_measure, source_kind, source_declared};
     study->evaluator = evaluator_create(study->definitions, study->models, summary->model_count,
                                         &study->source, &study->whole);
 }
@@ -287,6 +310,8 @@ struct value study_value(struct study *study, const struct quantity *quantity)
 {
     if (quantity->metric)
         return study_metric(study, quantity->metric);
+    if (quantity->measure == MEASURE_DECLARED)
+        return read_declared(study, &study->row, quantity->name);
     if (!quantity->event)
         return study_read_measure(study, &study->row, quantity->measure);
     struct value total = value_unavailable(NOTE_NOT_COLLECTED, quantity->event->not_collected);

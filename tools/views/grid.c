@@ -255,7 +255,7 @@ static bool is_in_grid(struct study *study, const struct grid *grid,
 {
     if (quantity->metric ? !(quantity->tags & tag)
                          : !events || !(quantity->was_requested ||
-                                        (quantity->measure == MEASURE_BYTES && grid->is_tree)))
+                                        (quantity->measure == MEASURE_DECLARED && grid->is_tree)))
         return false;
     for (size_t line = 0; quantity->metric && line < study->view.count; line++)
         if (study->view.lines[line].metric == quantity->metric && is_folded_away(study, line))

@@ -137,6 +137,9 @@ static bool has_row(const struct emitter *emitter, const struct quantity *quanti
 {
     if (quantity->measure == MEASURE_COUNT)
         return true;
+    if (quantity->measure == MEASURE_DECLARED)
+        return !isnan(
+            tally_declared(tally, summary_find_measure(emitter->study->summary, quantity->name)));
     const double number = tally->measures[quantity->measure];
     if (quantity->measure == MEASURE_WAIT_TIME)
         return !isnan(number) && emitter->study->whole.tally->measures[MEASURE_WAIT_TIME] > 0;

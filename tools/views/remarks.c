@@ -200,10 +200,8 @@ static void remark_on_outliers(const struct summary *summary, struct strings *re
 char *describe_unwatched(const struct study *study)
 {
     const struct summary *summary = study->summary;
-    double unwatched = 0;
-    for (size_t i = 0; i < summary->member_count; i++)
-        unwatched += fmax(0, summary->members[i].record.unwatched_time);
-    if (!(unwatched > 0.05 && unwatched > 0.1 * summary->tallies[0].measures[MEASURE_CPU_TIME]))
+    const double unwatched = summary_total(summary, "unwatched_time");
+    if (!(unwatched > 0.05 && unwatched > 0.1 * summary_total(summary, "cpu_time")))
         return NULL;
     return must_format("threads that entered no region, as a threaded library's do, used %s of CPU "
                        "time; they were neither counted nor sampled",
@@ -214,7 +212,7 @@ static void remark_on_work(const struct study *study, struct strings *remarks)
 {
     const struct summary *summary = study->summary;
     const double *program = summary->tallies[0].measures;
-    const double work = program[MEASURE_CPU_TIME];
+    const double work = summary_total(summary, "cpu_time");
     if (!study->is_partial && work < 0.005 + 0.002 * program[MEASURE_TIME])
         add_remark(remarks, must_format("the program did next to no work (%s of CPU time in %s); "
                                         "was the right process measured?",
