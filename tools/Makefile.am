@@ -32,7 +32,8 @@ tools_libstore_a_SOURCES = \
   tools/store/walk.h tools/store/format1.c tools/store/format1.h tools/store/part_table.c \
   tools/store/part_table.h tools/store/table_recover.c tools/store/table_recover.h \
   tools/store/table_store.c tools/store/table_store.h tools/store/table_tally.c \
-  tools/store/table_tally.h
+  tools/store/table_tally.h tools/store/index.h tools/store/input_parts.c \
+  tools/store/input_parts.h tools/store/join.h
 
 page_files = \
   tools/views/html/page.html tools/views/html/page.css tools/views/html/charts.js \

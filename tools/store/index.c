@@ -1,9 +1,5 @@
-/* Decides which launch each process belongs to.
- *
- * A process found in several files counts once, in its newest state. When a rank ran several
- * programs, the one that used MPI is the launch's, and the others form launches of their own. The
- * pieces of a split srun step become one launch. */
-#include "tools/store/inputs.h"
+#include "tools/store/index.h"
+
 #include "tools/store/split.h"
 
 #include <math.h>

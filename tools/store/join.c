@@ -1,7 +1,4 @@
-/* Treats launches as passes over the same work. Calls and times are the first pass's, and each
- * event comes from the pass that covered it best. A declared table comes from the first pass
- * that has it. Nothing is added up. */
-#include "tools/store/inputs.h"
+#include "tools/store/join.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,22 +7,6 @@
 #define DIFFERING_NOTE                                                                             \
     "the joined passes differ in their regions or calls, so ratios that span them are rough"
 #define SAMPLES_NOTE "samples are not joined; keep the passes, and report on each for its own"
-
-bool inputs_join(struct inputs *inputs, struct error *error)
-{
-    const struct launch_entry *first = &inputs->launches[0];
-    for (size_t i = 1; i < inputs->launch_count; i++) {
-        const struct launch_entry *other = &inputs->launches[i];
-        if (strcmp(other->program, first->program) != 0 || other->rank_count != first->rank_count)
-            return fail(error,
-                        "--join needs passes over the same work, but launch %s ran %s on %zu ranks "
-                        "and %s ran %s on %zu",
-                        first->id, first->program, first->rank_count, other->id, other->program,
-                        other->rank_count);
-    }
-    inputs->joined = inputs->launch_count > 1;
-    return true;
-}
 
 /* A part of one pass, with where its regions and events go in the joined part. */
 struct pass {

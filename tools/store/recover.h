@@ -1,5 +1,8 @@
 /* From a journal to parts. Sealing, merging and reporting all come through here, so every run
- * exercises what recovers a killed one. */
+ * exercises what recovers a killed one.
+ *
+ * Each process's newest snapshot goes to the part that has its facts, events and tables. Its paths
+ * are named and become regions, and rows that end up in one region are added together. */
 #ifndef INST_TOOLS_STORE_RECOVER_H
 #define INST_TOOLS_STORE_RECOVER_H
 

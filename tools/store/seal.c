@@ -1,3 +1,5 @@
+/* Sealing claims a journal by renaming it, recovers its parts, and writes them as HDF5. The journal
+ * is removed last, so an interruption loses nothing. */
 #include "support/launch.h"
 #include "tools/store/recover.h"
 #include "tools/store/store.h"

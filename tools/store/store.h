@@ -1,4 +1,5 @@
-/* Result files in HDF5. */
+/* Result files in HDF5. A file is a list of parts, and a merged one also has a summary of each
+ * launch. It is written under a hidden name, gets a checksum, and is never changed afterwards. */
 #ifndef INST_TOOLS_STORE_STORE_H
 #define INST_TOOLS_STORE_STORE_H
 

@@ -1,4 +1,5 @@
-/* A summary in a merged file. */
+/* A summary in a merged file. It only saves time: its tallies are stored as they lie in memory, and
+ * one that does not fit this version is worked out again from the parts. */
 #ifndef INST_TOOLS_STORE_SUMMARY_STORE_H
 #define INST_TOOLS_STORE_SUMMARY_STORE_H
 

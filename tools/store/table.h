@@ -1,4 +1,6 @@
-/* Arrays of structures, matrices and strings, in and out of HDF5. */
+/* Arrays of structures, matrices and strings, in and out of HDF5. A `struct dataset` lists a
+ * structure's fields, from which the compound type is built. Arrays are stored in compressed
+ * chunks. */
 #ifndef INST_TOOLS_STORE_TABLE_H
 #define INST_TOOLS_STORE_TABLE_H
 
