@@ -1,4 +1,4 @@
-check_PROGRAMS = tests/unit/unit tests/bench/synthetic_job
+check_PROGRAMS = tests/unit/unit tests/bench/synthetic_job tests/rigs/unknown_tables
 
 tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/journal.c \
   tests/unit/language.c tests/unit/planner.c
@@ -7,6 +7,9 @@ tests_unit_unit_LDADD = libinst/libcore.a $(CUNIT_LIBS) -lm -ldl
 tests_bench_synthetic_job_SOURCES = tests/bench/synthetic_job.c
 tests_bench_synthetic_job_LDADD = $(tool_libraries)
 tests_bench_synthetic_job_DEPENDENCIES = $(tool_archives)
+
+tests_rigs_unknown_tables_SOURCES = tests/rigs/unknown_tables.c
+tests_rigs_unknown_tables_LDADD = libinst/libcore.a -lm -ldl
 
 test_environment = INST_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1
 pytest = $(test_environment) $(PYTHON) -m pytest $(PYTEST_FLAGS)
@@ -38,5 +41,6 @@ bench: test-programs
 
 EXTRA_DIST += tests
 dist-hook:
-	cd $(distdir) && chmod -R u+w tests && rm -f tests/unit/unit tests/bench/synthetic_job && \
+	cd $(distdir) && chmod -R u+w tests && rm -f tests/unit/unit tests/bench/synthetic_job \
+	  tests/rigs/unknown_tables && \
 	  find tests \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune -exec rm -rf {} +

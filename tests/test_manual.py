@@ -33,8 +33,9 @@ def test_joining_and_sampling():
 def test_reading_a_merged_file():
     measure(scenes(), "pages", 1000)
     run("inst", "merge", "run")
-    (script,) = blocks("docs/file-format.md", "python")
+    script, of_tables = blocks("docs/file-format.md", "python")
     assert re.search(r"0 0 work .*PAGE-FAULTS.*100\d\.0", run(sys.executable, "-c", script).stdout)
+    assert re.search(r"usage .*'cpu_time': ", run(sys.executable, "-c", of_tables).stdout)
 
 
 def test_every_link_leads_somewhere():
