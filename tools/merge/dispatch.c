@@ -6,18 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How far, in shares per rank, the crew may run ahead of a slow one. It bounds rank 0's memory. */
+/* How far, in parts per rank, the crew may run ahead of a slow one. It bounds rank 0's memory. */
 enum { LEAD = 4 * MESSAGES_IN_FLIGHT };
 
 /* All that another rank needs, so that only rank 0 has to index the files. The path follows. */
 struct errand {
     size_t part, process_count;
     bool is_journal;
-    struct share_process processes[];
+    struct process_ref processes[];
 };
 
 struct task {
-    size_t launch, share;
+    size_t launch, position;
     size_t rank; /* that has it, while it is not done */
     bool is_done;
     struct summary *summary;
@@ -36,35 +36,35 @@ struct dispatch *dispatch_create(struct inputs *inputs)
     dispatch->inputs = inputs;
     dispatch->pending = must_alloc(crew.size, sizeof *dispatch->pending);
     for (size_t launch = 0; launch < inputs_launch_count(inputs); launch++)
-        for (size_t share = 0; share < inputs->launches[launch].share_count; share++)
+        for (size_t position = 0; position < inputs->launches[launch].part_count; position++)
             *APPEND(dispatch->tasks, dispatch->count) =
-                (struct task){.launch = launch, .share = share};
+                (struct task){.launch = launch, .position = position};
     return dispatch;
 }
 
 static void do_here(const struct dispatch *dispatch, struct task *task)
 {
-    task->summary = inputs_share_summary(dispatch->inputs, task->launch, task->share);
+    task->summary = inputs_part_summary(dispatch->inputs, task->launch, task->position);
     task->is_done = true;
 }
 
 static void hand_out(struct dispatch *dispatch, struct task *task, size_t rank)
 {
-    const struct share *share = &dispatch->inputs->launches[task->launch].shares[task->share];
-    const struct input_file *file = &dispatch->inputs->files[share->file];
+    const struct part_ref *ref = &dispatch->inputs->launches[task->launch].parts[task->position];
+    const struct input_file *file = &dispatch->inputs->files[ref->file];
     /* Joining needs the index, and a journal that is kept here may have moved on in the file. */
     if (dispatch->inputs->joined || file->recovered.count) {
         do_here(dispatch, task);
         return;
     }
-    const size_t listed = share->process_count * sizeof *share->processes;
+    const size_t listed = ref->process_count * sizeof *ref->processes;
     const size_t path_size = strlen(file->path) + 1,
                  size = sizeof(struct errand) + listed + path_size;
     struct errand *errand = must_alloc(1, size);
-    errand->part = share->part;
-    errand->process_count = share->process_count;
+    errand->part = ref->part;
+    errand->process_count = ref->process_count;
     errand->is_journal = file->is_journal;
-    memcpy(errand->processes, share->processes, listed);
+    memcpy(errand->processes, ref->processes, listed);
     memcpy((char *)errand->processes + listed, file->path, path_size);
     crew.send((struct message){errand, size, rank});
     task->rank = rank;
@@ -141,10 +141,10 @@ void dispatch_serve(void)
         struct errand *errand = request.bytes;
         struct input_file file = {.path = (char *)(errand->processes + errand->process_count),
                                   .is_journal = errand->is_journal};
-        const struct share share = {.part = errand->part,
-                                    .processes = errand->processes,
-                                    .process_count = errand->process_count};
-        struct summary *summary = share_summary_alone(&file, &share, symbols);
+        const struct part_ref ref = {.part = errand->part,
+                                     .processes = errand->processes,
+                                     .process_count = errand->process_count};
+        struct summary *summary = part_summary_alone(&file, &ref, symbols);
         struct message reply = {0};
         if (summary)
             reply.bytes = summary_pack(summary, &reply.size);

@@ -1,4 +1,4 @@
-/* Spreads the summing of shares over the crew. Rank 0 hands them out as ranks become free, sums
+/* Spreads the summing of parts over the crew. Rank 0 hands them out as ranks become free, sums
  * some itself meanwhile, and takes the results in order. */
 #ifndef INST_TOOLS_MERGE_DISPATCH_H
 #define INST_TOOLS_MERGE_DISPATCH_H
@@ -9,7 +9,7 @@ struct dispatch;
 
 /* For rank 0. */
 struct dispatch *dispatch_create(struct inputs *inputs);
-/* The summary of the next share, launch by launch; NULL if it cannot be read. */
+/* The summary of the next part, launch by launch; NULL if it cannot be read. */
 struct summary *dispatch_next(struct dispatch *dispatch);
 /* Also sends the other ranks home. */
 void dispatch_destroy(struct dispatch *dispatch);

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In shares. The disk then works while they are summed, and not all at the end. */
+/* In parts. The disk then works while they are summed, and not all at the end. */
 enum { WRITE_EVERY = 8 };
 
 struct crew crew = {.size = 1};
@@ -20,17 +20,16 @@ struct crew crew = {.size = 1};
 struct merge {
     struct inputs *inputs;
     struct store *output;
-    size_t share_count, done;
+    size_t part_count, done;
     struct dict copied;
     struct error error;
 };
 
 static void show_progress(const struct merge *merge)
 {
-    if (merge->share_count >= 16 && isatty(STDERR_FILENO))
-        fprintf(stderr,
-                merge->done < merge->share_count ? "\rmerging: %3zu%%" : "\r             \r",
-                100 * merge->done / merge->share_count);
+    if (merge->part_count >= 16 && isatty(STDERR_FILENO))
+        fprintf(stderr, merge->done < merge->part_count ? "\rmerging: %3zu%%" : "\r             \r",
+                100 * merge->done / merge->part_count);
 }
 
 /* A piece of a split launch is stored under the id of the whole. */
@@ -47,24 +46,24 @@ static bool store_part(struct merge *merge, const struct part *part, const char 
 }
 
 /* A part that is shared between launches is stored once. */
-static bool store_share(struct merge *merge, size_t launch, size_t index)
+static bool merge_part(struct merge *merge, size_t launch, size_t index)
 {
-    const struct share *share = &merge->inputs->launches[launch].shares[index];
-    const size_t key[] = {share->file, share->part};
+    const struct part_ref *ref = &merge->inputs->launches[launch].parts[index];
+    const size_t key[] = {ref->file, ref->part};
     size_t *seen = dict_place(&merge->copied, key, sizeof key);
     if (*seen != NO_INDEX)
         return true;
     *seen = 0;
     const char *whole =
-        share->was_split && !merge->inputs->joined ? merge->inputs->launches[launch].id : NULL;
-    struct store *from = merge->inputs->joined || whole ? NULL : inputs_store(merge->inputs, share);
-    if (from && store_copy_part(merge->output, from, share->part, &merge->error))
+        ref->was_split && !merge->inputs->joined ? merge->inputs->launches[launch].id : NULL;
+    struct store *from = merge->inputs->joined || whole ? NULL : inputs_store(merge->inputs, ref);
+    if (from && store_copy_part(merge->output, from, ref->part, &merge->error))
         return true;
     /* If the input is at fault, this records the problem; if the output is, it fails again. */
-    struct loan loan;
-    const bool ok =
-        !inputs_borrow(merge->inputs, launch, index, &loan) || store_part(merge, loan.part, whole);
-    loan_return(&loan);
+    struct opened_part opened;
+    const bool ok = !inputs_open_part(merge->inputs, launch, index, &opened) ||
+                    store_part(merge, opened.part, whole);
+    opened_part_close(&opened);
     return ok;
 }
 
@@ -73,12 +72,12 @@ static bool merge_launch(struct merge *merge, struct dispatch *dispatch, size_t 
     struct launch_entry *entry = &merge->inputs->launches[launch];
     struct summary *summary = summary_create();
     bool ok = true;
-    for (size_t share = 0; ok && share < entry->share_count; share++) {
+    for (size_t position = 0; ok && position < entry->part_count; position++) {
         struct summary *more = dispatch_next(dispatch);
         if (more)
             summary_add(summary, more);
         summary_destroy(more);
-        ok = store_share(merge, launch, share);
+        ok = merge_part(merge, launch, position);
         if (++merge->done % WRITE_EVERY == 0)
             store_start_writing(merge->output);
         show_progress(merge);
@@ -197,7 +196,7 @@ enum status merge_command(const struct options *options)
               (merge.inputs = inputs_open(&options->operands, path, &merge.error)) &&
               (!options->join || inputs_join(merge.inputs, &merge.error));
     for (size_t launch = 0; ok && launch < inputs_launch_count(merge.inputs); launch++)
-        merge.share_count += merge.inputs->launches[launch].share_count;
+        merge.part_count += merge.inputs->launches[launch].part_count;
     ok = ok && write_merged(&merge, path);
     for (size_t i = 0; ok && i < merge.inputs->problems.count; i++)
         complain(STATUS_DONE, "%s", merge.inputs->problems.items[i]);

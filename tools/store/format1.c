@@ -115,7 +115,7 @@ bool format1_write_processes(hid_t group, const struct part *part)
                     part_table_values(table, row)[column];
         }
     }
-    const bool ok = table_write(group, &process_table, stored, part->process_count);
+    const bool ok = dataset_write(group, &process_dataset, stored, part->process_count);
     free(stored);
     return ok;
 }
@@ -135,14 +135,14 @@ bool format1_write_rows(hid_t group, const struct part *part)
                 stored[at].bytes = part_table_values(table, row)[column];
         }
     }
-    const bool ok = table_write(group, &row_table, stored, part->row_count);
+    const bool ok = dataset_write(group, &row_dataset, stored, part->row_count);
     free(stored);
     return ok;
 }
 
 bool format1_read_processes(hid_t group, struct part *part, bool makes_table)
 {
-    struct stored_process *stored = table_read(group, &process_table, &part->process_count);
+    struct stored_process *stored = dataset_read(group, &process_dataset, &part->process_count);
     if (!stored)
         return false;
     part->processes = must_alloc(part->process_count, sizeof *part->processes);
@@ -176,12 +176,12 @@ static void add_bytes_table(struct part *part, const struct stored_row *stored)
 
 bool format1_read_rows(hid_t group, struct part *part, bool makes_table)
 {
-    struct stored_row *stored = table_read(group, &row_table, &part->row_count);
+    struct stored_row *stored = dataset_read(group, &row_dataset, &part->row_count);
     if (!stored)
         return false;
     if (makes_table)
         add_bytes_table(part, stored);
-    /* In place, since the rows are a large share of what a merge reads. */
+    /* In place, since the rows are much of what a merge reads. */
     part->rows = &stored->row;
     for (size_t i = 1; i < part->row_count; i++)
         memmove(&part->rows[i], &stored[i].row, sizeof *part->rows);

@@ -7,8 +7,8 @@
 #define INST_TOOLS_STORE_FORMAT1_H
 
 #include "format/reader.h"
+#include "tools/store/dataset.h"
 #include "tools/store/part.h"
-#include "tools/store/table.h"
 
 /* Rewrites a snapshot of version 1 in the current one. The caller frees the result, which holds the
  * new items; it is NULL if the snapshot was current. */

@@ -76,7 +76,7 @@ static bool add_file(struct inputs *inputs, struct index *index, size_t position
         inputs_keep_or_drop(inputs, file);
         return ok;
     }
-    struct store *store = inputs_store(inputs, &(struct share){.file = position});
+    struct store *store = inputs_store(inputs, &(struct part_ref){.file = position});
     bool ok = true;
     for (size_t i = 0; store && i < store_part_count(store); i++) {
         struct part *part = store_read_part(store, i, false, error);
@@ -157,7 +157,7 @@ static void reunite_pieces(struct index *index)
 
 struct sorter {
     struct inputs *inputs;
-    struct dict launches, shares;
+    struct dict launches, parts;
 };
 
 static void assign(struct sorter *sorter, const struct index *index, const struct entry *entry,
@@ -176,18 +176,17 @@ static void assign(struct sorter *sorter, const struct index *index, const struc
                                   .is_side_process = turn && !entry->uses_mpi};
     }
     struct launch_entry *launch = &inputs->launches[*position];
-    position = dict_place(&sorter->shares, key, sizeof key);
-    if (*position == NO_INDEX || !launch->shares) {
-        *position = launch->share_count;
-        *APPEND(launch->shares, launch->share_count) =
-            (struct share){.file = entry->file,
-                           .part = entry->part,
-                           .was_split = entry->was_split,
-                           .node = must_strdup(index->texts.items[entry->node])};
+    position = dict_place(&sorter->parts, key, sizeof key);
+    if (*position == NO_INDEX || !launch->parts) {
+        *position = launch->part_count;
+        *APPEND(launch->parts, launch->part_count) =
+            (struct part_ref){.file = entry->file,
+                              .part = entry->part,
+                              .was_split = entry->was_split,
+                              .node = must_strdup(index->texts.items[entry->node])};
     }
-    struct share *share = &launch->shares[*position];
-    *APPEND(share->processes, share->process_count) =
-        (struct share_process){entry->process, entry->rank};
+    struct part_ref *ref = &launch->parts[*position];
+    *APPEND(ref->processes, ref->process_count) = (struct process_ref){entry->process, entry->rank};
     launch->rank_count++;
 }
 
@@ -225,7 +224,7 @@ void inputs_index(struct inputs *inputs)
     if (inputs->launch_count)
         qsort(inputs->launches, inputs->launch_count, sizeof *inputs->launches, by_start);
     dict_clear(&sorter.launches);
-    dict_clear(&sorter.shares);
+    dict_clear(&sorter.parts);
     dict_clear(&index.text_index);
     strings_clear(&index.texts);
     free(index.entries);

@@ -26,62 +26,62 @@ void inputs_keep_or_drop(struct inputs *inputs, struct input_file *file)
         parts_clear(&file->recovered);
 }
 
-struct store *inputs_store(struct inputs *inputs, const struct share *share)
+struct store *inputs_store(struct inputs *inputs, const struct part_ref *ref)
 {
     struct error error;
-    if (inputs->files[share->file].is_journal)
+    if (inputs->files[ref->file].is_journal)
         return NULL;
-    if (!inputs->open_store || inputs->open_file != share->file) {
+    if (!inputs->open_store || inputs->open_file != ref->file) {
         store_close(inputs->open_store);
-        inputs->open_file = share->file;
-        inputs->open_store = store_open(inputs->files[share->file].path, &error);
+        inputs->open_file = ref->file;
+        inputs->open_store = store_open(inputs->files[ref->file].path, &error);
         if (!inputs->open_store)
             strings_add_once(&inputs->problems, error.text);
     }
     return inputs->open_store;
 }
 
-static struct part *read_again(struct inputs *inputs, const struct share *share,
+static struct part *read_again(struct inputs *inputs, const struct part_ref *ref,
                                struct error *error)
 {
-    const struct input_file *file = &inputs->files[share->file];
+    const struct input_file *file = &inputs->files[ref->file];
     fail(error, "%s changed while it was being read; try again", file->path);
     if (!file->is_journal)
-        return inputs_store(inputs, share)
-                   ? store_read_part(inputs->open_store, share->part, true, error)
+        return inputs_store(inputs, ref)
+                   ? store_read_part(inputs->open_store, ref->part, true, error)
                    : NULL;
     struct parts parts;
     struct part *part = NULL;
-    if (parts_recover(&parts, file->path, inputs->symbols, error) && share->part < parts.count) {
-        part = parts.items[share->part];
-        parts.items[share->part] = NULL;
+    if (parts_recover(&parts, file->path, inputs->symbols, error) && ref->part < parts.count) {
+        part = parts.items[ref->part];
+        parts.items[ref->part] = NULL;
     }
     record_loss(inputs, file->path, &parts);
     parts_clear(&parts);
     return part;
 }
 
-bool inputs_read_part(struct inputs *inputs, const struct share *share, struct loan *loan)
+bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref, struct opened_part *opened)
 {
-    const struct parts *kept = &inputs->files[share->file].recovered;
+    const struct parts *kept = &inputs->files[ref->file].recovered;
     struct error error;
-    *loan = (struct loan){0};
-    loan->part =
-        kept->count ? kept->items[share->part] : (loan->owned = read_again(inputs, share, &error));
-    if (!loan->part) {
+    *opened = (struct opened_part){0};
+    opened->part =
+        kept->count ? kept->items[ref->part] : (opened->owned = read_again(inputs, ref, &error));
+    if (!opened->part) {
         strings_add_once(&inputs->problems, error.text);
         return false;
     }
-    loan->included = must_alloc(loan->part->process_count, sizeof *loan->included);
-    for (size_t i = 0; i < loan->part->process_count; i++)
-        for (size_t k = 0; k < share->process_count && !loan->included[i]; k++)
-            loan->included[i] = share->processes[k].id == loan->part->processes[i].record.process;
+    opened->included = must_alloc(opened->part->process_count, sizeof *opened->included);
+    for (size_t i = 0; i < opened->part->process_count; i++)
+        for (size_t k = 0; k < ref->process_count && !opened->included[i]; k++)
+            opened->included[i] = ref->processes[k].id == opened->part->processes[i].record.process;
     return true;
 }
 
-void loan_return(struct loan *loan)
+void opened_part_close(struct opened_part *opened)
 {
-    part_destroy(loan->owned);
-    free(loan->included);
-    *loan = (struct loan){0};
+    part_destroy(opened->owned);
+    free(opened->included);
+    *opened = (struct opened_part){0};
 }

@@ -14,17 +14,17 @@ struct input_file {
     struct parts recovered; /* of a journal, while they are kept */
 };
 
-struct share_process {
+struct process_ref {
     uint64_t id;
     int32_t rank;
 };
 
 /* A part, with those of its processes that belong to one launch. */
-struct share {
+struct part_ref {
     size_t file, part;
     char *node;
     bool was_split; /* the part has the id of another piece of its launch */
-    struct share_process *processes;
+    struct process_ref *processes;
     size_t process_count;
 };
 
@@ -32,8 +32,8 @@ struct launch_entry {
     char *id, *program;
     double started;
     bool is_side_process; /* one that ran beside a rank, and need not have run on all */
-    struct share *shares;
-    size_t share_count, rank_count;
+    struct part_ref *parts;
+    size_t part_count, rank_count;
     struct summary *ready; /* if it is known already, for inputs_summary() to hand out once */
 };
 
@@ -49,18 +49,19 @@ struct inputs {
     size_t open_file;
 };
 
-/* A part being read. It belongs to the inputs or to this loan. */
-struct loan {
+/* A part being read. Unless it is `owned`, it belongs to the inputs. */
+struct opened_part {
     const struct part *part;
     struct part *owned;
     bool *included; /* by process */
 };
 
 /* On failure the problem is recorded. */
-bool inputs_read_part(struct inputs *inputs, const struct share *share, struct loan *loan);
-void loan_return(struct loan *loan);
-/* The share's file, or NULL for a journal. It stays open until another is asked for. */
-struct store *inputs_store(struct inputs *inputs, const struct share *share);
+bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref,
+                      struct opened_part *opened);
+void opened_part_close(struct opened_part *opened);
+/* The part's file, or NULL for a journal. It stays open until another is asked for. */
+struct store *inputs_store(struct inputs *inputs, const struct part_ref *ref);
 /* For a journal that has just been recovered. It also records what that has lost. */
 void inputs_keep_or_drop(struct inputs *inputs, struct input_file *file);
 /* Takes the text over. */

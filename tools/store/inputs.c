@@ -133,13 +133,13 @@ void inputs_close(struct inputs *inputs)
     }
     for (size_t i = 0; i < inputs->launch_count; i++) {
         struct launch_entry *launch = &inputs->launches[i];
-        for (size_t k = 0; k < launch->share_count; k++) {
-            free(launch->shares[k].processes);
+        for (size_t k = 0; k < launch->part_count; k++) {
+            free(launch->parts[k].processes);
 
-            free(launch->shares[k].node);
+            free(launch->parts[k].node);
         }
         summary_destroy(launch->ready);
-        free(launch->shares);
+        free(launch->parts);
         free(launch->id);
         free(launch->program);
     }
@@ -172,16 +172,17 @@ size_t inputs_launch_count(const struct inputs *inputs)
     return inputs->joined ? 1 : inputs->launch_count;
 }
 
-bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct loan *loan)
+bool inputs_open_part(struct inputs *inputs, size_t launch, size_t position,
+                      struct opened_part *opened)
 {
-    if (!inputs_read_part(inputs, &inputs->launches[launch].shares[share], loan))
+    if (!inputs_read_part(inputs, &inputs->launches[launch].parts[position], opened))
         return false;
     if (inputs->joined) {
-        struct part *joined = inputs_joined_part(inputs, loan);
+        struct part *joined = inputs_joined_part(inputs, opened);
         bool *included = must_alloc(joined->process_count, sizeof *included);
         memset(included, true, joined->process_count);
-        loan_return(loan);
-        *loan = (struct loan){joined, joined, included};
+        opened_part_close(opened);
+        *opened = (struct opened_part){joined, joined, included};
     }
     return true;
 }
@@ -198,40 +199,41 @@ static bool has_column(const struct summary *summary, const struct part *part, c
     return false;
 }
 
-bool inputs_borrow_within(struct inputs *inputs, size_t launch, size_t share,
-                          const struct summary *summary, struct loan *loan)
+bool inputs_open_part_within(struct inputs *inputs, size_t launch, size_t position,
+                             const struct summary *summary, struct opened_part *opened)
 {
-    if (!inputs_borrow(inputs, launch, share, loan))
+    if (!inputs_open_part(inputs, launch, position, opened))
         return false;
     /* Each model has a nameless column, so this finds the model of a part without events. */
-    bool ok = has_column(summary, loan->part, "");
-    for (size_t i = 0; ok && i < loan->part->event_count; i++)
-        ok = has_column(summary, loan->part, loan->part->events[i].name);
+    bool ok = has_column(summary, opened->part, "");
+    for (size_t i = 0; ok && i < opened->part->event_count; i++)
+        ok = has_column(summary, opened->part, opened->part->events[i].name);
     if (!ok)
         inputs_add_problem(
             inputs, must_format("%s is damaged, or changed while it was being read",
-                                inputs->files[inputs->launches[launch].shares[share].file].path));
+                                inputs->files[inputs->launches[launch].parts[position].file].path));
     return ok;
 }
 
-struct summary *inputs_share_summary(struct inputs *inputs, size_t launch, size_t share)
+struct summary *inputs_part_summary(struct inputs *inputs, size_t launch, size_t position)
 {
-    struct loan loan;
-    if (!inputs_borrow(inputs, launch, share, &loan))
+    struct opened_part opened;
+    if (!inputs_open_part(inputs, launch, position, &opened))
         return NULL;
-    struct summary *summary = summary_of_part(loan.part, loan.included);
-    loan_return(&loan);
+    struct summary *summary = summary_of_part(opened.part, opened.included);
+    opened_part_close(&opened);
     return summary;
 }
 
-struct summary *share_summary_alone(struct input_file *file, const struct share *share,
-                                    struct symbols *symbols)
+struct summary *part_summary_alone(struct input_file *file, const struct part_ref *ref,
+                                   struct symbols *symbols)
 {
     struct inputs inputs = {.files = file, .file_count = 1, .symbols = symbols};
-    struct loan loan;
-    struct summary *summary =
-        inputs_read_part(&inputs, share, &loan) ? summary_of_part(loan.part, loan.included) : NULL;
-    loan_return(&loan);
+    struct opened_part opened;
+    struct summary *summary = inputs_read_part(&inputs, ref, &opened)
+                                  ? summary_of_part(opened.part, opened.included)
+                                  : NULL;
+    opened_part_close(&opened);
     store_close(inputs.open_store);
     strings_clear(&inputs.problems);
     return summary;
@@ -250,7 +252,7 @@ static struct summary *stored_summary(struct inputs *inputs, size_t launch)
 {
     const struct launch_entry *entry = &inputs->launches[launch];
     struct store *store =
-        inputs->file_count == 1 && !inputs->joined ? inputs_store(inputs, entry->shares) : NULL;
+        inputs->file_count == 1 && !inputs->joined ? inputs_store(inputs, entry->parts) : NULL;
     struct summary *summary = store ? store_read_summary(store, launch) : NULL;
     if (summary && strcmp(summary->facts[FACT_LAUNCH], entry->id) == 0 &&
         summary->member_count == entry->rank_count)
@@ -266,8 +268,8 @@ struct summary *inputs_summary(struct inputs *inputs, size_t launch)
     if (summary || (summary = stored_summary(inputs, launch)))
         return summary;
     summary = summary_create();
-    for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
-        struct summary *more = inputs_share_summary(inputs, launch, share);
+    for (size_t position = 0; position < inputs->launches[launch].part_count; position++) {
+        struct summary *more = inputs_part_summary(inputs, launch, position);
         if (more)
             summary_add(summary, more);
         summary_destroy(more);

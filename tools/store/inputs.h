@@ -14,17 +14,18 @@ bool inputs_join(struct inputs *inputs, struct error *error);
 size_t inputs_launch_count(const struct inputs *inputs);
 
 /* On failure the problem is recorded. */
-bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct loan *loan);
+bool inputs_open_part(struct inputs *inputs, size_t launch, size_t position,
+                      struct opened_part *opened);
 /* The same, but it also fails if the launch's `summary` lacks the part's processor or events. */
-bool inputs_borrow_within(struct inputs *inputs, size_t launch, size_t share,
-                          const struct summary *summary, struct loan *loan);
+bool inputs_open_part_within(struct inputs *inputs, size_t launch, size_t position,
+                             const struct summary *summary, struct opened_part *opened);
 
-/* NULL if the share cannot be read. */
-struct summary *inputs_share_summary(struct inputs *inputs, size_t launch, size_t share);
-/* The same for a share of `file` in a process that has no index. Problems are not recorded. */
-struct summary *share_summary_alone(struct input_file *file, const struct share *share,
-                                    struct symbols *symbols);
-/* Completes the sum of a launch's shares. */
+/* NULL if the part cannot be read. */
+struct summary *inputs_part_summary(struct inputs *inputs, size_t launch, size_t position);
+/* The same for a part of `file` in a process that has no index. Problems are not recorded. */
+struct summary *part_summary_alone(struct input_file *file, const struct part_ref *ref,
+                                   struct symbols *symbols);
+/* Completes the sum of a launch's parts. */
 void inputs_finish_summary(const struct inputs *inputs, size_t launch, struct summary *summary);
 /* The launch's summary, from a merged file if it has one. NULL if none of it can be read. */
 struct summary *inputs_summary(struct inputs *inputs, size_t launch);

@@ -10,15 +10,15 @@
 
 /* A part of one pass, with where its regions and events go in the joined part. */
 struct pass {
-    struct loan loan;
+    struct opened_part opened;
     size_t *regions, *events;
 };
 
-static bool has_rank_of(const struct share *share, const struct loan *base)
+static bool has_rank_of(const struct part_ref *ref, const struct opened_part *base)
 {
     for (size_t i = 0; i < base->part->process_count; i++)
-        for (size_t k = 0; base->included[i] && k < share->process_count; k++)
-            if (share->processes[k].rank == base->part->processes[i].record.rank)
+        for (size_t k = 0; base->included[i] && k < ref->process_count; k++)
+            if (ref->processes[k].rank == base->part->processes[i].record.rank)
                 return true;
     return false;
 }
@@ -55,7 +55,7 @@ static size_t event_position(struct part *joined, const struct event *event)
 
 static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
 {
-    const struct part *part = pass->loan.part;
+    const struct part *part = pass->opened.part;
     for (enum fact fact = FACT_ANALYSES; fact <= FACT_EVENTS; fact++)
         join_list(joined, part, fact);
     if (!strstr(joined->facts[FACT_DEFINITIONS], part->facts[FACT_DEFINITIONS])) {
@@ -77,7 +77,7 @@ static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
 static bool take_counts(struct part *joined, const struct pass *pass, const struct process *from)
 {
     const struct process *into = &joined->processes[joined->process_count - 1];
-    const struct part *part = pass->loan.part;
+    const struct part *part = pass->opened.part;
     bool same = from->row_count == into->row_count;
     for (size_t r = from->first_row; into->row_count && r < from->first_row + from->row_count;
          r++) {
@@ -103,12 +103,12 @@ static bool take_counts(struct part *joined, const struct pass *pass, const stru
 /* Gives the last process a table's rows from this pass. False if it lacks the rank or the table. */
 static bool take_table(const struct part *joined, struct part_table *into, const struct pass *pass)
 {
-    const struct part *part = pass->loan.part;
+    const struct part *part = pass->opened.part;
     const struct part_table *from = part_find_table(part, into->name);
     const int32_t rank = joined->processes[joined->process_count - 1].record.rank;
     size_t process = 0;
     while (process < part->process_count &&
-           (!pass->loan.included[process] || part->processes[process].record.rank != rank))
+           (!pass->opened.included[process] || part->processes[process].record.rank != rank))
         process++;
     if (process == part->process_count || !from || !part_tables_are_alike(into, from))
         return false;
@@ -161,19 +161,19 @@ static void join_process(struct part *joined, const struct pass *passes, size_t 
     process->record.process = hash_bytes(first->record.process, joined->facts[FACT_LAUNCH],
                                          strlen(joined->facts[FACT_LAUNCH]));
     for (size_t r = 0; r < first->row_count; r++) {
-        const struct row *row = &passes[0].loan.part->rows[first->first_row + r];
+        const struct row *row = &passes[0].opened.part->rows[first->first_row + r];
         const size_t added = part_add_row(joined, row->thread, row->region);
         joined->rows[added] = *row;
     }
     join_tables(joined, passes, pass_count);
     bool same = true, has_samples = false;
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
-        for (size_t i = 0; i < pass->loan.part->process_count; i++) {
-            const struct process *other = &pass->loan.part->processes[i];
-            if (!pass->loan.included[i] || other->record.rank != first->record.rank)
+        for (size_t i = 0; i < pass->opened.part->process_count; i++) {
+            const struct process *other = &pass->opened.part->processes[i];
+            if (!pass->opened.included[i] || other->record.rank != first->record.rank)
                 continue;
             same &= take_counts(joined, pass, other);
-            has_samples |= pass->loan.part->sampled_count > 0;
+            has_samples |= pass->opened.part->sampled_count > 0;
             if (other->record.ending != ENDING_EXIT) {
                 process->record.ending = other->record.ending;
                 process->record.code = other->record.code;
@@ -192,25 +192,25 @@ static char *joined_id(const struct inputs *inputs)
     return text_take(&id);
 }
 
-struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base)
+struct part *inputs_joined_part(struct inputs *inputs, const struct opened_part *base)
 {
     struct pass *passes = NULL;
     size_t count = 0;
-    APPEND(passes, count)->loan = *base;
+    APPEND(passes, count)->opened = *base;
     for (const struct launch_entry *launch = inputs->launches + 1;
          launch < inputs->launches + inputs->launch_count; launch++) {
-        for (size_t i = 0; i < launch->share_count; i++) {
-            struct loan loan;
-            if (!has_rank_of(&launch->shares[i], base) ||
-                !inputs_read_part(inputs, &launch->shares[i], &loan))
+        for (size_t i = 0; i < launch->part_count; i++) {
+            struct opened_part opened;
+            if (!has_rank_of(&launch->parts[i], base) ||
+                !inputs_read_part(inputs, &launch->parts[i], &opened))
                 continue;
-            if (strcmp(loan.part->facts[FACT_ARCH], base->part->facts[FACT_ARCH]) == 0) {
-                APPEND(passes, count)->loan = loan;
+            if (strcmp(opened.part->facts[FACT_ARCH], base->part->facts[FACT_ARCH]) == 0) {
+                APPEND(passes, count)->opened = opened;
                 continue;
             }
             strings_add_once(&inputs->problems,
                              "a pass that ran on another processor model was left out of the join");
-            loan_return(&loan);
+            opened_part_close(&opened);
         }
     }
     struct part *joined = part_create();
@@ -227,7 +227,7 @@ struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base)
         part_table_sort(&joined->tables[i]);
     for (size_t i = 0; i < count; i++) {
         if (i)
-            loan_return(&passes[i].loan);
+            opened_part_close(&passes[i].opened);
         free(passes[i].regions);
         free(passes[i].events);
     }

@@ -7,6 +7,6 @@
 #include "tools/store/input_parts.h"
 
 /* `base` is a part of the first pass. The caller destroys the result. */
-struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base);
+struct part *inputs_joined_part(struct inputs *inputs, const struct opened_part *base);
 
 #endif

@@ -38,22 +38,22 @@ static const char *take_text(const char **in)
 }
 
 /* The rows go as they are, and then the strings that they point to. */
-static void put_table(struct text *out, const struct dataset *table, void *rows, size_t count)
+static void put_dataset(struct text *out, const struct dataset *dataset, void *rows, size_t count)
 {
     put(out, &count, sizeof count);
-    put(out, rows, count * table->row_size);
-    for (size_t c = 0; c < table->column_count; c++)
-        for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < count; row++)
-            put_text(out, *table_text_at(table, rows, row, c));
+    put(out, rows, count * dataset->row_size);
+    for (size_t c = 0; c < dataset->field_count; c++)
+        for (size_t row = 0; dataset->fields[c].type == FIELD_TEXT && row < count; row++)
+            put_text(out, *dataset_text_at(dataset, rows, row, c));
 }
 
-static void *take_table(const char **in, const struct dataset *table, size_t *count)
+static void *take_dataset(const char **in, const struct dataset *dataset, size_t *count)
 {
     take(in, count, sizeof *count);
-    void *rows = take_array(in, *count, table->row_size);
-    for (size_t c = 0; c < table->column_count; c++)
-        for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < *count; row++)
-            *table_text_at(table, rows, row, c) = must_strdup(take_text(in));
+    void *rows = take_array(in, *count, dataset->row_size);
+    for (size_t c = 0; c < dataset->field_count; c++)
+        for (size_t row = 0; dataset->fields[c].type == FIELD_TEXT && row < *count; row++)
+            *dataset_text_at(dataset, rows, row, c) = must_strdup(take_text(in));
     return rows;
 }
 
@@ -81,7 +81,7 @@ static void put_declared(struct text *out, const struct part_table *table)
 {
     put(out, table, sizeof *table);
     put_text(out, table->name);
-    put_table(out, &declared_column_table, table->columns, table->column_count);
+    put_dataset(out, &declared_column_dataset, table->columns, table->column_count);
     put(out, table->keys, table->row_count * part_table_key_count(table) * sizeof *table->keys);
     put(out, table->values, table->row_count * table->column_count * sizeof *table->values);
 }
@@ -90,7 +90,7 @@ static void take_declared(const char **in, struct part_table *table)
 {
     take(in, table, sizeof *table);
     table->name = must_strdup(take_text(in));
-    table->columns = take_table(in, &declared_column_table, &table->column_count);
+    table->columns = take_dataset(in, &declared_column_dataset, &table->column_count);
     table->keys =
         take_array(in, table->row_count, part_table_key_count(table) * sizeof *table->keys);
     table->values = take_array(in, table->row_count, table->column_count * sizeof *table->values);
@@ -103,12 +103,12 @@ void *summary_pack(const struct summary *summary, size_t *size)
     put(&out, &summary->has_samples, sizeof summary->has_samples);
     for (enum fact fact = 0; fact < FACT_COUNT; fact++)
         put_text(&out, summary->facts[fact]);
-    put_table(&out, &model_table, summary->models, summary->model_count);
-    put_table(&out, &column_table, summary->columns, summary->column_count);
-    put_table(&out, &region_table, summary->regions.items, summary->regions.count);
-    put_table(&out, &declared_column_table, summary->declared, summary->declared_count);
-    put_table(&out, &member_table, summary->members, summary->member_count);
-    put_table(&out, &note_table, summary->notes, summary->note_count);
+    put_dataset(&out, &model_dataset, summary->models, summary->model_count);
+    put_dataset(&out, &column_dataset, summary->columns, summary->column_count);
+    put_dataset(&out, &region_dataset, summary->regions.items, summary->regions.count);
+    put_dataset(&out, &declared_column_dataset, summary->declared, summary->declared_count);
+    put_dataset(&out, &member_dataset, summary->members, summary->member_count);
+    put_dataset(&out, &note_dataset, summary->notes, summary->note_count);
     put(&out, &summary->nodes.count, sizeof summary->nodes.count);
     for (size_t i = 0; i < summary->nodes.count; i++)
         put_text(&out, summary->nodes.items[i]);
@@ -130,12 +130,12 @@ struct summary *summary_unpack(const void *bytes)
     take(&in, &summary->has_samples, sizeof summary->has_samples);
     for (enum fact fact = 0; fact < FACT_COUNT; fact++)
         fact_set(summary->facts, fact, take_text(&in));
-    summary->models = take_table(&in, &model_table, &summary->model_count);
-    summary->columns = take_table(&in, &column_table, &summary->column_count);
-    summary->regions.items = take_table(&in, &region_table, &summary->regions.count);
-    summary->declared = take_table(&in, &declared_column_table, &summary->declared_count);
-    summary->members = take_table(&in, &member_table, &summary->member_count);
-    summary->notes = take_table(&in, &note_table, &summary->note_count);
+    summary->models = take_dataset(&in, &model_dataset, &summary->model_count);
+    summary->columns = take_dataset(&in, &column_dataset, &summary->column_count);
+    summary->regions.items = take_dataset(&in, &region_dataset, &summary->regions.count);
+    summary->declared = take_dataset(&in, &declared_column_dataset, &summary->declared_count);
+    summary->members = take_dataset(&in, &member_dataset, &summary->member_count);
+    summary->notes = take_dataset(&in, &note_dataset, &summary->note_count);
     size_t node_count;
     take(&in, &node_count, sizeof node_count);
     for (size_t i = 0; i < node_count; i++)
@@ -155,16 +155,16 @@ void *part_pack(const struct part *part, size_t *size)
     const size_t cells = part->row_count * part->event_count;
     for (enum fact fact = 0; fact < FACT_COUNT; fact++)
         put_text(&out, part->facts[fact]);
-    put_table(&out, &event_table, part->events, part->event_count);
-    put_table(&out, &region_table, part->regions.items, part->regions.count);
+    put_dataset(&out, &event_dataset, part->events, part->event_count);
+    put_dataset(&out, &region_dataset, part->regions.items, part->regions.count);
     put_processes(&out, part);
     put(&out, &part->table_count, sizeof part->table_count);
     for (size_t i = 0; i < part->table_count; i++)
         put_declared(&out, &part->tables[i]);
-    put_table(&out, &sampled_table, part->sampled, part->sampled_count);
-    put_table(&out, &site_table, part->sites, part->site_count);
-    put_table(&out, &sample_table, part->samples, part->sample_count);
-    put_table(&out, &sample_total_table, part->sample_totals, part->sample_total_count);
+    put_dataset(&out, &sampled_dataset, part->sampled, part->sampled_count);
+    put_dataset(&out, &site_dataset, part->sites, part->site_count);
+    put_dataset(&out, &sample_dataset, part->samples, part->sample_count);
+    put_dataset(&out, &sample_total_dataset, part->sample_totals, part->sample_total_count);
     put(&out, part->counts, cells * sizeof *part->counts);
     put(&out, part->coverage, cells * sizeof *part->coverage);
     put(&out, part->errors, cells * sizeof *part->errors);
@@ -178,17 +178,17 @@ struct part *part_unpack(const void *bytes)
     struct part *part = part_create();
     for (enum fact fact = 0; fact < FACT_COUNT; fact++)
         fact_set(part->facts, fact, take_text(&in));
-    part->events = take_table(&in, &event_table, &part->event_count);
-    part->regions.items = take_table(&in, &region_table, &part->regions.count);
+    part->events = take_dataset(&in, &event_dataset, &part->event_count);
+    part->regions.items = take_dataset(&in, &region_dataset, &part->regions.count);
     take_processes(&in, part);
     take(&in, &part->table_count, sizeof part->table_count);
     part->tables = must_alloc(part->table_count, sizeof *part->tables);
     for (size_t i = 0; i < part->table_count; i++)
         take_declared(&in, &part->tables[i]);
-    part->sampled = take_table(&in, &sampled_table, &part->sampled_count);
-    part->sites = take_table(&in, &site_table, &part->site_count);
-    part->samples = take_table(&in, &sample_table, &part->sample_count);
-    part->sample_totals = take_table(&in, &sample_total_table, &part->sample_total_count);
+    part->sampled = take_dataset(&in, &sampled_dataset, &part->sampled_count);
+    part->sites = take_dataset(&in, &site_dataset, &part->site_count);
+    part->samples = take_dataset(&in, &sample_dataset, &part->sample_count);
+    part->sample_totals = take_dataset(&in, &sample_total_dataset, &part->sample_total_count);
     const size_t cells = part->row_count * part->event_count;
     part->counts = take_array(&in, cells, sizeof *part->counts);
     part->coverage = take_array(&in, cells, sizeof *part->coverage);

@@ -77,7 +77,7 @@ void regions_add_root(struct regions *regions)
 
 void regions_clear(struct regions *regions)
 {
-    table_free(&region_table, regions->items, regions->count);
+    dataset_free(&region_dataset, regions->items, regions->count);
     dict_clear(&regions->index);
     *regions = (struct regions){0};
 }
@@ -110,15 +110,15 @@ void part_destroy(struct part *part)
     for (size_t i = 0; i < FACT_COUNT; i++)
         free(part->facts[i]);
     regions_clear(&part->regions);
-    table_free(&event_table, part->events, part->event_count);
-    table_free(&sampled_table, part->sampled, part->sampled_count);
+    dataset_free(&event_dataset, part->events, part->event_count);
+    dataset_free(&sampled_dataset, part->sampled, part->sampled_count);
     for (size_t i = 0; i < part->process_count; i++)
         free(part->processes[i].notes);
     free(part->processes);
     for (size_t i = 0; i < part->table_count; i++)
         part_table_clear(&part->tables[i]);
     free(part->tables);
-    table_free(&site_table, part->sites, part->site_count);
+    dataset_free(&site_dataset, part->sites, part->site_count);
     free(part->rows);
     free(part->samples);
     free(part->sample_totals);

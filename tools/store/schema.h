@@ -3,8 +3,8 @@
 #ifndef INST_TOOLS_STORE_SCHEMA_H
 #define INST_TOOLS_STORE_SCHEMA_H
 
+#include "tools/store/dataset.h"
 #include "tools/store/part.h"
-#include "tools/store/table.h"
 
 #define FORMAT_NAME "inst"
 enum { FORMAT_VERSION = 2 };
@@ -20,10 +20,10 @@ struct stored_row {
     double bytes;
 };
 
-extern const struct dataset event_table, sampled_table, region_table, process_table, row_table,
-    site_table, sample_table, sample_total_table, declared_column_table;
+extern const struct dataset event_dataset, sampled_dataset, region_dataset, process_dataset,
+    row_dataset, site_dataset, sample_dataset, sample_total_dataset, declared_column_dataset;
 /* Those of the stored summary. */
-extern const struct dataset model_table, column_table, member_table, note_table, mark_table,
-    node_table;
+extern const struct dataset model_dataset, column_dataset, member_dataset, note_dataset,
+    mark_dataset, node_dataset;
 
 #endif

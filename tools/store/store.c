@@ -74,8 +74,8 @@ static struct member_name member_name(const char *group, size_t index)
 
 static bool read_counts(hid_t group, struct part *part, bool is_format1)
 {
-    return (part->events = table_read(group, &event_table, &part->event_count)) &&
-           (part->regions.items = table_read(group, &region_table, &part->regions.count)) &&
+    return (part->events = dataset_read(group, &event_dataset, &part->event_count)) &&
+           (part->regions.items = dataset_read(group, &region_dataset, &part->regions.count)) &&
            format1_read_rows(group, part, is_format1) &&
            (part->counts = matrix_read(group, "counts", H5T_NATIVE_DOUBLE, part->row_count,
                                        part->event_count)) &&
@@ -87,12 +87,12 @@ static bool read_counts(hid_t group, struct part *part, bool is_format1)
 
 static bool read_samples(hid_t group, struct part *part)
 {
-    return H5Lexists(group, sampled_table.name, H5P_DEFAULT) == 0 ||
-           ((part->sampled = table_read(group, &sampled_table, &part->sampled_count)) &&
-            (part->sites = table_read(group, &site_table, &part->site_count)) &&
-            (part->samples = table_read(group, &sample_table, &part->sample_count)) &&
+    return H5Lexists(group, sampled_dataset.name, H5P_DEFAULT) == 0 ||
+           ((part->sampled = dataset_read(group, &sampled_dataset, &part->sampled_count)) &&
+            (part->sites = dataset_read(group, &site_dataset, &part->site_count)) &&
+            (part->samples = dataset_read(group, &sample_dataset, &part->sample_count)) &&
             (part->sample_totals =
-                 table_read(group, &sample_total_table, &part->sample_total_count)));
+                 dataset_read(group, &sample_total_dataset, &part->sample_total_count)));
 }
 
 static struct part *read_part(hid_t file, size_t index, bool whole)
@@ -336,18 +336,19 @@ bool store_add_part(struct store *store, const struct part *part, struct error *
     const hid_t group = create_group(store->file, member_name("parts", store->parts++).text);
     const size_t rows = part->row_count, width = part->event_count;
     bool ok = facts_write(group, part->facts) &&
-              table_write(group, &event_table, part->events, width) &&
-              table_write(group, &region_table, part->regions.items, part->regions.count) &&
+              dataset_write(group, &event_dataset, part->events, width) &&
+              dataset_write(group, &region_dataset, part->regions.items, part->regions.count) &&
               format1_write_processes(group, part) && format1_write_rows(group, part) &&
               tables_write(group, part) &&
               matrix_write(group, "counts", H5T_NATIVE_DOUBLE, part->counts, rows, width) &&
               matrix_write(group, "coverage", H5T_NATIVE_FLOAT, part->coverage, rows, width) &&
               matrix_write(group, "errors", H5T_NATIVE_FLOAT, part->errors, rows, width);
     if (ok && part->sampled_count)
-        ok = table_write(group, &sampled_table, part->sampled, part->sampled_count) &&
-             table_write(group, &site_table, part->sites, part->site_count) &&
-             table_write(group, &sample_table, part->samples, part->sample_count) &&
-             table_write(group, &sample_total_table, part->sample_totals, part->sample_total_count);
+        ok = dataset_write(group, &sampled_dataset, part->sampled, part->sampled_count) &&
+             dataset_write(group, &site_dataset, part->sites, part->site_count) &&
+             dataset_write(group, &sample_dataset, part->samples, part->sample_count) &&
+             dataset_write(group, &sample_total_dataset, part->sample_totals,
+                           part->sample_total_count);
     H5Gclose(group);
     return ok || cannot_write(store, error);
 }

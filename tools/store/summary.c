@@ -23,10 +23,10 @@ void summary_destroy(struct summary *summary)
         return;
     for (size_t i = 0; i < FACT_COUNT; i++)
         free(summary->facts[i]);
-    table_free(&model_table, summary->models, summary->model_count);
-    table_free(&column_table, summary->columns, summary->column_count);
-    table_free(&note_table, summary->notes, summary->note_count);
-    table_free(&declared_column_table, summary->declared, summary->declared_count);
+    dataset_free(&model_dataset, summary->models, summary->model_count);
+    dataset_free(&column_dataset, summary->columns, summary->column_count);
+    dataset_free(&note_dataset, summary->notes, summary->note_count);
+    dataset_free(&declared_column_dataset, summary->declared, summary->declared_count);
     free(summary->node_values);
     tallies_destroy(summary->tallies, summary->tally_count);
     regions_clear(&summary->regions);

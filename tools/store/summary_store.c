@@ -50,7 +50,7 @@ static bool write_declared(hid_t group, const struct summary *summary)
         }
     }
     const bool ok =
-        table_write(group, &declared_column_table, summary->declared, width) &&
+        dataset_write(group, &declared_column_dataset, summary->declared, width) &&
         matrix_write(group, "declared", H5T_NATIVE_DOUBLE, stored, rows, width * DECLARED_FIELDS);
     free(stored);
     return ok;
@@ -58,7 +58,7 @@ static bool write_declared(hid_t group, const struct summary *summary)
 
 static bool read_declared(hid_t group, struct summary *summary)
 {
-    summary->declared = table_read(group, &declared_column_table, &summary->declared_count);
+    summary->declared = dataset_read(group, &declared_column_dataset, &summary->declared_count);
     const size_t rows = summary->regions.count, width = summary->declared_count;
     struct stored_sum *stored =
         matrix_read(group, "declared", H5T_NATIVE_DOUBLE, rows, width * DECLARED_FIELDS);
@@ -94,13 +94,13 @@ bool summary_write(hid_t group, const struct summary *summary)
         attribute_write_number(group, "has_samples", summary->has_samples) &&
         attribute_write_number(group, "expected_ranks", summary->expected_ranks) &&
         facts_write(group, summary->facts) &&
-        table_write(group, &model_table, summary->models, summary->model_count) &&
-        table_write(group, &column_table, summary->columns, width) &&
-        table_write(group, &region_table, summary->regions.items, rows) &&
-        table_write(group, &member_table, summary->members, summary->member_count) &&
-        table_write(group, &node_table, summary->nodes.items, summary->nodes.count) &&
-        table_write(group, &note_table, summary->notes, summary->note_count) &&
-        table_write(group, &mark_table, marks, rows) && write_declared(group, summary) &&
+        dataset_write(group, &model_dataset, summary->models, summary->model_count) &&
+        dataset_write(group, &column_dataset, summary->columns, width) &&
+        dataset_write(group, &region_dataset, summary->regions.items, rows) &&
+        dataset_write(group, &member_dataset, summary->members, summary->member_count) &&
+        dataset_write(group, &node_dataset, summary->nodes.items, summary->nodes.count) &&
+        dataset_write(group, &note_dataset, summary->notes, summary->note_count) &&
+        dataset_write(group, &mark_dataset, marks, rows) && write_declared(group, summary) &&
         matrix_write(group, "measures", H5T_NATIVE_DOUBLE, measured, rows, MEASURE_COUNT) &&
         matrix_write(group, "sums", H5T_NATIVE_DOUBLE, sums, rows, width * SUM_FIELDS);
     free(measured);
@@ -117,7 +117,7 @@ static bool read_tallies(hid_t group, struct summary *summary)
         matrix_read(group, "measures", H5T_NATIVE_DOUBLE, rows, MEASURE_COUNT);
     struct count_sum *sums =
         matrix_read(group, "sums", H5T_NATIVE_DOUBLE, rows, width * SUM_FIELDS);
-    struct marks *marks = table_read(group, &mark_table, &mark_count);
+    struct marks *marks = dataset_read(group, &mark_dataset, &mark_count);
     const bool ok = measured && sums && mark_count == rows;
     for (size_t i = 0; ok && i < rows; i++) {
         struct tally *tally = APPEND(summary->tallies, summary->tally_count);
@@ -136,10 +136,10 @@ static bool read_tallies(hid_t group, struct summary *summary)
 static bool read_nodes(hid_t group, struct summary *summary)
 {
     size_t count;
-    char **names = table_read(group, &node_table, &count);
+    char **names = dataset_read(group, &node_dataset, &count);
     for (size_t i = 0; i < count; i++)
         summary_node(summary, names[i]);
-    table_free(&node_table, names, count);
+    dataset_free(&node_dataset, names, count);
     return count > 0;
 }
 
@@ -163,11 +163,11 @@ struct summary *summary_read(hid_t group)
     summary->expected_ranks = (int32_t)attribute_read_number(group, "expected_ranks");
     if (attribute_read_number(group, "layout") == SUMMARY_LAYOUT &&
         facts_read(group, summary->facts) &&
-        (summary->models = table_read(group, &model_table, &summary->model_count)) &&
-        (summary->columns = table_read(group, &column_table, &summary->column_count)) &&
-        (summary->regions.items = table_read(group, &region_table, &summary->regions.count)) &&
-        (summary->members = table_read(group, &member_table, &summary->member_count)) &&
-        (summary->notes = table_read(group, &note_table, &summary->note_count)) &&
+        (summary->models = dataset_read(group, &model_dataset, &summary->model_count)) &&
+        (summary->columns = dataset_read(group, &column_dataset, &summary->column_count)) &&
+        (summary->regions.items = dataset_read(group, &region_dataset, &summary->regions.count)) &&
+        (summary->members = dataset_read(group, &member_dataset, &summary->member_count)) &&
+        (summary->notes = dataset_read(group, &note_dataset, &summary->note_count)) &&
         read_nodes(group, summary) && read_tallies(group, summary) &&
         read_declared(group, summary) && is_consistent(summary))
         return summary;

@@ -3,8 +3,8 @@
 #ifndef INST_TOOLS_STORE_SUMMARY_STORE_H
 #define INST_TOOLS_STORE_SUMMARY_STORE_H
 
+#include "tools/store/dataset.h"
 #include "tools/store/summary.h"
-#include "tools/store/table.h"
 
 bool facts_write(hid_t group, char *const *facts);
 bool facts_read(hid_t group, char **facts);

@@ -20,14 +20,14 @@ struct key_layout {
 static void lay_out_keys(struct key_layout *layout, uint32_t dimensions)
 {
     size_t count = 1;
-    layout->fields[0] = (struct member_field){"process", 0, COLUMN_U32, NULL};
+    layout->fields[0] = (struct member_field){"process", 0, FIELD_U32, NULL};
     for (uint32_t dimension = 0; dimension < MOST_KEYS - 1; dimension++) {
         if (!(dimensions >> dimension & 1))
             continue;
         snprintf(layout->names[count], sizeof *layout->names, "dimension_%u", dimension);
         layout->fields[count] = (struct member_field){
             dimension < DIMENSION_COUNT ? dimension_names[dimension] : layout->names[count],
-            count * sizeof(uint32_t), COLUMN_U32, NULL};
+            count * sizeof(uint32_t), FIELD_U32, NULL};
         count++;
     }
     layout->dataset = (struct dataset){"keys", count * sizeof(uint32_t), layout->fields, count};
@@ -45,8 +45,8 @@ static bool write_table(hid_t tables, const struct part_table *table)
     const hid_t group = H5Gcreate2(tables, table->name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     const bool ok =
         attribute_write_number(group, "dimensions", table->dimensions) &&
-        table_write(group, &declared_column_table, table->columns, table->column_count) &&
-        table_write(group, &keys.dataset, table->keys, table->row_count) &&
+        dataset_write(group, &declared_column_dataset, table->columns, table->column_count) &&
+        dataset_write(group, &keys.dataset, table->keys, table->row_count) &&
         matrix_write(group, "values", H5T_NATIVE_DOUBLE, table->values, table->row_count,
                      table->column_count);
     H5Gclose(group);
@@ -75,8 +75,8 @@ static herr_t read_table(hid_t tables, const char *name, const H5L_info_t *link,
     lay_out_keys(&keys, table->dimensions);
     const bool ok =
         dimensions == table->dimensions &&
-        (table->columns = table_read(group, &declared_column_table, &table->column_count)) &&
-        (table->keys = table_read(group, &keys.dataset, &table->row_count)) &&
+        (table->columns = dataset_read(group, &declared_column_dataset, &table->column_count)) &&
+        (table->keys = dataset_read(group, &keys.dataset, &table->row_count)) &&
         (table->values = matrix_read(group, "values", H5T_NATIVE_DOUBLE, table->row_count,
                                      table->column_count));
     H5Gclose(group);

@@ -3,8 +3,8 @@
 #ifndef INST_TOOLS_STORE_TABLE_STORE_H
 #define INST_TOOLS_STORE_TABLE_STORE_H
 
+#include "tools/store/dataset.h"
 #include "tools/store/part.h"
-#include "tools/store/table.h"
 
 /* `group` is the part's. One of format 1 has no tables, not even an empty list. */
 bool tables_are_stored(hid_t group);

@@ -1,4 +1,4 @@
-#include "tools/store/table.h"
+#include "tools/store/dataset.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,34 +15,34 @@ static hid_t text_type(void)
     return type;
 }
 
-static hid_t column_type(const struct member_field *column)
+static hid_t field_type(const struct member_field *field)
 {
-    switch (column->type) {
-    case COLUMN_I32:
+    switch (field->type) {
+    case FIELD_I32:
         return H5Tcopy(H5T_NATIVE_INT32);
-    case COLUMN_U32:
+    case FIELD_U32:
         return H5Tcopy(H5T_NATIVE_UINT32);
-    case COLUMN_U64:
+    case FIELD_U64:
         return H5Tcopy(H5T_NATIVE_UINT64);
-    case COLUMN_F64:
+    case FIELD_F64:
         return H5Tcopy(H5T_NATIVE_DOUBLE);
-    case COLUMN_TEXT:
+    case FIELD_TEXT:
         return text_type();
     default:
         break;
     }
     const hid_t type = H5Tenum_create(H5T_NATIVE_UINT32);
-    for (uint32_t value = 0; column->values[value]; value++)
-        H5Tenum_insert(type, column->values[value], &value);
+    for (uint32_t value = 0; field->values[value]; value++)
+        H5Tenum_insert(type, field->values[value], &value);
     return type;
 }
 
-static hid_t row_type(const struct dataset *table)
+static hid_t row_type(const struct dataset *dataset)
 {
-    const hid_t type = H5Tcreate(H5T_COMPOUND, table->row_size);
-    for (size_t i = 0; i < table->column_count; i++) {
-        const hid_t member = column_type(&table->columns[i]);
-        H5Tinsert(type, table->columns[i].name, table->columns[i].offset, member);
+    const hid_t type = H5Tcreate(H5T_COMPOUND, dataset->row_size);
+    for (size_t i = 0; i < dataset->field_count; i++) {
+        const hid_t member = field_type(&dataset->fields[i]);
+        H5Tinsert(type, dataset->fields[i].name, dataset->fields[i].offset, member);
         H5Tclose(member);
     }
     return type;
@@ -70,7 +70,7 @@ static bool write_array(hid_t group, const char *name, hid_t type, const void *v
 }
 
 /* HDF5 clears its conversion buffers at each read, and the default megabyte outweighs a small
- * table. */
+ * dataset. */
 static hid_t read_properties(void)
 {
     static hid_t transfer;
@@ -129,38 +129,38 @@ static void *read_array(hid_t group, const char *name, hid_t type, int rank, hsi
     return values;
 }
 
-bool table_write(hid_t group, const struct dataset *table, const void *rows, size_t count)
+bool dataset_write(hid_t group, const struct dataset *dataset, const void *rows, size_t count)
 {
-    const hid_t type = row_type(table);
-    const bool ok = write_array(group, table->name, type, rows, 1, (hsize_t[]){count, 1});
+    const hid_t type = row_type(dataset);
+    const bool ok = write_array(group, dataset->name, type, rows, 1, (hsize_t[]){count, 1});
     H5Tclose(type);
     return ok;
 }
 
-char **table_text_at(const struct dataset *table, void *rows, size_t row, size_t column)
+char **dataset_text_at(const struct dataset *dataset, void *rows, size_t row, size_t field)
 {
-    return (char **)((char *)rows + row * table->row_size + table->columns[column].offset);
+    return (char **)((char *)rows + row * dataset->row_size + dataset->fields[field].offset);
 }
 
-void *table_read(hid_t group, const struct dataset *table, size_t *count)
+void *dataset_read(hid_t group, const struct dataset *dataset, size_t *count)
 {
-    const hid_t type = row_type(table);
+    const hid_t type = row_type(dataset);
     hsize_t shape[2] = {0, 1};
-    void *rows = read_array(group, table->name, type, 1, shape);
+    void *rows = read_array(group, dataset->name, type, 1, shape);
     H5Tclose(type);
     *count = rows ? shape[0] : 0;
-    for (size_t c = 0; c < table->column_count; c++)
-        for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < *count; row++)
-            if (!*table_text_at(table, rows, row, c))
-                *table_text_at(table, rows, row, c) = must_strdup("");
+    for (size_t c = 0; c < dataset->field_count; c++)
+        for (size_t row = 0; dataset->fields[c].type == FIELD_TEXT && row < *count; row++)
+            if (!*dataset_text_at(dataset, rows, row, c))
+                *dataset_text_at(dataset, rows, row, c) = must_strdup("");
     return rows;
 }
 
-void table_free(const struct dataset *table, void *rows, size_t count)
+void dataset_free(const struct dataset *dataset, void *rows, size_t count)
 {
-    for (size_t c = 0; c < table->column_count; c++)
-        for (size_t row = 0; table->columns[c].type == COLUMN_TEXT && row < count; row++)
-            free(*table_text_at(table, rows, row, c));
+    for (size_t c = 0; c < dataset->field_count; c++)
+        for (size_t row = 0; dataset->fields[c].type == FIELD_TEXT && row < count; row++)
+            free(*dataset_text_at(dataset, rows, row, c));
     free(rows);
 }
 
