@@ -12,18 +12,18 @@ struct grouper {
     struct spread *spreads;
 };
 
-static void walk_share(struct study *study, size_t share, rank_visitor visit, void *context)
+static void walk_launch_part(struct study *study, size_t share, rank_visitor visit, void *context)
 {
-    struct loan loan;
-    if (inputs_borrow_within(study->inputs, study->launch, share, study->summary, &loan))
-        walk_part(study->summary, loan.part, loan.included, visit, context);
-    loan_return(&loan);
+    struct opened_part opened;
+    if (inputs_open_part_within(study->inputs, study->launch, share, study->summary, &opened))
+        walk_part(study->summary, opened.part, opened.included, visit, context);
+    opened_part_close(&opened);
 }
 
 void study_walk(struct study *study, rank_visitor visit, void *context)
 {
-    for (size_t share = 0; share < study->inputs->launches[study->launch].share_count; share++)
-        walk_share(study, share, visit, context);
+    for (size_t share = 0; share < study->inputs->launches[study->launch].part_count; share++)
+        walk_launch_part(study, share, visit, context);
 }
 
 static void add_member(struct grouper *grouper, const struct tally *tally, size_t region,
@@ -96,9 +96,9 @@ static void group_nodes(struct grouper *grouper)
     const struct launch_entry *launch = &study->inputs->launches[study->launch];
     for (size_t node = 0; node < study->summary->nodes.count; node++) {
         const char *name = study->summary->nodes.items[node];
-        for (size_t share = 0; share < launch->share_count; share++)
-            if (strcmp(launch->shares[share].node, name) == 0)
-                walk_share(study, share, take_rank, grouper);
+        for (size_t share = 0; share < launch->part_count; share++)
+            if (strcmp(launch->parts[share].node, name) == 0)
+                walk_launch_part(study, share, take_rank, grouper);
         emit(grouper, (struct group){name, -1, -1, 1, grouper->tallies, NULL});
     }
 }

@@ -42,9 +42,9 @@ static size_t row_of_site(struct collector *collector, const struct site *site)
     return row;
 }
 
-static void collect_part(struct collector *collector, const struct loan *loan)
+static void collect_part(struct collector *collector, const struct opened_part *opened)
 {
-    const struct part *part = loan->part;
+    const struct part *part = opened->part;
     struct summary *summary = collector->summary;
     const size_t model = summary_model(summary, part->facts[FACT_ARCH], part->facts[FACT_PROCESSOR],
                                        part->facts[FACT_CONSTANTS]);
@@ -62,7 +62,7 @@ static void collect_part(struct collector *collector, const struct loan *loan)
     memset(rows, 0xff, part->site_count * sizeof *rows);
     for (const struct sample *sample = part->samples; sample < part->samples + part->sample_count;
          sample++) {
-        if (!loan->included[sample->process])
+        if (!opened->included[sample->process])
             continue;
         collector->totals[columns[sample->event]].estimate += (double)sample->events;
         if (regions[sample->region] == NO_INDEX || !collector->wanted[regions[sample->region]])
@@ -76,7 +76,7 @@ static void collect_part(struct collector *collector, const struct loan *loan)
     for (const struct sample_total *total = part->sample_totals;
          total < part->sample_totals + part->sample_total_count; total++) {
         struct event_total *sum = &collector->totals[columns[total->event]];
-        if (loan->included[total->process])
+        if (opened->included[total->process])
             *sum = (struct event_total){sum->exact + (double)total->exact_count,
                                         sum->lost + (double)total->lost,
                                         sum->throttles + (double)total->throttles, sum->estimate};
@@ -145,13 +145,13 @@ struct study *sampled_study_by(const struct study *regions, enum region_kind kin
                                   NULL,
                                   0};
     for (size_t share = 0; regions->summary->has_samples &&
-                           share < regions->inputs->launches[regions->launch].share_count;
+                           share < regions->inputs->launches[regions->launch].part_count;
          share++) {
-        struct loan loan;
-        if (inputs_borrow(regions->inputs, regions->launch, share, &loan) &&
-            loan.part->sampled_count)
-            collect_part(&collector, &loan);
-        loan_return(&loan);
+        struct opened_part opened;
+        if (inputs_open_part(regions->inputs, regions->launch, share, &opened) &&
+            opened.part->sampled_count)
+            collect_part(&collector, &opened);
+        opened_part_close(&opened);
     }
     check_totals(&collector);
     free(collector.totals);

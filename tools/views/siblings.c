@@ -54,7 +54,7 @@ static bool holds_an_input(const struct inputs *inputs, const char *folder)
 char *command_merging_siblings(const struct study *study)
 {
     const struct inputs *inputs = study->inputs;
-    char *around = folder_around(inputs->files[inputs->launches[study->launch].shares->file].path);
+    char *around = folder_around(inputs->files[inputs->launches[study->launch].parts->file].path);
     struct strings folders = {0}, ids = {0}, words = {0};
     strings_add(&ids, study->summary->facts[FACT_LAUNCH]);
     list_default_folders(around, &folders, &ids);
