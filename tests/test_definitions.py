@@ -218,7 +218,7 @@ def test_a_slip_gets_a_suggestion(words, hint):
 def test_the_reference_is_whole_and_its_examples_load():
     page = (SOURCE / "docs" / "definitions.md").read_text()
     for source, pattern in (
-        ("support/measures.c", r'= \{"(\w+)"'),
+        ("metrics/measures.c", r'= \{"(\w+)"'),
         ("metrics/expr.c", r'\{"(\w+)", OP_'),
     ):
         for name in re.findall(pattern, (SOURCE / "libinst" / source).read_text()):

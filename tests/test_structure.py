@@ -12,21 +12,21 @@ USES = {
     "libinst/include": [],
     "libinst/support": [],
     "libinst/format": ["libinst/support"],
-    "libinst/metrics": ["libinst/support"],
+    "libinst/metrics": ["libinst/format"],
     "libinst/counters": ["libinst/support"],
     "libinst/planning": ["libinst/metrics", "libinst/counters"],
     "libinst/runtime": ["libinst/include", "libinst/format", "libinst/planning"],
     "wrappers": ["libinst/runtime"],
     "tools/support": ["libinst/support"],
-    "tools/store": ["libinst/format"],
-    "tools/definitions": ["tools/support", "libinst/metrics"],
-    "tools/query": ["tools/store", "tools/definitions", "libinst/counters"],
+    "tools/store": ["tools/support", "libinst/metrics"],
+    "tools/definitions": ["tools/store"],
+    "tools/query": ["tools/definitions", "libinst/counters"],
     "tools/views": ["tools/query"],
     "tools": ["tools/views", "libinst/planning"],
 }
 
 # The folders in which files still call each other in a circle.
-EXPECTED_CYCLES = ("libinst/runtime", "wrappers", "tools/store")
+EXPECTED_CYCLES = ("libinst/runtime",)
 
 # Stand-ins that define the library's names, and are never linked with it.
 STAND_INS = {"wrappers/compiler/link_stub.c"}

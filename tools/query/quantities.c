@@ -27,15 +27,20 @@ bool quantity_is(const struct quantity *quantity, enum measure measure)
 }
 
 /* Calls and times have a table of their own in text, so only the others are tagged for the grid. */
-static void add_measures(struct quantities *quantities)
+static void add_measures(struct quantities *quantities, const struct summary *summary)
 {
-    static const enum measure listed[] = {MEASURE_CALLS,     MEASURE_TIME,  MEASURE_THREAD_TIME,
-                                          MEASURE_WAIT_TIME, MEASURE_BYTES, MEASURE_OVERHEAD_TIME};
-    for (size_t i = 0; i < COUNT_OF(listed); i++) {
-        struct quantity *quantity = APPEND(quantities->items, quantities->count);
-        *quantity = quantity_of_measure(listed[i]);
-        quantity->tags = is_one_of(quantity->unit, "calls s") ? 0 : TAG_GRID;
-    }
+    static const enum measure first[] = {MEASURE_CALLS, MEASURE_TIME, MEASURE_THREAD_TIME,
+                                         MEASURE_WAIT_TIME};
+    for (size_t i = 0; i < COUNT_OF(first); i++)
+        *APPEND(quantities->items, quantities->count) = quantity_of_measure(first[i]);
+    for (size_t i = 0; i < summary->declared_count; i++)
+        if (summary->declared[i].listed)
+            *APPEND(quantities->items, quantities->count) =
+                (struct quantity){.name = summary->declared[i].name,
+                                  .unit = summary->declared[i].unit,
+                                  .measure = MEASURE_DECLARED,
+                                  .tags = TAG_GRID};
+    *APPEND(quantities->items, quantities->count) = quantity_of_measure(MEASURE_OVERHEAD_TIME);
 }
 
 static void add_event(struct quantities *quantities, const struct event_binding *event,
@@ -66,7 +71,7 @@ struct quantities quantities_list(const struct query_table *table, struct values
                                   const struct view *outline)
 {
     struct quantities quantities = {0};
-    add_measures(&quantities);
+    add_measures(&quantities, results_summary(table->results));
     for (size_t i = 0; i < requested_events->count; i++)
         add_event(&quantities, values_bind_event(values, requested_events->items[i]), true);
     for (size_t i = 0; i < table->column_count; i++)

@@ -10,7 +10,7 @@ struct quantity {
     const char *name, *unit;
     const struct event_binding *event;
     const struct metric *metric;
-    enum measure measure;
+    enum measure measure; /* MEASURE_DECLARED goes by `name` */
     uint32_t tags;
     bool was_requested;
 };

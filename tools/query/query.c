@@ -85,8 +85,7 @@ struct query *query_open(struct results *results, const struct query_request *re
     if (query->table) {
         make_rows(query);
         query->definitions =
-            definitions_from_files(results_summary(results)->facts[FACT_DEFINITIONS],
-                                   &request->definition_files, NULL, error);
+            definitions_for_run(results_summary(results), &request->definition_files, error);
     }
     if (query->definitions) {
         query->values = values_create(query->table, &query->rows[0], query->definitions,
@@ -201,7 +200,9 @@ struct value query_value(struct query *query, const struct query_row *row,
 {
     return quantity->metric  ? values_metric(query->values, row, quantity->metric)
            : quantity->event ? values_event(query->values, row, quantity->event)
-                             : values_measure(query->values, row, quantity->measure);
+           : quantity->measure == MEASURE_DECLARED
+               ? values_declared(query->values, row, quantity->name)
+               : values_measure(query->values, row, quantity->measure);
 }
 
 struct value query_metric(struct query *query, const struct query_row *row,

@@ -47,6 +47,13 @@ static double measure_of(const void *sums, enum measure measure)
     return ((const struct tally *)sums)->measures[measure];
 }
 
+static double declared_of(const void *sums, size_t measure, bool *is_whole)
+{
+    const double number = tally_declared(sums, measure);
+    *is_whole = !isnan(number) && tally_declared_is_whole(sums, measure);
+    return number;
+}
+
 static const struct marks *marks_of(const void *sums)
 {
     return &((const struct tally *)sums)->marks;
@@ -157,6 +164,7 @@ const struct table_type table_of_regions = {
     .has_model = has_model,
     .count = count_of,
     .measure = measure_of,
+    .declared = declared_of,
     .marks = marks_of,
     .scan = scan,
     .self = self_of,

@@ -199,7 +199,7 @@ static void remark_on_outliers(const struct summary *summary, struct strings *re
 
 static double cpu_time(const struct results *results)
 {
-    return results_total(results, MEASURE_CPU_TIME);
+    return summary_total(results_summary(results), "cpu_time");
 }
 
 static void add_table_notes(const struct query *query, struct strings *remarks)
@@ -211,10 +211,7 @@ static void add_table_notes(const struct query *query, struct strings *remarks)
 
 static void remark_on_unwatched(const struct results *results, struct strings *remarks)
 {
-    const struct summary *summary = results_summary(results);
-    double unwatched = 0;
-    for (size_t i = 0; i < summary->member_count; i++)
-        unwatched += fmax(0, summary->members[i].record.unwatched_time);
+    const double unwatched = summary_total(results_summary(results), "unwatched_time");
     if (unwatched > 0.05 && unwatched > 0.1 * cpu_time(results))
         add_remark(remarks,
                    must_format(

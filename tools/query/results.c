@@ -68,19 +68,19 @@ double results_total(const struct results *results, enum measure measure)
 void results_visit_parts(struct results *results, part_visitor visit, void *context)
 {
     struct summary *summary = results->summary;
-    for (size_t share = 0; share < results_launch(results)->share_count; share++) {
-        struct loan loan;
-        if (inputs_borrow_within(results->inputs, results->launch, share, summary, &loan)) {
-            char *const *facts = loan.part->facts;
-            size_t *regions = regions_map(&summary->regions, &loan.part->regions, false);
+    for (size_t position = 0; position < results_launch(results)->part_count; position++) {
+        struct opened_part opened;
+        if (inputs_open_part_within(results->inputs, results->launch, position, summary, &opened)) {
+            char *const *facts = opened.part->facts;
+            size_t *regions = regions_map(&summary->regions, &opened.part->regions, false);
             const size_t model = summary_model(summary, facts[FACT_ARCH], facts[FACT_PROCESSOR],
                                                facts[FACT_CONSTANTS]);
-            visit(context, &(struct launch_part){loan.part, loan.included, regions, model});
+            visit(context, &(struct launch_part){opened.part, opened.included, regions, model});
             free(regions);
         } else {
             results->is_partial = true;
         }
-        loan_return(&loan);
+        opened_part_close(&opened);
     }
 }
 
@@ -88,12 +88,13 @@ void results_visit_ranks(struct results *results, const char *node, rank_visitor
                          void *context)
 {
     const struct launch_entry *launch = results_launch(results);
-    for (size_t share = 0; share < launch->share_count; share++) {
-        if (node && strcmp(launch->shares[share].node, node) != 0)
+    for (size_t position = 0; position < launch->part_count; position++) {
+        if (node && strcmp(launch->parts[position].node, node) != 0)
             continue;
-        struct loan loan;
-        if (inputs_borrow_within(results->inputs, results->launch, share, results->summary, &loan))
-            walk_part(results->summary, loan.part, loan.included, visit, context);
-        loan_return(&loan);
+        struct opened_part opened;
+        if (inputs_open_part_within(results->inputs, results->launch, position, results->summary,
+                                    &opened))
+            walk_part(results->summary, opened.part, opened.included, visit, context);
+        opened_part_close(&opened);
     }
 }

@@ -54,7 +54,7 @@ static bool holds_an_input(const struct inputs *inputs, const char *folder)
 char *command_merging_siblings(const struct results *results)
 {
     const struct inputs *inputs = results_inputs(results);
-    char *around = folder_around(inputs->files[results_launch(results)->shares->file].path);
+    char *around = folder_around(inputs->files[results_launch(results)->parts->file].path);
     struct strings folders = {0}, ids = {0}, words = {0};
     strings_add(&ids, results_summary(results)->facts[FACT_LAUNCH]);
     list_default_folders(around, &folders, &ids);

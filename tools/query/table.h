@@ -67,6 +67,9 @@ struct table_type {
                           size_t column);
     /* Optional. NaN where it is unknown. */
     double (*measure)(const void *sums, enum measure measure);
+    /* Optional: one of the summary's declared measures, or NaN, and whether every thread gave it.
+     */
+    double (*declared)(const void *sums, size_t measure, bool *is_whole);
     /* Optional: the number of samples behind a count. */
     double (*samples)(const void *sums, size_t column);
     /* Optional. */

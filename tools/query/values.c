@@ -103,9 +103,10 @@ struct value values_event(const struct values *values, const struct query_row *r
 
 static const char *measure_absence(enum measure measure)
 {
-    return measure >= MEASURE_CPU_TIME ? "it is only known for a whole rank that ended in order"
-           : measure == MEASURE_BYTES  ? "only MPI calls move bytes"
-                                       : "these counts came without calls or times";
+    return measure >= MEASURE_THREADS_PER_CPU
+               ? "it is only known for a whole rank that ended in order"
+
+               : "these counts came without calls or times";
 }
 
 struct value values_measure(const struct values *values, const struct query_row *row,
@@ -121,6 +122,28 @@ struct value values_measure(const struct values *values, const struct query_row 
     if (measure == MEASURE_OVERHEAD_TIME) {
         value.quality = QUALITY_ESTIMATED;
         value_note(&value, NOTE_REMARK, "from the cost of a read and a clock reading at start-up");
+    }
+    return with_ending(values, row, value);
+}
+
+struct value values_declared(const struct values *values, const struct query_row *row,
+                             const char *name)
+{
+    const struct table_type *type = values->table->type;
+    const struct summary *summary = results_summary(values->table->results);
+    const size_t measure = summary_find_measure(summary, name);
+    if (measure == NO_INDEX)
+        return value_unavailable(NOTE_NOT_COLLECTED, "this run did not record it");
+    const char *absence = summary->declared[measure].absence;
+    bool is_whole = false;
+    const double number = type->declared ? type->declared(row->sums, measure, &is_whole) : NAN;
+    if (isnan(number))
+        return value_unavailable(NOTE_NOT_COLLECTED,
+                                 absence[0] ? absence : "it was not recorded for this row");
+    struct value value = value_exact(number);
+    if (!is_whole) {
+        value.quality = QUALITY_PARTIAL;
+        value_note(&value, NOTE_DOUBT, "some of the row's ranks or threads did not record it");
     }
     return with_ending(values, row, value);
 }
@@ -143,6 +166,11 @@ static struct value source_event(void *context, const void *row, size_t model, s
 static struct value source_measure(void *context, const void *row, enum measure measure)
 {
     return values_measure(context, row, measure);
+}
+
+static struct value source_declared(void *context, const void *row, const char *name)
+{
+    return values_declared(context, row, name);
 }
 
 static const char *source_kind(void *context, const void *row)
@@ -175,7 +203,8 @@ struct values *values_create(const struct query_table *table, const struct query
         .table = table,
         .definitions = definitions,
         .defined = must_alloc(definitions->events.count, sizeof(struct event_binding *)),
-        .source = {values, source_has_model, source_event, source_measure, source_kind}};
+        .source = {values, source_has_model, source_event, source_measure, source_kind,
+                   source_declared}};
     set_models(values, constants);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct count_column *column = &table->columns[i];

@@ -32,6 +32,8 @@ double values_constant(const struct values *values, const char *name);
 /* A value's note lasts as long as `values`. */
 struct value values_measure(const struct values *values, const struct query_row *row,
                             enum measure measure);
+struct value values_declared(const struct values *values, const struct query_row *row,
+                             const char *name);
 struct value values_event(const struct values *values, const struct query_row *row,
                           const struct event_binding *event);
 struct value values_metric(struct values *values, const struct query_row *row,

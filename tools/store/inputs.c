@@ -1,7 +1,10 @@
-/* Finding the files, and reading parts from them. */
+/* Finds the files, has them indexed, and sums a launch's parts. */
 #include "tools/store/inputs.h"
 
 #include "format/reader.h"
+#include "tools/store/index.h"
+#include "tools/store/join.h"
+#include "tools/store/walk.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,20 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Journals are read once while they fit in about 60 MB, so a running job holds still. */
-enum { MOST_KEPT_ROWS = 300000, DEEPEST_FOLDER = 4, MOST_TRIES = 5 };
+enum { DEEPEST_FOLDER = 4, MOST_TRIES = 5 };
 
 struct search {
     struct inputs *inputs;
     struct dict seen;
     bool has_lost_one;
 };
-
-static void add_problem(struct inputs *inputs, char *text)
-{
-    strings_add_once(&inputs->problems, text);
-    free(text);
-}
 
 static bool is_new_file(struct search *search, const struct stat *status)
 {
@@ -41,7 +37,7 @@ static void add_folder(struct search *search, const char *path, size_t depth)
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, NULL, versionsort);
     if (count < 0)
-        add_problem(search->inputs, must_format("%s: %s", path, strerror(errno)));
+        inputs_add_problem(search->inputs, must_format("%s: %s", path, strerror(errno)));
     for (int i = 0; i < count; i++) {
         char *child =
             must_format("%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
@@ -61,7 +57,7 @@ static void add_path(struct search *search, const char *path, size_t depth)
     if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
         search->has_lost_one |= errno == ENOENT && ends_with(path, JOURNAL_SUFFIX);
         if (depth == 0 || is_named_like_ours)
-            add_problem(inputs, must_format("%s: %s", path, strerror(errno)));
+            inputs_add_problem(inputs, must_format("%s: %s", path, strerror(errno)));
     } else if (S_ISDIR(status.st_mode)) {
         if (depth < DEEPEST_FOLDER && is_new_file(search, &status))
             add_folder(search, path, depth);
@@ -73,8 +69,8 @@ static void add_path(struct search *search, const char *path, size_t depth)
             *APPEND(inputs->files, inputs->file_count) =
                 (struct input_file){must_strdup(path), is_journal, {0}};
         else
-            add_problem(inputs,
-                        must_format("%s is %s", path,
+            inputs_add_problem(
+                inputs, must_format("%s is %s", path,
                                     status.st_size ? "damaged, or not a result of inst" : "empty"));
     }
 }
@@ -137,13 +133,13 @@ void inputs_close(struct inputs *inputs)
     }
     for (size_t i = 0; i < inputs->launch_count; i++) {
         struct launch_entry *launch = &inputs->launches[i];
-        for (size_t k = 0; k < launch->share_count; k++) {
-            free(launch->shares[k].processes);
+        for (size_t k = 0; k < launch->part_count; k++) {
+            free(launch->parts[k].processes);
 
-            free(launch->shares[k].node);
+            free(launch->parts[k].node);
         }
         summary_destroy(launch->ready);
-        free(launch->shares);
+        free(launch->parts);
         free(launch->id);
         free(launch->program);
     }
@@ -155,89 +151,38 @@ void inputs_close(struct inputs *inputs)
     free(inputs);
 }
 
+bool inputs_join(struct inputs *inputs, struct error *error)
+{
+    const struct launch_entry *first = &inputs->launches[0];
+    for (size_t i = 1; i < inputs->launch_count; i++) {
+        const struct launch_entry *other = &inputs->launches[i];
+        if (strcmp(other->program, first->program) != 0 || other->rank_count != first->rank_count)
+            return fail(error,
+                        "--join needs passes over the same work, but launch %s ran %s on %zu ranks "
+                        "and %s ran %s on %zu",
+                        first->id, first->program, first->rank_count, other->id, other->program,
+                        other->rank_count);
+    }
+    inputs->joined = inputs->launch_count > 1;
+    return true;
+}
+
 size_t inputs_launch_count(const struct inputs *inputs)
 {
     return inputs->joined ? 1 : inputs->launch_count;
 }
 
-static void record_loss(struct inputs *inputs, const char *path, const struct parts *parts)
+bool inputs_open_part(struct inputs *inputs, size_t launch, size_t position,
+                      struct opened_part *opened)
 {
-    if (parts->loss)
-        add_problem(inputs, must_format("%s: %s", path, parts->loss));
-}
-
-void inputs_keep_or_drop(struct inputs *inputs, struct input_file *file)
-{
-    record_loss(inputs, file->path, &file->recovered);
-    for (size_t i = 0; i < file->recovered.count; i++)
-        inputs->kept_rows += file->recovered.items[i]->row_count;
-    if (inputs->kept_rows > MOST_KEPT_ROWS)
-        parts_clear(&file->recovered);
-}
-
-struct store *inputs_store(struct inputs *inputs, const struct share *share)
-{
-    struct error error;
-    if (inputs->files[share->file].is_journal)
-        return NULL;
-    if (!inputs->open_store || inputs->open_file != share->file) {
-        store_close(inputs->open_store);
-        inputs->open_file = share->file;
-        inputs->open_store = store_open(inputs->files[share->file].path, &error);
-        if (!inputs->open_store)
-            strings_add_once(&inputs->problems, error.text);
-    }
-    return inputs->open_store;
-}
-
-static struct part *read_again(struct inputs *inputs, const struct share *share,
-                               struct error *error)
-{
-    const struct input_file *file = &inputs->files[share->file];
-    fail(error, "%s changed while it was being read; try again", file->path);
-    if (!file->is_journal)
-        return inputs_store(inputs, share)
-                   ? store_read_part(inputs->open_store, share->part, true, error)
-                   : NULL;
-    struct parts parts;
-    struct part *part = NULL;
-    if (parts_recover(&parts, file->path, inputs->symbols, error) && share->part < parts.count) {
-        part = parts.items[share->part];
-        parts.items[share->part] = NULL;
-    }
-    record_loss(inputs, file->path, &parts);
-    parts_clear(&parts);
-    return part;
-}
-
-bool inputs_read_part(struct inputs *inputs, const struct share *share, struct loan *loan)
-{
-    const struct parts *kept = &inputs->files[share->file].recovered;
-    struct error error;
-    *loan = (struct loan){0};
-    loan->part =
-        kept->count ? kept->items[share->part] : (loan->owned = read_again(inputs, share, &error));
-    if (!loan->part) {
-        strings_add_once(&inputs->problems, error.text);
-        return false;
-    }
-    loan->included = must_alloc(loan->part->process_count, sizeof *loan->included);
-    for (size_t i = 0; i < loan->part->process_count; i++)
-        for (size_t k = 0; k < share->process_count && !loan->included[i]; k++)
-            loan->included[i] = share->processes[k].id == loan->part->processes[i].record.process;
-    return true;
-}
-
-bool inputs_borrow(struct inputs *inputs, size_t launch, size_t share, struct loan *loan)
-{
-    if (!inputs_read_part(inputs, &inputs->launches[launch].shares[share], loan))
+    if (!inputs_read_part(inputs, &inputs->launches[launch].parts[position], opened))
         return false;
     if (inputs->joined) {
-        struct part *joined = inputs_joined_part(inputs, loan);
+        struct part *joined = inputs_joined_part(inputs, opened);
         bool *included = must_alloc(joined->process_count, sizeof *included);
         memset(included, true, joined->process_count);
-        loan_return(loan);
-        *loan = (struct loan){joined, joined, included};
+        opened_part_close(opened);
+        *opened = (struct opened_part){joined, joined, included};
     }
     return true;
 }
@@ -254,47 +199,41 @@ static bool has_column(const struct summary *summary, const struct part *part, c
     return false;
 }
 
-bool inputs_borrow_within(struct inputs *inputs, size_t launch, size_t share,
-                          const struct summary *summary, struct loan *loan)
+bool inputs_open_part_within(struct inputs *inputs, size_t launch, size_t position,
+                             const struct summary *summary, struct opened_part *opened)
 {
-    if (!inputs_borrow(inputs, launch, share, loan))
+    if (!inputs_open_part(inputs, launch, position, opened))
         return false;
     /* Each model has a nameless column, so this finds the model of a part without events. */
-    bool ok = has_column(summary, loan->part, "");
-    for (size_t i = 0; ok && i < loan->part->event_count; i++)
-        ok = has_column(summary, loan->part, loan->part->events[i].name);
+    bool ok = has_column(summary, opened->part, "");
+    for (size_t i = 0; ok && i < opened->part->event_count; i++)
+        ok = has_column(summary, opened->part, opened->part->events[i].name);
     if (!ok)
-        add_problem(inputs,
-                    must_format("%s is damaged, or changed while it was being read",
-                                inputs->files[inputs->launches[launch].shares[share].file].path));
+        inputs_add_problem(
+            inputs, must_format("%s is damaged, or changed while it was being read",
+                                inputs->files[inputs->launches[launch].parts[position].file].path));
     return ok;
 }
 
-void loan_return(struct loan *loan)
+struct summary *inputs_part_summary(struct inputs *inputs, size_t launch, size_t position)
 {
-    part_destroy(loan->owned);
-    free(loan->included);
-    *loan = (struct loan){0};
-}
-
-struct summary *inputs_share_summary(struct inputs *inputs, size_t launch, size_t share)
-{
-    struct loan loan;
-    if (!inputs_borrow(inputs, launch, share, &loan))
+    struct opened_part opened;
+    if (!inputs_open_part(inputs, launch, position, &opened))
         return NULL;
-    struct summary *summary = summary_of_part(loan.part, loan.included);
-    loan_return(&loan);
+    struct summary *summary = summary_of_part(opened.part, opened.included);
+    opened_part_close(&opened);
     return summary;
 }
 
-struct summary *share_summary_alone(struct input_file *file, const struct share *share,
-                                    struct symbols *symbols)
+struct summary *part_summary_alone(struct input_file *file, const struct part_ref *ref,
+                                   struct symbols *symbols)
 {
     struct inputs inputs = {.files = file, .file_count = 1, .symbols = symbols};
-    struct loan loan;
-    struct summary *summary =
-        inputs_read_part(&inputs, share, &loan) ? summary_of_part(loan.part, loan.included) : NULL;
-    loan_return(&loan);
+    struct opened_part opened;
+    struct summary *summary = inputs_read_part(&inputs, ref, &opened)
+                                  ? summary_of_part(opened.part, opened.included)
+                                  : NULL;
+    opened_part_close(&opened);
     store_close(inputs.open_store);
     strings_clear(&inputs.problems);
     return summary;
@@ -313,7 +252,7 @@ static struct summary *stored_summary(struct inputs *inputs, size_t launch)
 {
     const struct launch_entry *entry = &inputs->launches[launch];
     struct store *store =
-        inputs->file_count == 1 && !inputs->joined ? inputs_store(inputs, entry->shares) : NULL;
+        inputs->file_count == 1 && !inputs->joined ? inputs_store(inputs, entry->parts) : NULL;
     struct summary *summary = store ? store_read_summary(store, launch) : NULL;
     if (summary && strcmp(summary->facts[FACT_LAUNCH], entry->id) == 0 &&
         summary->member_count == entry->rank_count)
@@ -329,8 +268,8 @@ struct summary *inputs_summary(struct inputs *inputs, size_t launch)
     if (summary || (summary = stored_summary(inputs, launch)))
         return summary;
     summary = summary_create();
-    for (size_t share = 0; share < inputs->launches[launch].share_count; share++) {
-        struct summary *more = inputs_share_summary(inputs, launch, share);
+    for (size_t position = 0; position < inputs->launches[launch].part_count; position++) {
+        struct summary *more = inputs_part_summary(inputs, launch, position);
         if (more)
             summary_add(summary, more);
         summary_destroy(more);

@@ -1,6 +1,4 @@
-/* Treats launches as passes over the same work. Calls and times are the first pass's, and each
- * event comes from the pass that covered it best. Nothing is added up. */
-#include "tools/store/inputs.h"
+#include "tools/store/join.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,33 +8,17 @@
     "the joined passes differ in their regions or calls, so ratios that span them are rough"
 #define SAMPLES_NOTE "samples are not joined; keep the passes, and report on each for its own"
 
-bool inputs_join(struct inputs *inputs, struct error *error)
-{
-    const struct launch_entry *first = &inputs->launches[0];
-    for (size_t i = 1; i < inputs->launch_count; i++) {
-        const struct launch_entry *other = &inputs->launches[i];
-        if (strcmp(other->program, first->program) != 0 || other->rank_count != first->rank_count)
-            return fail(error,
-                        "--join needs passes over the same work, but launch %s ran %s on %zu ranks "
-                        "and %s ran %s on %zu",
-                        first->id, first->program, first->rank_count, other->id, other->program,
-                        other->rank_count);
-    }
-    inputs->joined = inputs->launch_count > 1;
-    return true;
-}
-
 /* A part of one pass, with where its regions and events go in the joined part. */
 struct pass {
-    struct loan loan;
+    struct opened_part opened;
     size_t *regions, *events;
 };
 
-static bool has_rank_of(const struct share *share, const struct loan *base)
+static bool has_rank_of(const struct part_ref *ref, const struct opened_part *base)
 {
     for (size_t i = 0; i < base->part->process_count; i++)
-        for (size_t k = 0; base->included[i] && k < share->process_count; k++)
-            if (share->processes[k].rank == base->part->processes[i].record.rank)
+        for (size_t k = 0; base->included[i] && k < ref->process_count; k++)
+            if (ref->processes[k].rank == base->part->processes[i].record.rank)
                 return true;
     return false;
 }
@@ -73,7 +55,7 @@ static size_t event_position(struct part *joined, const struct event *event)
 
 static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
 {
-    const struct part *part = pass->loan.part;
+    const struct part *part = pass->opened.part;
     for (enum fact fact = FACT_ANALYSES; fact <= FACT_EVENTS; fact++)
         join_list(joined, part, fact);
     if (!strstr(joined->facts[FACT_DEFINITIONS], part->facts[FACT_DEFINITIONS])) {
@@ -86,30 +68,26 @@ static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
     pass->events = must_alloc(part->event_count, sizeof *pass->events);
     for (size_t e = 0; e < part->event_count; e++)
         pass->events[e] = event_position(joined, &part->events[e]);
-}
-
-static int by_thread_and_region(const void *left, const void *right)
-{
-    const struct row *a = left, *b = right;
-    return a->thread != b->thread ? ORDER_BY(a->thread, b->thread) : ORDER_BY(a->region, b->region);
+    for (size_t i = 0; i < part->table_count; i++)
+        if (!part_find_table(joined, part->tables[i].name))
+            part_table_declare_like(APPEND(joined->tables, joined->table_count), &part->tables[i]);
 }
 
 /* Returns whether the pass did the same as the first. */
 static bool take_counts(struct part *joined, const struct pass *pass, const struct process *from)
 {
     const struct process *into = &joined->processes[joined->process_count - 1];
-    const struct part *part = pass->loan.part;
+    const struct part *part = pass->opened.part;
     bool same = from->row_count == into->row_count;
     for (size_t r = from->first_row; into->row_count && r < from->first_row + from->row_count;
          r++) {
-        const struct row key = {.thread = part->rows[r].thread,
-                                .region = (uint32_t)pass->regions[part->rows[r].region]};
-        const struct row *row = bsearch(&key, joined->rows + into->first_row, into->row_count,
-                                        sizeof key, by_thread_and_region);
+        const size_t found = part_find_row(joined, into, part->rows[r].thread,
+                                           (uint32_t)pass->regions[part->rows[r].region]);
+        const struct row *row = found == NO_INDEX ? NULL : &joined->rows[found];
         same &= row && (row->calls == part->rows[r].calls ||
                         joined->regions.items[row->region].kind == KIND_MPI);
         for (size_t e = 0; row && e < part->event_count; e++) {
-            const size_t at = (size_t)(row - joined->rows) * joined->event_count + pass->events[e],
+            const size_t at = found * joined->event_count + pass->events[e],
                          own = r * part->event_count + e;
             if (isnan(part->counts[own]) ||
                 (!isnan(joined->counts[at]) && joined->coverage[at] >= part->coverage[own]))
@@ -122,6 +100,59 @@ static bool take_counts(struct part *joined, const struct pass *pass, const stru
     return same;
 }
 
+/* Gives the last process a table's rows from this pass. False if it lacks the rank or the table. */
+static bool take_table(const struct part *joined, struct part_table *into, const struct pass *pass)
+{
+    const struct part *part = pass->opened.part;
+    const struct part_table *from = part_find_table(part, into->name);
+    const int32_t rank = joined->processes[joined->process_count - 1].record.rank;
+    size_t process = 0;
+    while (process < part->process_count &&
+           (!pass->opened.included[process] || part->processes[process].record.rank != rank))
+        process++;
+    if (process == part->process_count || !from || !part_tables_are_alike(into, from))
+        return false;
+    const size_t key = part_table_key_of(from, DIMENSION_REGION),
+                 end = part_table_first_row(from, process + 1);
+    for (size_t row = part_table_first_row(from, process); row < end; row++) {
+        uint32_t keys[MOST_KEYS];
+        memcpy(keys, part_table_keys(from, row), part_table_key_count(from) * sizeof *keys);
+        keys[0] = (uint32_t)joined->process_count - 1;
+        const size_t region = key == NO_INDEX ? 0 : pass->regions[keys[key]];
+        if (key != NO_INDEX)
+            keys[key] = (uint32_t)region;
+        if (region != NO_INDEX)
+            part_table_add_row(into, keys, part_table_values(from, row));
+    }
+    return true;
+}
+
+/* Without rows, the last process would seem to have had nothing to add to its regions. */
+static void mark_unknown(const struct part *joined, struct part_table *table)
+{
+    const uint32_t position = (uint32_t)joined->process_count - 1;
+    const struct process *process = &joined->processes[position];
+    const size_t key = part_table_key_of(table, DIMENSION_REGION);
+    for (size_t i = 0; key != NO_INDEX && part_table_has_measures(table) && i < process->row_count;
+         i++) {
+        const struct row *row = &joined->rows[process->first_row + i];
+        uint32_t keys[] = {position, row->thread, 0};
+        keys[key] = row->region;
+        part_table_add_row(table, keys, NULL);
+    }
+}
+
+static void join_tables(const struct part *joined, const struct pass *passes, size_t pass_count)
+{
+    for (size_t i = 0; i < joined->table_count; i++) {
+        size_t pass = 0;
+        while (pass < pass_count && !take_table(joined, &joined->tables[i], &passes[pass]))
+            pass++;
+        if (pass == pass_count)
+            mark_unknown(joined, &joined->tables[i]);
+    }
+}
+
 static void join_process(struct part *joined, const struct pass *passes, size_t pass_count,
                          const struct process *first)
 {
@@ -130,18 +161,19 @@ static void join_process(struct part *joined, const struct pass *passes, size_t 
     process->record.process = hash_bytes(first->record.process, joined->facts[FACT_LAUNCH],
                                          strlen(joined->facts[FACT_LAUNCH]));
     for (size_t r = 0; r < first->row_count; r++) {
-        const struct row *row = &passes[0].loan.part->rows[first->first_row + r];
+        const struct row *row = &passes[0].opened.part->rows[first->first_row + r];
         const size_t added = part_add_row(joined, row->thread, row->region);
         joined->rows[added] = *row;
     }
+    join_tables(joined, passes, pass_count);
     bool same = true, has_samples = false;
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
-        for (size_t i = 0; i < pass->loan.part->process_count; i++) {
-            const struct process *other = &pass->loan.part->processes[i];
-            if (!pass->loan.included[i] || other->record.rank != first->record.rank)
+        for (size_t i = 0; i < pass->opened.part->process_count; i++) {
+            const struct process *other = &pass->opened.part->processes[i];
+            if (!pass->opened.included[i] || other->record.rank != first->record.rank)
                 continue;
             same &= take_counts(joined, pass, other);
-            has_samples |= pass->loan.part->sampled_count > 0;
+            has_samples |= pass->opened.part->sampled_count > 0;
             if (other->record.ending != ENDING_EXIT) {
                 process->record.ending = other->record.ending;
                 process->record.code = other->record.code;
@@ -160,25 +192,25 @@ static char *joined_id(const struct inputs *inputs)
     return text_take(&id);
 }
 
-struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base)
+struct part *inputs_joined_part(struct inputs *inputs, const struct opened_part *base)
 {
     struct pass *passes = NULL;
     size_t count = 0;
-    APPEND(passes, count)->loan = *base;
+    APPEND(passes, count)->opened = *base;
     for (const struct launch_entry *launch = inputs->launches + 1;
          launch < inputs->launches + inputs->launch_count; launch++) {
-        for (size_t i = 0; i < launch->share_count; i++) {
-            struct loan loan;
-            if (!has_rank_of(&launch->shares[i], base) ||
-                !inputs_read_part(inputs, &launch->shares[i], &loan))
+        for (size_t i = 0; i < launch->part_count; i++) {
+            struct opened_part opened;
+            if (!has_rank_of(&launch->parts[i], base) ||
+                !inputs_read_part(inputs, &launch->parts[i], &opened))
                 continue;
-            if (strcmp(loan.part->facts[FACT_ARCH], base->part->facts[FACT_ARCH]) == 0) {
-                APPEND(passes, count)->loan = loan;
+            if (strcmp(opened.part->facts[FACT_ARCH], base->part->facts[FACT_ARCH]) == 0) {
+                APPEND(passes, count)->opened = opened;
                 continue;
             }
             strings_add_once(&inputs->problems,
                              "a pass that ran on another processor model was left out of the join");
-            loan_return(&loan);
+            opened_part_close(&opened);
         }
     }
     struct part *joined = part_create();
@@ -191,9 +223,11 @@ struct part *inputs_joined_part(struct inputs *inputs, const struct loan *base)
     for (size_t i = 0; i < base->part->process_count; i++)
         if (base->included[i])
             join_process(joined, passes, count, &base->part->processes[i]);
+    for (size_t i = 0; i < joined->table_count; i++)
+        part_table_sort(&joined->tables[i]);
     for (size_t i = 0; i < count; i++) {
         if (i)
-            loan_return(&passes[i].loan);
+            opened_part_close(&passes[i].opened);
         free(passes[i].regions);
         free(passes[i].events);
     }

@@ -13,7 +13,7 @@ struct grid {
         size_t depth;
     } * lines;
     size_t count;
-    bool is_tree; /* a whole call tree, which also shows the measures that are not times */
+    bool is_tree; /* a whole call tree, which also shows the measures that sources declare */
 };
 
 /* Borrows the row, and takes the label over. */

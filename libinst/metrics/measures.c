@@ -1,4 +1,4 @@
-#include "support/measures.h"
+#include "metrics/measures.h"
 
 #include "support/names.h"
 
@@ -10,7 +10,6 @@ const struct measure_info measures[MEASURE_COUNT] = {
     [MEASURE_SELF_THREAD_TIME] = {"self_thread_time", "s", COMBINE_SUM},
     [MEASURE_WAIT_TIME] = {"wait_time", "s", COMBINE_SUM},
     [MEASURE_MPI_TIME] = {"mpi_time", "s", COMBINE_SUM},
-    [MEASURE_BYTES] = {"bytes", "bytes", COMBINE_SUM},
     [MEASURE_OVERHEAD_TIME] = {"overhead_time", "s", COMBINE_SUM},
     [MEASURE_ACTIVE_TIME] = {"active_time", "s", COMBINE_MAX},
     [MEASURE_WORK_TIME] = {"work_time", "s", COMBINE_SUM},
@@ -24,11 +23,6 @@ const struct measure_info measures[MEASURE_COUNT] = {
     [MEASURE_THREADS] = {"threads", "", COMBINE_SUM},
     [MEASURE_RANKS] = {"ranks", "", COMBINE_SUM},
     [MEASURE_NODES] = {"nodes", "", COMBINE_MAX},
-    [MEASURE_CPU_TIME] = {"cpu_time", "s", COMBINE_SUM},
-    [MEASURE_SYSTEM_TIME] = {"system_time", "s", COMBINE_SUM},
-    [MEASURE_QUEUED_TIME] = {"queued_time", "s", COMBINE_SUM},
-    [MEASURE_PAGE_FAULTS] = {"page_faults", "events", COMBINE_SUM},
-    [MEASURE_MIGRATIONS] = {"migrations", "events", COMBINE_SUM},
     [MEASURE_THREADS_PER_CPU] = {"threads_per_cpu", "", COMBINE_MAX},
     [MEASURE_SLOW_NODE_TIME] = {"slow_node_time", "s", COMBINE_MAX},
 };
