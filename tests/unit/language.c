@@ -158,7 +158,8 @@ static double error_of(const char *formula, double event_error)
 {
     struct error error;
     struct definitions *definitions = load(formula, &error);
-    CU_ASSERT_FATAL(definitions != NULL);
+    if (!definitions)
+        return INFINITY;
     const struct strings constants = {0};
     const struct model model = {ANY_ARCH, &constants};
     const struct row_source source = {

@@ -152,7 +152,9 @@ void groups_visit(struct query *query, bool with_spreads, group_visitor visit, v
         grouper.sums = sums_create(table, keys);
         grouper.rows = must_alloc(keys, sizeof *grouper.rows);
     }
-    if (with_spreads && table->type->scan && grouper.group_by != GROUP_BY_THREAD)
+    const bool has_members = grouper.group_by == GROUP_BY_JOB ? table->type->scan != NULL
+                                                              : grouper.group_by != GROUP_BY_THREAD;
+    if (with_spreads && has_members)
         grouper.spreads = must_alloc(grouper.spread_count, sizeof *grouper.spreads);
     visit_all(&grouper);
     sums_destroy(table, grouper.sums, keys);

@@ -79,16 +79,16 @@ static bool choose_quantities(struct query *query, struct error *error)
 struct query *query_open(struct results *results, const struct query_request *request,
                          struct error *error)
 {
+    struct query_table *table = query_table_open(results, request, error);
+    if (!table)
+        return NULL;
     struct query *query = must_alloc(1, sizeof *query);
-    query->request = *request;
-    query->table = query_table_open(results, request, error);
-    if (query->table) {
-        make_rows(query);
-        query->definitions =
-            definitions_for_run(results_summary(results), &request->definition_files, error);
-    }
+    *query = (struct query){.request = *request, .table = table};
+    make_rows(query);
+    query->definitions =
+        definitions_for_run(results_summary(results), &request->definition_files, error);
     if (query->definitions) {
-        query->values = values_create(query->table, &query->rows[0], query->definitions,
+        query->values = values_create(table, &query->rows[0], query->definitions,
                                       &request->quantities.constants);
         if (choose_quantities(query, error))
             return query;
@@ -105,10 +105,8 @@ void query_close(struct query *query)
     view_clear(&query->outline);
     values_destroy(query->values);
     definitions_destroy(query->definitions);
-    if (query->table) {
-        sums_destroy(query->table, query->self_sums, 1);
-        keys_free_children(query->children, query->table->keys->count);
-    }
+    sums_destroy(query->table, query->self_sums, 1);
+    keys_free_children(query->children, query->table->keys->count);
     free(query->rows);
     query_table_close(query->table);
     free(query);
