@@ -150,7 +150,7 @@ def test_flips_in_a_file_of_the_first_release_cost_no_other():
 def test_a_flip_in_a_chunk_index_is_named_without_a_checksum(offset):
     content = three_nodes().read_bytes()[:-CHECKSUM_BYTES]
     indexes = [match.start() for match in re.finditer(b"TREE", content)]
-    assert len(indexes) == 7
+    assert len(indexes) == 11
     for path in write_each([flipped(content, at + offset) for at in indexes], ".h5"):
         assert f"{path} is damaged" in by_thread(path, status=1).stderr
 

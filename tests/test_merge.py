@@ -181,9 +181,9 @@ def test_stored_formats_stay_readable(name):
 def test_newer_formats_are_refused_by_name():
     shutil.copyfile(TESTS / "data/format-1.h5", "new.h5")
     with h5py.File("new.h5", "r+") as file:
-        file.attrs["version"] = 3
+        file.attrs["version"] = 4
     journal = (TESTS / "data/format-1.journal").read_bytes()
-    Path("new.journal").write_bytes(journal.replace(b"INSTJRNL\x01", b"INSTJRNL\x03"))
+    Path("new.journal").write_bytes(journal.replace(b"INSTJRNL\x01", b"INSTJRNL\x04"))
     for name in ("new.h5", "new.journal"):
         message = inst("report", name, status=1).stderr
-        assert name in message and "format 3" in message
+        assert name in message and "format 4" in message

@@ -24,7 +24,8 @@ static const char *const ending_names[] = {"unknown",     "exit", "signal", "abo
 static const char *const combination_names[] = {"sum", "max", "min", NULL};
 static const char *const column_scope_names[] = {"thread", "process", "node", NULL};
 
-/* A field of a structure within the row's. */
+/* A field of a structure within the row's. A member's name cannot be put in parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define INNER(owner, inner, field, type)                                                           \
     {                                                                                              \
 #field, offsetof(struct owner, inner.field), FIELD_##type, NULL                            \
@@ -37,6 +38,7 @@ static const char *const column_scope_names[] = {"thread", "process", "node", NU
         INNER(owner, record, threads, I32), INNER(owner, record, cpus, I32),                       \
         INNER(owner, record, node_cpus, I32), INNER(owner, record, cpu_set, I32),                  \
         INNER(owner, record, started, F64), INNER(owner, record, updated, F64)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define USAGE(name, position) NAMED(stored_process, name, usage[position], F64, NULL)
 
 DATASET(event_dataset, "events", event, FIELD(event, name, TEXT), FIELD(event, unit, TEXT),
