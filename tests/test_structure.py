@@ -22,7 +22,7 @@ USES = {
     "tools/definitions": ["tools/store"],
     "tools/query": ["tools/definitions", "libinst/counters"],
     "tools/views": ["tools/query"],
-    "tools": ["tools/views", "libinst/planning"],
+    "tools/commands": ["tools/views", "libinst/planning"],
 }
 
 # The folders in which files still call each other in a circle.

@@ -1,30 +1,34 @@
 noinst_LIBRARIES += tools/libtools.a
 tools_libtools_a_SOURCES = \
-  tools/cli.h tools/commands.c tools/complain.c tools/definitions/calibration.c \
-  tools/definitions/calibration.h tools/definitions/files.c tools/definitions/files.h \
-  tools/definitions/likwid.c tools/definitions/perfmon.c tools/definitions/translate.c \
-  tools/diff/diff.c tools/diff/match.c tools/diff/match.h tools/doctor/bandwidth.c \
-  tools/doctor/bandwidth.h tools/doctor/doctor.c tools/doctor/known_counts.c \
-  tools/doctor/known_counts.h tools/import/counts.h tools/import/import.c tools/import/lines.c \
-  tools/import/numbers.c tools/list.c tools/merge/crew.h tools/merge/dispatch.c \
-  tools/merge/dispatch.h tools/merge/merge.c tools/options.c tools/plan.c tools/query/bins.c \
-  tools/query/bins.h tools/query/code_search.c tools/query/code_search.h tools/query/counts.c \
-  tools/query/counts.h tools/query/findings.c tools/query/findings.h tools/query/groups.c \
-  tools/query/groups.h tools/query/hosts.c tools/query/hosts.h tools/query/keys.c \
-  tools/query/keys.h tools/query/quantities.c tools/query/quantities.h tools/query/query.c \
-  tools/query/query.h tools/query/region_table.c tools/query/region_table.h tools/query/remarks.c \
+  tools/commands/cli.h tools/commands/commands.c tools/commands/complain.c \
+  tools/commands/diff/diff.c tools/commands/diff/match.c tools/commands/diff/match.h \
+  tools/commands/doctor/bandwidth.c tools/commands/doctor/bandwidth.h \
+  tools/commands/doctor/doctor.c tools/commands/doctor/known_counts.c \
+  tools/commands/doctor/known_counts.h tools/commands/import/counts.h \
+  tools/commands/import/import.c tools/commands/import/lines.c tools/commands/import/numbers.c \
+  tools/commands/list.c tools/commands/merge/crew.h tools/commands/merge/dispatch.c \
+  tools/commands/merge/dispatch.h tools/commands/merge/merge.c tools/commands/options.c \
+  tools/commands/plan.c tools/commands/querying.c tools/commands/querying.h \
+  tools/commands/report.c tools/commands/run/command.c tools/commands/run/remote.c \
+  tools/commands/run/run.c tools/commands/run/run.h tools/commands/target.c \
+  tools/commands/target.h tools/definitions/calibration.c tools/definitions/calibration.h \
+  tools/definitions/files.c tools/definitions/files.h tools/definitions/likwid.c \
+  tools/definitions/perfmon.c tools/definitions/translate.c tools/query/bins.c tools/query/bins.h \
+  tools/query/code_search.c tools/query/code_search.h tools/query/counts.c tools/query/counts.h \
+  tools/query/findings.c tools/query/findings.h tools/query/groups.c tools/query/groups.h \
+  tools/query/hosts.c tools/query/hosts.h tools/query/keys.c tools/query/keys.h \
+  tools/query/quantities.c tools/query/quantities.h tools/query/query.c tools/query/query.h \
+  tools/query/region_table.c tools/query/region_table.h tools/query/remarks.c \
   tools/query/remarks.h tools/query/request.h tools/query/results.c tools/query/results.h \
   tools/query/sample_table.c tools/query/sample_table.h tools/query/siblings.c \
   tools/query/siblings.h tools/query/signals.c tools/query/signals.h tools/query/table.c \
-  tools/query/table.h tools/query/values.c tools/query/values.h tools/querying.c tools/querying.h \
-  tools/report.c tools/run/command.c tools/run/remote.c tools/run/run.c tools/run/run.h \
-  tools/target.c tools/target.h tools/views/format.c tools/views/format.h tools/views/grid.c \
-  tools/views/grid.h tools/views/html/heat_map.c tools/views/html/heat_map.h \
-  tools/views/html/html.c tools/views/html/html.h tools/views/launch_json.c \
-  tools/views/launch_json.h tools/views/records.c tools/views/records.h tools/views/sampled.c \
-  tools/views/sampled.h tools/views/sections.c tools/views/sections.h tools/views/source.c \
-  tools/views/source.h tools/views/summary.c tools/views/summary.h tools/views/text.c \
-  tools/views/text.h tools/views/writer.c tools/views/writer.h
+  tools/query/table.h tools/query/values.c tools/query/values.h tools/views/format.c \
+  tools/views/format.h tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c \
+  tools/views/html/heat_map.h tools/views/html/html.c tools/views/html/html.h \
+  tools/views/launch_json.c tools/views/launch_json.h tools/views/records.c tools/views/records.h \
+  tools/views/sampled.c tools/views/sampled.h tools/views/sections.c tools/views/sections.h \
+  tools/views/source.c tools/views/source.h tools/views/summary.c tools/views/summary.h \
+  tools/views/text.c tools/views/text.h tools/views/writer.c tools/views/writer.h
 
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \
@@ -52,20 +56,20 @@ page_files = \
   tools/views/html/page.html tools/views/html/page.css tools/views/html/charts.js \
   tools/views/html/page.js
 tools/views/html/html.$(OBJEXT): $(page_files)
-EXTRA_DIST += $(page_files) tools/merge/mpi_main.c
+EXTRA_DIST += $(page_files) tools/commands/merge/mpi_main.c
 
 tool_archives = tools/libtools.a tools/libstore.a tools/libsupport.a libinst/libcore.a
 tool_libraries = $(tool_archives) $(TOOL_RPATH) $(HDF5_LIBS) $(LIBDW_LIBS) $(JANSSON_LIBS) \
   -l:libstdc++.so.6 -lm -ldl -lrt
 
 bin_PROGRAMS += bin/inst
-bin_inst_SOURCES = tools/main.c
+bin_inst_SOURCES = tools/commands/main.c
 bin_inst_LDADD = $(tool_libraries)
 bin_inst_DEPENDENCIES = $(tool_archives)
 
 if HAVE_MPI
 libexec_SCRIPTS = libexec/inst-merge-mpi
-libexec/inst-merge-mpi: tools/merge/mpi_main.c $(tool_archives)
+libexec/inst-merge-mpi: tools/commands/merge/mpi_main.c $(tool_archives)
 	$(AM_V_CCLD)$(MKDIR_P) libexec && OMPI_CC="$(CC)" MPICH_CC="$(CC)" $(MPICC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) \
 	  $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(tool_libraries)
 CLEANFILES += libexec/inst-merge-mpi

@@ -1,0 +1,6 @@
+#include "tools/commands/cli.h"
+
+int main(int count, char **words)
+{
+    return cli_main(count, words);
+}

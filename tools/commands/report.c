@@ -1,0 +1,186 @@
+/* inst report */
+#include "support/names.h"
+#include "tools/commands/querying.h"
+#include "tools/query/keys.h"
+#include "tools/query/sample_table.h"
+#include "tools/support/files.h"
+#include "tools/views/grid.h"
+#include "tools/views/html/html.h"
+#include "tools/views/records.h"
+#include "tools/views/sampled.h"
+#include "tools/views/sections.h"
+#include "tools/views/source.h"
+#include "tools/views/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML };
+enum { DEFAULT_SAMPLED_ROWS = 25 };
+
+#define LEVEL_NAMES "region node rank thread module function line"
+/* In the order of their names. Those with a keying are of samples. */
+static const struct {
+    enum grouping group_by;
+    const struct site_keying *keying;
+} levels[] = {{GROUP_BY_JOB, NULL},    {GROUP_BY_NODE, NULL},      {GROUP_BY_RANK, NULL},
+              {GROUP_BY_THREAD, NULL}, {GROUP_BY_JOB, &by_module}, {GROUP_BY_JOB, &by_function},
+              {GROUP_BY_JOB, &by_line}};
+
+struct report {
+    const struct options *options;
+    uint32_t level;
+    enum format format;
+    struct inputs *inputs;
+    struct output output;
+    struct page page;
+    struct record_writer writer;
+    bool has_begun;
+    enum status failure;
+    struct error error;
+};
+
+static bool choose(const char *option, const char *given, const char *choices, uint32_t *chosen,
+                   struct error *error)
+{
+    struct strings names = {0};
+    strings_split(&names, choices, " ");
+    *chosen = 0;
+    while (given && *chosen < names.count && !names_match(names.items[*chosen], given))
+        ++*chosen;
+    const bool ok = *chosen < names.count;
+    char *listed = strings_join(&names, ", ");
+    if (!ok)
+        fail(error, "%s takes one of %s, not '%s'", option, listed, given);
+    free(listed);
+    strings_clear(&names);
+    return ok;
+}
+
+static bool read_options(struct report *report)
+{
+    const struct options *options = report->options;
+    const char *ending = options->output ? strrchr(options->output, '.') : NULL;
+    const char *format = options->format                                   ? options->format
+                         : ending && is_one_of(ending, ".csv .json .html") ? ending + 1
+                                                                           : NULL;
+    if (!choose("--by", options->by, LEVEL_NAMES, &report->level, &report->error) ||
+        !choose("--format", format, "text csv json html", &report->format, &report->error))
+        return false;
+    if (options->assembly && !options->source)
+        return fail(&report->error, "--asm needs --source FUNCTION");
+    if (options->source && report->format != FORMAT_TEXT)
+        return fail(&report->error,
+                    "--source is for text; --by line gives the same counts in other formats");
+    if (options->output &&
+        (ends_with(options->output, JOURNAL_SUFFIX) || store_recognize(options->output)))
+        return fail(&report->error, "%s holds results; a report must not replace it",
+                    options->output);
+    return true;
+}
+
+static bool write_view(struct report *report, struct query *query)
+{
+    const struct page *page = &report->page;
+    const bool is_sampled = query_is_sampled(query);
+    if (report->format == FORMAT_TEXT && is_sampled)
+        print_header(page, query_results(query));
+    if (report->format == FORMAT_TEXT && report->has_begun)
+        fputc('\n', page->stream);
+    else if ((report->format == FORMAT_CSV || report->format == FORMAT_JSON) && !report->has_begun)
+        writer_begin(&report->writer, page->stream, report->format == FORMAT_JSON);
+    report->has_begun = true;
+    if (report->format == FORMAT_HTML) {
+        write_html(page, query);
+    } else if (report->format != FORMAT_TEXT) {
+        write_records(&report->writer, query);
+    } else if (is_sampled) {
+        print_samples(page, query, page->listing.top ? page->listing.top : DEFAULT_SAMPLED_ROWS,
+                      true);
+        print_legend(page);
+    } else {
+        report->failure = STATUS_USAGE;
+        return print_report(page, query, &report->error);
+    }
+    return true;
+}
+
+static bool report_query(struct report *report, struct query *regions)
+{
+    const struct options *options = report->options;
+    struct results *results = query_results(regions);
+    if (!keys_have_match(query_keys(regions), options->region, &report->error))
+        return false;
+    if (options->source)
+        return print_source(&report->page, results, query_request(regions), options->source,
+                            options->assembly, &report->error);
+    if (!levels[report->level].keying || report->format == FORMAT_HTML)
+        return write_view(report, regions);
+    const struct query_request request =
+        request_for_samples(query_request(regions), levels[report->level].keying);
+    struct query *samples = query_open(results, &request, &report->error);
+    const bool ok = samples && write_view(report, samples);
+    query_close(samples);
+    return ok;
+}
+
+static bool report_launch(struct report *report, size_t launch)
+{
+    struct query_request request = request_from_options(report->options);
+    request.group_by = levels[report->level].group_by;
+    struct results *results = results_open(report->inputs, launch, &report->error);
+    struct query *regions = results ? query_open(results, &request, &report->error) : NULL;
+    report->failure = results && !regions ? STATUS_USAGE : STATUS_FAILED;
+    const bool ok = regions && report_query(report, regions);
+    query_close(regions);
+    results_close(results);
+    return ok;
+}
+
+static bool report_launches(struct report *report)
+{
+    const struct options *options = report->options;
+    if (options->launch || options->source || report->format == FORMAT_HTML) {
+        const size_t launch = pick_launch(report->inputs, options, &report->error);
+        return launch != NO_INDEX && report_launch(report, launch);
+    }
+    /* One launch that cannot be shown does not hide the others. */
+    size_t shown = 0;
+    for (size_t launch = 0; launch < report->inputs->launch_count; launch++) {
+        if (report_launch(report, launch))
+            shown++;
+        else if (report->failure == STATUS_USAGE || report->inputs->launch_count == 1)
+            return false;
+        else
+            complain(STATUS_DONE, "launch %s: %s", report->inputs->launches[launch].id,
+                     report->error.text);
+    }
+    return shown || fail(&report->error, "no launch could be shown");
+}
+
+enum status report_command(const struct options *options)
+{
+    struct report report = {.options = options, .failure = STATUS_FAILED};
+    if (!read_options(&report))
+        return complain(STATUS_USAGE, "%s", report.error.text);
+    report.inputs = inputs_open(&options->operands, NULL, &report.error);
+    bool ok = report.inputs && output_open(&report.output, options->output, &report.error);
+    if (ok) {
+        report.page = page_for(report.output.stream);
+        report.page.listing = (struct page_listing){options->sort, options->top, options->expand};
+        ok = report_launches(&report);
+        if (report.writer.stream)
+            writer_end(&report.writer);
+        struct error closing;
+        if (!output_close(&report.output, ok, &closing) && ok) {
+            report.failure = STATUS_FAILED;
+            ok = fail(&report.error, "%s", closing.text);
+        }
+    }
+    /* Not every view lists them, and they may be why this one failed. */
+    for (size_t i = 0; report.inputs && i < report.inputs->problems.count; i++)
+        if (ok || strcmp(report.inputs->problems.items[i], report.error.text) != 0)
+            complain(STATUS_DONE, "%s", report.inputs->problems.items[i]);
+    inputs_close(report.inputs);
+    return ok ? STATUS_DONE : complain(report.failure, "%s", report.error.text);
+}

@@ -1,0 +1,126 @@
+#include "tools/commands/target.h"
+
+#include "counters/catalog.h"
+#include "counters/machine.h"
+#include "metrics/spelling.h"
+#include "planning/planning.h"
+#include "support/names.h"
+#include "tools/definitions/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool unknown_arch(const struct definitions *definitions, const char *name,
+                         struct error *error)
+{
+    fail(error, "unknown architecture '%s'", name);
+    return arch_suggest(definitions, name, error);
+}
+
+bool target_open(struct target *target, const struct options *options, struct error *error)
+{
+    *target =
+        (struct target){.definitions = definitions_from_files(NULL, &options->defs, NULL, error),
+                        .is_named = options->arch != NULL};
+    if (!target->definitions)
+        return false;
+    if (options->arch) {
+        target->arch = arch_id(target->definitions, options->arch);
+        setenv("LIBPFM_FORCE_PMU", target->arch, 1);
+        unsetenv("LIBPFM_DISABLED_PMUS");
+        target->is_checked = catalog_arch() && strcasecmp(catalog_arch(), target->arch) == 0;
+        if (!target->is_checked && !architecture_find(target->definitions, target->arch))
+            return unknown_arch(target->definitions, options->arch, error);
+        strings_split(&target->constants, "smt_on=0 threads_per_core=1", " ");
+    } else {
+        target->arch = plan_arch(target->definitions);
+        target->is_checked = true;
+        machine_constants(&target->constants);
+    }
+    for (size_t i = 0; i < options->request.constants.count; i++)
+        strings_add(&target->constants, options->request.constants.items[i]);
+    return true;
+}
+
+void target_close(struct target *target)
+{
+    definitions_destroy(target->definitions);
+    strings_clear(&target->constants);
+}
+
+enum countable target_has_event(void *context, const char *respelled)
+{
+    const struct target *target = context;
+    struct event_code code;
+    if (target->is_named && strchr(respelled, '/'))
+        return starts_with(respelled, "uncore") ? COUNTABLE_NODE_WIDE : COUNTABLE_HARDWARE;
+    const bool known = catalog_resolve(respelled, &code);
+    if (!known && target->is_checked)
+        return COUNTABLE_NOT;
+    return code.node_wide  ? COUNTABLE_NODE_WIDE
+           : code.software ? COUNTABLE_SOFTWARE
+                           : COUNTABLE_HARDWARE;
+}
+
+static void add_name(void *names, const char *name, const char *description)
+{
+    (void)description;
+    strings_add(names, name);
+}
+
+static void add_defined_names(const struct definitions *definitions, struct strings *names)
+{
+    for (size_t i = 0; i < definitions->architecture_count; i++) {
+        for (size_t k = 0; k < definitions->architectures[i].spelled.count; k++) {
+            strings_add(names, definitions->architectures[i].spelled.items[k]);
+            strings_add(names, definitions->architectures[i].targets.items[k]);
+        }
+    }
+    for (size_t i = 0; i < definitions->events.count; i++)
+        strings_add(names, definitions->events.items[i]);
+}
+
+bool check_event_name(const struct definitions *definitions, const char *arch, const char *name,
+                      bool must_be_near, struct error *error)
+{
+    char *respelled = event_respell(definitions, arch, name), *folded = event_fold(name);
+    struct event_code code;
+    bool known =
+        catalog_resolve(respelled, &code) || catalog_is_preset(respelled) || strchr(name, '/');
+    struct strings names = {0};
+    if (!known) {
+        catalog_list(add_name, &names);
+        const size_t own = names.count;
+        add_defined_names(definitions, &names);
+        /* Another model's event is no slip: the run records that it is missing here. */
+        for (size_t i = own; i < names.count && !known; i++) {
+            char *other = event_fold(names.items[i]);
+            known = strcmp(other, folded) == 0;
+            free(other);
+        }
+    }
+    if (!known) {
+        fail(error, "unknown event '%s' on %s", name,
+             catalog_arch() ? catalog_arch() : "this processor");
+        const size_t plain = strlen(error->text);
+        suggest_names(error, name, &names);
+        known = must_be_near && strlen(error->text) == plain;
+        if (strlen(error->text) == plain)
+            fail(error, "%s; see inst list events", error->text);
+    }
+    strings_clear(&names);
+    free(respelled);
+    free(folded);
+    return known;
+}
+
+char *explain_need(const struct selection *selection, const struct need *need)
+{
+    if (need->met)
+        return NULL;
+    if (need->reason || !need->missing.count)
+        return must_strdup(need->reason ? need->reason : "it has no formula for this processor");
+    return must_format("%s has no event %s", selection->arch,
+                       selection->candidates[need->missing.items[0]].name);
+}

@@ -1,6 +1,0 @@
-#include "tools/cli.h"
-
-int main(int count, char **words)
-{
-    return cli_main(count, words);
-}
