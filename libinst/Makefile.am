@@ -6,23 +6,22 @@ libinst_libcore_a_SOURCES = \
   libinst/support/dict.c libinst/support/dict.h libinst/support/embed.h libinst/support/launch.c \
   libinst/support/launch.h libinst/support/launch_folder.c libinst/support/linkage.c \
   libinst/support/linkage.h libinst/support/locate.c libinst/support/locate.h \
-  libinst/support/measures.c libinst/support/measures.h libinst/support/names.c \
-  libinst/support/names.h libinst/support/seqlock.h libinst/support/shared.h \
-  libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
+  libinst/support/names.c libinst/support/names.h libinst/support/seqlock.h \
+  libinst/support/shared.h libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
   libinst/metrics/definitions.c libinst/metrics/definitions.h libinst/metrics/evaluator.c \
   libinst/metrics/evaluator.h libinst/metrics/expr.c libinst/metrics/expr.h \
-  libinst/metrics/lexer.c libinst/metrics/lexer.h libinst/metrics/link.c \
-  libinst/metrics/loader.c libinst/metrics/parser.c libinst/metrics/parser.h \
-  libinst/metrics/planner.c libinst/metrics/planner.h libinst/metrics/request.c \
-  libinst/metrics/request.h libinst/metrics/selection.c libinst/metrics/selection.h \
-  libinst/metrics/shipped.c libinst/metrics/spelling.c libinst/metrics/spelling.h \
-  libinst/metrics/value.c libinst/metrics/value.h libinst/counters/allowance.c \
-  libinst/counters/allowance.h libinst/counters/backend.h libinst/counters/catalog.c \
-  libinst/counters/catalog.h libinst/counters/code.h libinst/counters/kernel.c \
-  libinst/counters/kernel.h libinst/counters/machine.c libinst/counters/machine.h \
-  libinst/counters/meter.c libinst/counters/meter.h libinst/counters/node_counter.c \
-  libinst/counters/node_counter.h libinst/counters/papi_api.c libinst/counters/papi_api.h \
-  libinst/counters/papi_backend.c libinst/counters/papi_imports.c \
+  libinst/metrics/lexer.c libinst/metrics/lexer.h libinst/metrics/link.c libinst/metrics/loader.c \
+  libinst/metrics/measures.c libinst/metrics/measures.h libinst/metrics/parser.c \
+  libinst/metrics/parser.h libinst/metrics/planner.c libinst/metrics/planner.h \
+  libinst/metrics/request.c libinst/metrics/request.h libinst/metrics/selection.c \
+  libinst/metrics/selection.h libinst/metrics/shipped.c libinst/metrics/spelling.c \
+  libinst/metrics/spelling.h libinst/metrics/value.c libinst/metrics/value.h \
+  libinst/counters/allowance.c libinst/counters/allowance.h libinst/counters/backend.h \
+  libinst/counters/catalog.c libinst/counters/catalog.h libinst/counters/code.h \
+  libinst/counters/kernel.c libinst/counters/kernel.h libinst/counters/machine.c \
+  libinst/counters/machine.h libinst/counters/meter.c libinst/counters/meter.h \
+  libinst/counters/node_counter.c libinst/counters/node_counter.h libinst/counters/papi_api.c \
+  libinst/counters/papi_api.h libinst/counters/papi_backend.c libinst/counters/papi_imports.c \
   libinst/counters/papi_imports.h libinst/counters/plan.c libinst/counters/plan.h \
   libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
   libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
@@ -31,28 +30,28 @@ libinst_libcore_a_SOURCES = \
   libinst/estimator/schedule.c libinst/estimator/schedule.h libinst/estimator/subset.c \
   libinst/estimator/subset.h libinst/estimator/totals.c libinst/estimator/totals.h \
   libinst/estimator/turns.c libinst/estimator/turns.h libinst/format/layout.h \
-  libinst/format/reader.c libinst/format/reader.h libinst/format/tables.h \
-  libinst/format/writer.c libinst/format/writer.h
+  libinst/format/reader.c libinst/format/reader.h libinst/format/tables.h libinst/format/writer.c \
+  libinst/format/writer.h
 
 runtime_sources = \
   libinst/core/api.c libinst/core/attach.c libinst/core/attach.h libinst/core/checkers.c \
-  libinst/core/checkers.h libinst/core/diversion.c libinst/core/diversion.h \
-  libinst/core/ending.c libinst/core/ending.h libinst/core/floats.h libinst/core/flusher.c \
-  libinst/core/flusher.h libinst/core/fortran.c libinst/core/functions.c \
-  libinst/core/functions.h libinst/core/heap.c libinst/core/heap.h libinst/core/helper.c \
-  libinst/core/helper.h libinst/core/jumps.c libinst/core/jumps.h libinst/core/lanes.c \
-  libinst/core/lanes.h libinst/core/messages.c libinst/core/messages.h libinst/core/modules.c \
-  libinst/core/modules.h libinst/core/notes.c libinst/core/notes.h libinst/core/pages.c \
-  libinst/core/pages.h libinst/core/paths.c libinst/core/paths.h libinst/core/probes.h \
-  libinst/core/process.c libinst/core/process.h libinst/core/quiet.c libinst/core/quiet.h \
-  libinst/core/rank.c libinst/core/rank.h libinst/core/region.c libinst/core/region.h \
-  libinst/core/session.c libinst/core/session.h libinst/core/settings.c libinst/core/settings.h \
-  libinst/core/signals.c libinst/core/signals.h libinst/core/snapshot.c libinst/core/snapshot.h \
-  libinst/core/source.c libinst/core/source.h libinst/core/stacks.c libinst/core/stacks.h \
-  libinst/core/threads.c libinst/core/threads.h libinst/sources/counters/boundaries.c \
-  libinst/sources/counters/counters.c libinst/sources/counters/rows.c \
-  libinst/sources/counters/rows.h libinst/sources/counters/state.h libinst/sources/mpi/mpi.c \
-  libinst/sources/mpi/mpi.h libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
+  libinst/core/checkers.h libinst/core/diversion.c libinst/core/diversion.h libinst/core/ending.c \
+  libinst/core/ending.h libinst/core/floats.h libinst/core/flusher.c libinst/core/flusher.h \
+  libinst/core/fortran.c libinst/core/functions.c libinst/core/functions.h libinst/core/heap.c \
+  libinst/core/heap.h libinst/core/helper.c libinst/core/helper.h libinst/core/jumps.c \
+  libinst/core/jumps.h libinst/core/lanes.c libinst/core/lanes.h libinst/core/messages.c \
+  libinst/core/messages.h libinst/core/modules.c libinst/core/modules.h libinst/core/notes.c \
+  libinst/core/notes.h libinst/core/pages.c libinst/core/pages.h libinst/core/paths.c \
+  libinst/core/paths.h libinst/core/probes.h libinst/core/process.c libinst/core/process.h \
+  libinst/core/quiet.c libinst/core/quiet.h libinst/core/rank.c libinst/core/rank.h \
+  libinst/core/region.c libinst/core/region.h libinst/core/session.c libinst/core/session.h \
+  libinst/core/settings.c libinst/core/settings.h libinst/core/signals.c libinst/core/signals.h \
+  libinst/core/snapshot.c libinst/core/snapshot.h libinst/core/source.c libinst/core/source.h \
+  libinst/core/stacks.c libinst/core/stacks.h libinst/core/threads.c libinst/core/threads.h \
+  libinst/sources/counters/boundaries.c libinst/sources/counters/counters.c \
+  libinst/sources/counters/rows.c libinst/sources/counters/rows.h \
+  libinst/sources/counters/state.h libinst/sources/mpi/mpi.c libinst/sources/mpi/mpi.h \
+  libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
   libinst/sources/samples/samples.c libinst/sources/usage/usage.c
 
 analyses = \

@@ -2,8 +2,8 @@
 #ifndef INST_METRICS_EVALUATOR_H
 #define INST_METRICS_EVALUATOR_H
 
+#include "metrics/measures.h"
 #include "metrics/request.h"
-#include "support/measures.h"
 
 enum quality { QUALITY_EXACT, QUALITY_ESTIMATED, QUALITY_PARTIAL, QUALITY_UNAVAILABLE };
 
@@ -40,6 +40,7 @@ struct row_source {
     struct value (*event)(void *context, const void *row, size_t model, size_t event);
     struct value (*measure)(void *context, const void *row, enum measure measure);
     const char *(*kind)(void *context, const void *row);
+    struct value (*declared_measure)(void *context, const void *row, const char *name);
 };
 
 struct evaluator;

@@ -2,11 +2,13 @@
 
 #include "tools/store/schema.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Raise this when measures or sums change: a summary of another layout is worked out again. */
-enum { SUMMARY_LAYOUT = 1, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+/* Raise this when derived measures or sums change: a summary of another layout is worked out again.
+ */
+enum { SUMMARY_LAYOUT = 2, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
 
 bool facts_write(hid_t group, char *const *facts)
 {
@@ -28,6 +30,52 @@ bool facts_read(hid_t group, char **facts)
     return facts[FACT_LAUNCH][0] != '\0';
 }
 
+/* A matrix of these has a row for each region. */
+struct stored_sum {
+    double number, threads, has_gap;
+};
+enum { DECLARED_FIELDS = sizeof(struct stored_sum) / sizeof(double) };
+
+static bool write_declared(hid_t group, const struct summary *summary)
+{
+    const size_t rows = summary->regions.count, width = summary->declared_count;
+    struct stored_sum *stored = must_alloc(rows * width, sizeof *stored);
+    for (size_t i = 0; i < rows; i++) {
+        const struct tally *tally = &summary->tallies[i];
+        for (size_t k = 0; k < width; k++) {
+            const struct declared_sum sum = k < tally->declared_count
+                                                ? tally->declared[k]
+                                                : (struct declared_sum){.number = NAN};
+            stored[i * width + k] = (struct stored_sum){sum.number, sum.threads, sum.has_gap};
+        }
+    }
+    const bool ok =
+        dataset_write(group, &declared_column_dataset, summary->declared, width) &&
+        matrix_write(group, "declared", H5T_NATIVE_DOUBLE, stored, rows, width * DECLARED_FIELDS);
+    free(stored);
+    return ok;
+}
+
+static bool read_declared(hid_t group, struct summary *summary)
+{
+    summary->declared = dataset_read(group, &declared_column_dataset, &summary->declared_count);
+    const size_t rows = summary->regions.count, width = summary->declared_count;
+    struct stored_sum *stored =
+        matrix_read(group, "declared", H5T_NATIVE_DOUBLE, rows, width * DECLARED_FIELDS);
+    bool ok = summary->declared && stored;
+    for (size_t at = 0; ok && at < rows * width; at++) {
+        const struct part_column *column = &summary->declared[at % width];
+        ok = part_column_is_valid(column) && stored[at].threads >= 0 &&
+             stored[at].threads <= UINT32_MAX;
+        if (ok)
+            *tally_declared_sum(&summary->tallies[at / width], at % width) =
+                (struct declared_sum){stored[at].number, (uint32_t)stored[at].threads,
+                                      (uint8_t)column->combine, stored[at].has_gap != 0, false};
+    }
+    free(stored);
+    return ok;
+}
+
 bool summary_write(hid_t group, const struct summary *summary)
 {
     const size_t rows = summary->regions.count, width = summary->column_count;
@@ -46,13 +94,13 @@ bool summary_write(hid_t group, const struct summary *summary)
         attribute_write_number(group, "has_samples", summary->has_samples) &&
         attribute_write_number(group, "expected_ranks", summary->expected_ranks) &&
         facts_write(group, summary->facts) &&
-        table_write(group, &model_table, summary->models, summary->model_count) &&
-        table_write(group, &column_table, summary->columns, width) &&
-        table_write(group, &region_table, summary->regions.items, rows) &&
-        table_write(group, &member_table, summary->members, summary->member_count) &&
-        table_write(group, &node_table, summary->nodes.items, summary->nodes.count) &&
-        table_write(group, &note_table, summary->notes, summary->note_count) &&
-        table_write(group, &mark_table, marks, rows) &&
+        dataset_write(group, &model_dataset, summary->models, summary->model_count) &&
+        dataset_write(group, &column_dataset, summary->columns, width) &&
+        dataset_write(group, &region_dataset, summary->regions.items, rows) &&
+        dataset_write(group, &member_dataset, summary->members, summary->member_count) &&
+        dataset_write(group, &node_dataset, summary->nodes.items, summary->nodes.count) &&
+        dataset_write(group, &note_dataset, summary->notes, summary->note_count) &&
+        dataset_write(group, &mark_dataset, marks, rows) && write_declared(group, summary) &&
         matrix_write(group, "measures", H5T_NATIVE_DOUBLE, measured, rows, MEASURE_COUNT) &&
         matrix_write(group, "sums", H5T_NATIVE_DOUBLE, sums, rows, width * SUM_FIELDS);
     free(measured);
@@ -69,7 +117,7 @@ static bool read_tallies(hid_t group, struct summary *summary)
         matrix_read(group, "measures", H5T_NATIVE_DOUBLE, rows, MEASURE_COUNT);
     struct count_sum *sums =
         matrix_read(group, "sums", H5T_NATIVE_DOUBLE, rows, width * SUM_FIELDS);
-    struct marks *marks = table_read(group, &mark_table, &mark_count);
+    struct marks *marks = dataset_read(group, &mark_dataset, &mark_count);
     const bool ok = measured && sums && mark_count == rows;
     for (size_t i = 0; ok && i < rows; i++) {
         struct tally *tally = APPEND(summary->tallies, summary->tally_count);
@@ -88,10 +136,10 @@ static bool read_tallies(hid_t group, struct summary *summary)
 static bool read_nodes(hid_t group, struct summary *summary)
 {
     size_t count;
-    char **names = table_read(group, &node_table, &count);
+    char **names = dataset_read(group, &node_dataset, &count);
     for (size_t i = 0; i < count; i++)
         summary_node(summary, names[i]);
-    table_free(&node_table, names, count);
+    dataset_free(&node_dataset, names, count);
     return count > 0;
 }
 
@@ -115,12 +163,13 @@ struct summary *summary_read(hid_t group)
     summary->expected_ranks = (int32_t)attribute_read_number(group, "expected_ranks");
     if (attribute_read_number(group, "layout") == SUMMARY_LAYOUT &&
         facts_read(group, summary->facts) &&
-        (summary->models = table_read(group, &model_table, &summary->model_count)) &&
-        (summary->columns = table_read(group, &column_table, &summary->column_count)) &&
-        (summary->regions.items = table_read(group, &region_table, &summary->regions.count)) &&
-        (summary->members = table_read(group, &member_table, &summary->member_count)) &&
-        (summary->notes = table_read(group, &note_table, &summary->note_count)) &&
-        read_nodes(group, summary) && read_tallies(group, summary) && is_consistent(summary))
+        (summary->models = dataset_read(group, &model_dataset, &summary->model_count)) &&
+        (summary->columns = dataset_read(group, &column_dataset, &summary->column_count)) &&
+        (summary->regions.items = dataset_read(group, &region_dataset, &summary->regions.count)) &&
+        (summary->members = dataset_read(group, &member_dataset, &summary->member_count)) &&
+        (summary->notes = dataset_read(group, &note_dataset, &summary->note_count)) &&
+        read_nodes(group, summary) && read_tallies(group, summary) &&
+        read_declared(group, summary) && is_consistent(summary))
         return summary;
     summary_destroy(summary);
     return NULL;
