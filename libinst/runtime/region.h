@@ -59,7 +59,7 @@ static inline void cell_begin(struct thread *self, struct cell *cell, uint32_t w
     cell->entered_at = now;
     BUMP(cell->calls, 1);
     BUMP(cell->time, -now);
-    POKE(self->current, cell);
+    PUBLISH(self->current, cell);
 }
 
 /* Stops them. The caller sets `current`. */

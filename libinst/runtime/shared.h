@@ -6,6 +6,8 @@
 
 #define PEEK(place) atomic_load_explicit(&(place), memory_order_relaxed)
 #define POKE(place, value) atomic_store_explicit(&(place), (value), memory_order_relaxed)
+/* For a pointer that a reader will follow. */
+#define PUBLISH(place, value) atomic_store_explicit(&(place), (value), memory_order_release)
 #define BUMP(place, amount) POKE(place, PEEK(place) + (amount))
 
 #endif

@@ -144,7 +144,7 @@ void team_end(const struct team *team)
     team->master->open_teams--;
     if (UNLIKELY(session.samples))
         samples_mark(self);
-    POKE(self->current, cell->outer);
+    PUBLISH(self->current, cell->outer);
     thread_unlock(self, ACTIVITY_WORKING);
 }
 

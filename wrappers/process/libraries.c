@@ -32,11 +32,13 @@ static void catch_up(void)
 }
 
 /* The start-up code of every module calls this if it exists, for gprof's sake. That is inside the
- * loader, when the module is bound and its constructors have yet to run. */
+ * loader, when the module is bound and its constructors have yet to run. The C library
+ * calls it before a sanitizer is ready. */
 EXPORTED void __gmon_start__(void);
-void __gmon_start__(void)
+__attribute__((no_sanitize_address, no_sanitize_thread)) void __gmon_start__(void)
 {
-    catch_up();
+    if (watched)
+        catch_up();
 }
 
 /* The other way into the loader, for modules without that code and for programs built with -pg:
