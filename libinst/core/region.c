@@ -54,7 +54,7 @@ static void close_cell(struct thread *self, struct cell *cell)
 void region_cut_short(struct thread *self, struct cell *cell)
 {
     close_cell(self, cell);
-    POKE(self->current, cell->outer);
+    PUBLISH(self->current, cell->outer);
 }
 
 bool region_unwind_to(struct thread *self, const struct cell *cell)

@@ -51,7 +51,7 @@ static inline void cell_begin(struct thread *self, struct cell *cell, const stru
     cell->entered_at = now;
     BUMP(cell->calls, 1);
     BUMP(cell->time, -now);
-    POKE(self->current, cell);
+    PUBLISH(self->current, cell);
 }
 
 /* Stops them. The caller sets `current`. */
@@ -90,7 +90,7 @@ static inline void region_leave(struct thread *self, struct cell *cell)
         return;
     }
     cell_end(self, cell);
-    POKE(self->current, cell->outer);
+    PUBLISH(self->current, cell->outer);
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "support/linkage.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <ucontext.h>

@@ -100,7 +100,7 @@ static inline bool set_advance(struct meter_set *set, uint64_t *totals)
     return true;
 }
 
-bool meter_advance(struct meter *meter, _Atomic uint64_t *totals, uint64_t ticks)
+bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
 {
     struct meter_set *set = meter->current;
     if (UNLIKELY(meter->state != METER_COUNTING))

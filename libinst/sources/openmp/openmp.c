@@ -180,7 +180,7 @@ void team_end(const struct team *team)
     disband(mastery_of(cell), is_waiting ? stop_waiting(self) : clock_ticks());
     if (UNLIKELY(samples_are_on))
         samples_mark(self);
-    POKE(self->current, cell->outer);
+    PUBLISH(self->current, cell->outer);
     thread_leave(self, ACTIVITY_WORKING);
 }
 
@@ -242,7 +242,7 @@ void task_end(struct cell *interrupted)
     struct cell *annex = PEEK(interrupted->annex);
     if (annex && cell_is_open(annex) && region_unwind_to(self, annex)) {
         const int64_t now = cell_end(self, annex);
-        POKE(self->current, interrupted);
+        PUBLISH(self->current, interrupted);
         start_waiting(self, now);
     } else {
         region_unwind_to(self, interrupted);
