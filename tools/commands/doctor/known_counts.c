@@ -64,7 +64,7 @@ bool known_count_measure(const struct known_count *check, const struct definitio
     strings_add(&request.events, check->event);
     struct plan *plan = plan_create(definitions, &request, &(struct view){0});
     struct meter *meter = must_alloc(1, meter_size(plan));
-    _Atomic uint64_t total = 0;
+    uint64_t total = 0;
     meter_open(meter, plan, 0);
     check->run();
     const bool ok = meter_advance(meter, &total, 0) && !plan->events[0].cause;
