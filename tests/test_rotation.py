@@ -37,8 +37,11 @@ def rotated_like_whole(*arguments, options=(), output="run"):
     paths = {row["path"] for row in whole.rows if row["region"] not in ("set-up", "brief")}
     for path in paths:
         for name in metrics:
-            expected = whole.value(name, path=path)
-            assert rotated.value(name, path=path) == approx(expected, rel=0.03), (path, name)
+            row, expected = rotated.row(name, path=path), whole.value(name, path=path)
+            assert row["error"] or row["quality"] == "exact", row
+            # Hundreds of values are checked; how often two errors suffice is for the simulation.
+            allowed = 5 * float(row["error"] or 0) + 0.005 * abs(expected)
+            assert abs(float(row["value"]) - expected) <= allowed, (row, expected)
     return rotated
 
 
@@ -53,7 +56,7 @@ def test_every_metric_comes_from_one_run(options):
 
 
 @pytest.mark.parametrize("shape, steps", [("serial", 7000), ("parallel", 30000)])
-def test_phases_cancel_where_only_some_entries_are_read(shape, steps):
+def test_errors_hold_where_only_some_entries_are_read(shape, steps):
     until_some_go_unread(
         lambda options, output: rotated_like_whole(shape, steps, 2, options=options, output=output),
         lambda report: min(
@@ -68,30 +71,34 @@ def test_barriers_pace_one_long_parallel_region():
     assert len(by_thread) == 2 and all(row["value"] for row in by_thread)
 
 
-def test_a_large_part_that_ran_once_makes_the_whole_doubtful():
-    for steps, is_doubtful in [(60, True), (3000, False)]:
-        measure(phases(), "seldom", steps, 10**6, what=EXPLORE, output=steps, env=four_counters())
-        notes = [row["note"] for row in Report(steps).rows if row["kind"] == "program"]
-        assert any("taken to be like the rest" in note for note in notes) == is_doubtful
+def test_a_large_part_that_ran_once_widens_the_error_of_the_whole():
+    measure(phases(), "seldom", 60, 10**6, what=EXPLORE, env=four_counters())
+    report = Report("run")
+    unseen = [row["name"] for row in report.rows if row["region"] == "set-up" and not row["value"]]
+    rows = [row for name in set(unseen) for row in report.select(name, kind="program")]
+    counts = [row for row in rows if row["unit"] == "events" and float(row["value"] or 0) > 0]
+    # The set-up is a ninth of the work.
+    assert counts and all(float(row["error"]) > 0.05 * float(row["value"]) for row in counts)
 
 
-@pytest.mark.parametrize("cycle", [3, 4])
-def test_longer_cycles_of_phases(cycle):
-    rotated_like_whole("serial", 2400, cycle)
+@pytest.mark.parametrize("period", [3, 7, 12])
+def test_longer_periods(period):
+    rotated_like_whole("serial", 2400, period)
 
 
 @pytest.mark.parametrize("steps", [900, 4000])
-def test_the_outer_loop_sets_the_pace(steps):
+def test_phases_that_only_the_outer_loop_shows(steps):
     rotated_like_whole("nested", steps, 2)
 
 
-def test_pairs_fall_on_every_part_of_a_step():
+def test_draws_fall_on_every_part_of_a_step():
     measure(phases(), "triangular", 3000, 2, what=EXPLORE, env=four_counters())
-    cycles = [Report("run").value("CPU_CLK_UNHALTED.THREAD", name) for name in ("inner", "step")]
-    assert cycles[0] == approx(cycles[1], rel=0.1)
+    inner, step = (Report("run").row("CPU_CLK_UNHALTED.THREAD", name) for name in ("inner", "step"))
+    error = float(inner["error"] or 0) + float(step["error"] or 0)
+    assert float(inner["value"]) == approx(float(step["value"]), rel=0.005, abs=5 * error)
 
 
-def test_a_few_long_entries_get_their_groups_in_pairs():
+def test_a_few_long_entries_meet_every_group():
     rotated_like_whole("slow", 30, 2)
 
 

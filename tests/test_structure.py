@@ -7,6 +7,8 @@ from functools import cache
 import pytest
 from harness import BUILD, SOURCE, run
 
+SOURCES = [str(path.relative_to(SOURCE)) for path in (SOURCE / "libinst/sources").iterdir()]
+
 # Each folder may use those that it names here, and whatever they may use.
 USES = {
     "libinst/include": [],
@@ -15,8 +17,10 @@ USES = {
     "libinst/metrics": ["libinst/format"],
     "libinst/counters": ["libinst/support"],
     "libinst/planning": ["libinst/metrics", "libinst/counters"],
-    "libinst/runtime": ["libinst/include", "libinst/format", "libinst/planning"],
-    "wrappers": ["libinst/runtime"],
+    "libinst/estimator": ["libinst/support"],
+    "libinst/core": ["libinst/include", "libinst/format", "libinst/planning"],
+    **{folder: ["libinst/core", "libinst/estimator"] for folder in SOURCES},
+    "wrappers": SOURCES,
     "tools/support": ["libinst/support"],
     "tools/store": ["tools/support", "libinst/metrics"],
     "tools/definitions": ["tools/store"],
@@ -25,8 +29,8 @@ USES = {
     "tools/commands": ["tools/views", "libinst/planning"],
 }
 
-# The folders in which files still call each other in a circle.
-EXPECTED_CYCLES = ("libinst/runtime",)
+# The hot path's calls to two sources are static, and the core declares them.
+PROBES = frozenset(re.findall(r"\w+", (SOURCE / "libinst/core/probes.h").read_text()))
 
 # Stand-ins that define the library's names, and are never linked with it.
 STAND_INS = {"wrappers/compiler/link_stub.c"}
@@ -75,7 +79,7 @@ def sources(*endings):
 
 
 @cache
-def calls():
+def calls(leave_out=frozenset()):
     """For each source file, those whose functions or data its object refers to."""
     objects = {
         str(BUILD / f"{file[:-2]}.o"): file for file in sources(".c") if file not in STAND_INS
@@ -91,7 +95,10 @@ def calls():
             needs[objects[path]].add(symbol)
         else:
             homes[symbol] = objects[path]
-    return {file: {homes[name] for name in names if name in homes} for file, names in needs.items()}
+    return {
+        file: {homes[name] for name in names - leave_out if name in homes}
+        for file, names in needs.items()
+    }
 
 
 def includes():
@@ -116,8 +123,7 @@ def test_the_checks_see_a_circle_and_a_wrong_arrow():
 
 
 def test_no_files_call_each_other_in_a_circle():
-    found = cycles(calls())
-    assert [c for c in found if not all(folder_of(file) in EXPECTED_CYCLES for file in c)] == []
+    assert cycles(calls()) == []
 
 
 def test_no_headers_include_each_other_in_a_circle():
@@ -126,7 +132,7 @@ def test_no_headers_include_each_other_in_a_circle():
 
 def test_calls_between_folders_point_one_way():
     assert cycles(USES) == []
-    assert wrong_arrows(calls()) == []
+    assert wrong_arrows(calls(PROBES)) == []
 
 
 def test_includes_between_folders_point_one_way():

@@ -78,12 +78,11 @@ static void audit_stretch(struct reader *reader, int64_t now)
         /* The scheme's is only what is thought possible. */
         if (count > reader->top_rate[i] * ticks)
             reader->top_rate[i] = 2 * count / ticks;
-        if (is_long) {
-            audit->unusual += weight > 0 ? 0 : count;
-        } else {
-            audit->unexplained -= (weight - 1) * count;
-            audit->variance += weight * (weight - 1) * count * count;
-        }
+        audit->total += count;
+        if (!is_long)
+            audit_add(audit, weight, count);
+        else if (weight == 0)
+            audit->unusual += count;
     }
 }
 
@@ -100,7 +99,7 @@ static void note_starts(struct reader *reader)
 static bool read_counters(struct reader *reader, struct ledger *payer, int64_t now)
 {
     const struct scheme *scheme = reader->scheme;
-    const bool is_audited = reader->stretch_weight != 1;
+    const bool is_audited = reader->stretch_weight != 1 || reader->account->unread_entries;
     note_starts(reader);
     if (is_audited)
         memcpy(reader->before, reader->totals, scheme->width * sizeof *reader->before);

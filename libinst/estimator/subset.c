@@ -8,6 +8,14 @@ enum {
     ENOUGH_LONG_ENTRIES = 30,
 };
 
+void audit_add(struct audit *audit, double weight, double count)
+{
+    const double expanded = (weight - 1) * count, variance = weight * expanded * count;
+    audit->unexplained -= expanded;
+    audit->variance += variance;
+    audit->largest = fmax(audit->largest, variance);
+}
+
 void stratum_add(struct stratum *stratum, uint32_t weight)
 {
     const double others = weight - 1.0;
@@ -37,7 +45,7 @@ struct estimate subset_unread(const struct stratum *stratum, const struct stratu
             square(stratum->unread / stratum->weight) *
                 fmax(0, sums->squares - 2 * mean * sums->cross + square(mean) * stratum->spread) *
                 small_sample_factor(stratum->drawn),
-            (sums->largest - mean) * stratum->unread / stratum->drawn);
+            sums->largest * stratum->unread / stratum->drawn);
     return unread;
 }
 
@@ -59,13 +67,18 @@ void subset_heed_audit(struct estimate *unread, const struct stratum_sums *sums,
     const double noise = 2 * sqrt(audit->variance);
     /* Kish's effective sample size, of the entries that counted anything. */
     const double witnesses = sums->squares > 0 ? square(sums->weighted) / sums->squares : 0;
-    /* Any region may hold all that is missing. One with few witnesses may hide it in the noise. */
-    const double missing = witnesses < ENOUGH_TO_TRUST ? fmax(0, audit->unexplained + noise)
-                                                       : beyond_noise(audit->unexplained, noise);
+    /* Any region may hold all that is missing. Where few draws decide, it may hide in the noise. */
+    const bool is_suspect = audit->unexplained > noise || witnesses < ENOUGH_TO_TRUST ||
+                            audit->variance < ENOUGH_TO_TRUST * audit->largest;
+    const double missing = is_suspect ? fmax(0, audit->unexplained + noise) : 0;
     /* A surplus is what reading adds to an entry, and so is shared by their number. */
     const double surplus = share * beyond_noise(-audit->unexplained - audit->unusual, noise);
     unread->variance +=
         variance_to_reach(missing) + variance_to_reach(fmin(surplus, unread->count));
+    /* No part has counted more than the whole. */
+    unread->count = fmin(unread->count, audit->total);
+    unread->variance = fmin(unread->variance,
+                            variance_to_reach(fmax(unread->count, audit->total - unread->count)));
 }
 
 void subset_heed_bounds(struct estimate *unread, const struct stratum *stratum, double least,

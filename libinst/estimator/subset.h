@@ -28,11 +28,14 @@ struct stratum_sums {
 /* The same draws, applied to all that a thread does, should add up to its exact total. These are
  * the sums over the stretches between its reads. */
 struct audit {
+    double total;       /* exact, from the first unread entry on */
     double unexplained; /* counts of unread stretches, less (w - 1) x for each drawn one */
     double variance;    /* of that: sum(w (w - 1) x x) */
+    double largest;     /* term of that sum */
     double unusual;     /* counts of unread stretches that ended with a long part */
 };
 
+void audit_add(struct audit *audit, double weight, double count);
 void stratum_add(struct stratum *stratum, uint32_t weight);
 void stratum_sums_add(struct stratum_sums *sums, uint32_t weight, double count);
 

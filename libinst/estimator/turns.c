@@ -5,7 +5,9 @@
 void turn_sums_add(struct turn_sums *sums, double work, bool is_counted, double count)
 {
     if (!is_counted) {
+        sums->uncounted_turns += work > 0;
         sums->uncounted_work += work;
+        sums->uncounted_squares += work * work;
         sums->heaviest_uncounted = fmax(sums->heaviest_uncounted, work);
         return;
     }
@@ -27,6 +29,26 @@ void turn_sums_add(struct turn_sums *sums, double work, bool is_counted, double 
     sums->count_squares += count * count;
 }
 
+static double residual_variance(const struct turn_sums *sums, double rate)
+{
+    const double residuals =
+        sums->count_squares - 2 * rate * sums->cross + square(rate) * sums->work_squares;
+    return with_one_more(fmax(0, residuals) * small_sample_factor(sums->turns),
+                         fmax(sums->largest_residual, sums->count / sums->turns));
+}
+
+static double unlike_work_variance(const struct turn_sums *sums, double expansion)
+{
+    if (sums->uncounted_turns == 0)
+        return 0;
+    const double unevenness =
+        sums->uncounted_squares - square(sums->uncounted_work) / sums->uncounted_turns;
+    /* A sample easily misses as many heavy turns as one of its own stands for, if there are any. */
+    const double heaviest = sums->heaviest_uncounted;
+    return with_one_more(fmax(0, unevenness),
+                         fmin(expansion * heaviest, sums->uncounted_squares / heaviest));
+}
+
 struct estimate turns_total(const struct turn_sums *sums, struct estimate work)
 {
     const double counted = sums->work + sums->heaviest_work, all = counted + sums->uncounted_work;
@@ -38,14 +60,10 @@ struct estimate turns_total(const struct turn_sums *sums, struct estimate work)
     /* Too few turns say nothing about the spread, so the error is then all that is made up. */
     double variance = square(rate * sums->uncounted_work);
     if (sums->turns > 1) {
-        const double residuals =
-            sums->count_squares - 2 * rate * sums->cross + square(rate) * sums->work_squares;
         const double expansion = rest / sums->work;
-        const double densest = fmax(rate, sums->heaviest_count / sums->heaviest_work);
-        variance = (1 - coverage) * square(expansion) *
-                       with_one_more(fmax(0, residuals) * small_sample_factor(sums->turns),
-                                     sums->largest_residual) +
-                   square(densest * sums->heaviest_uncounted);
+        variance = (1 - coverage) * square(expansion) * residual_variance(sums, rate) +
+                   square(fmax(rate, sums->heaviest_count / sums->heaviest_work)) *
+                       unlike_work_variance(sums, expansion);
     }
     /* Under a subset, `all` is itself an estimate, and `work` the better one. */
     const double per_work = (sums->heaviest_count + rate * rest) / all;

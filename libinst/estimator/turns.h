@@ -8,9 +8,10 @@
  *     total = r M
  *     variance = (1 - f) (M / sum(m))^2 sum((x - r m)^2)
  *
- * where M is all the work, and f the share of it that was counted. Two things guard against work
- * that happens once, such as a set-up. The heaviest turn that was counted stands for itself alone.
- * And the heaviest that was not may be wholly unlike the rest, which adds (r m)^2. */
+ * where M is all the work, and f the share of it that was counted. Two things guard against turns
+ * that are unlike the rest, such as a set-up. The heaviest turn that was counted stands for itself
+ * alone. And whatever makes an uncounted turn heavier or lighter than their mean m' may be wholly
+ * unlike the rest, which adds r^2 sum((m - m')^2). */
 #ifndef INST_ESTIMATOR_TURNS_H
 #define INST_ESTIMATOR_TURNS_H
 
@@ -21,7 +22,7 @@ struct turn_sums {
     double work_squares, cross, count_squares; /* sums of mm, mx and xx */
     double largest_residual;                   /* x - r m, by the r of its time */
     double heaviest_work, heaviest_count;
-    double uncounted_work, heaviest_uncounted;
+    double uncounted_turns, uncounted_work, uncounted_squares, heaviest_uncounted;
 };
 
 void turn_sums_add(struct turn_sums *sums, double work, bool is_counted, double count);

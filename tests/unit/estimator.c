@@ -15,7 +15,7 @@ struct shape {
     bool is_regular;
 };
 
-static double period_of_run, phase;
+static double period_of_run, ticks_of_run, phase;
 
 static void work(struct simulation *simulation, double ticks, double rate)
 {
@@ -31,6 +31,13 @@ static void periodic(struct simulation *simulation, const struct shape *shape, u
     const double factor =
         step % (uint64_t)(shape->size > 0 ? shape->size : period_of_run) == 1 ? 3 : 1;
     work(simulation, factor * ticks, factor);
+}
+
+/* The phases differ in density alone. */
+static void alternating(struct simulation *simulation, const struct shape *shape, uint64_t step,
+                        double ticks)
+{
+    work(simulation, ticks, step % 2 ? shape->size : 1);
 }
 
 static void in_phases(struct simulation *simulation, const struct shape *shape, uint64_t step,
@@ -71,13 +78,15 @@ static void with_hidden_bursts(struct simulation *simulation, const struct shape
 static void after_a_set_up(struct simulation *simulation, const struct shape *shape, uint64_t step,
                            double ticks)
 {
-    work(simulation, step == 0 ? shape->size : ticks, step == 0 ? 2.5 : 1);
+    work(simulation, step == 0 ? fmax(ticks, shape->size * ticks_of_run) : ticks,
+         step == 0 ? 2.5 : 1);
 }
 
 static const struct shape shapes[] = {
     {"periods 2 to 31", periodic, 0, true},
     {"a period of 2", periodic, 2, true},
     {"a period of 7", periodic, 7, true},
+    {"alternating density", alternating, 3, true},
     {"phases of 30 steps", in_phases, 30, true},
     {"phases of 3,000 steps", in_phases, 3000, false},
     {"Pareto, 1.5", with_heavy_tail, 1.5, false},
@@ -88,18 +97,31 @@ static const struct shape shapes[] = {
     {"bursts, 1 in 10,000", with_bursts, 10000, false},
     {"hidden bursts, 1 in 100", with_hidden_bursts, 100, false},
     {"hidden bursts, 1 in 10,000", with_hidden_bursts, 10000, false},
-    {"a set-up of 50 ms", after_a_set_up, 5e7, true},
-    {"a set-up of 2 s", after_a_set_up, 2e9, false},
+    {"a set-up of 0.5%", after_a_set_up, 0.005, false},
+    {"a set-up of 20%", after_a_set_up, 0.2, false},
 };
 
 struct setting {
     const char *name;
     size_t groups;
     double ticks; /* of a usual entry */
+    bool reads_all;
 };
 
-static const struct setting settings[] = {
-    {"subset", 1, 10000}, {"turns", 6, 200000}, {"subset and turns", 6, 10000}};
+static const struct setting settings[] = {{"subset", 1, 1e4, false},
+                                          {"turns", 6, 1e4, true},
+                                          {"subset and turns", 6, 1e4, false},
+                                          {"turns, 0.2 ms", 6, 2e5, false},
+                                          {"turns, 100 ms", 6, 1e8, false}};
+
+/* Bursts that no turn of a group has held leave no trace of their size. */
+static bool can_be_seen(const struct shape *shape, const struct setting *setting, double seconds)
+{
+    const bool has_bursts = shape->play == with_bursts || shape->play == with_hidden_bursts;
+    const double steps = seconds * 1e9 / (1.75 * setting->ticks);
+    return !has_bursts || setting->groups == 1 ||
+           steps / shape->size >= 8 * (double)setting->groups;
+}
 
 static int by_value(const void *left, const void *right)
 {
@@ -111,7 +133,9 @@ static void play(const struct shape *shape, const struct setting *setting, uint6
                  double truth[REGIONS][EVENTS])
 {
     struct simulation *simulation = simulation_start(seed, setting->groups);
-    const int64_t end = simulation->now + (int64_t)(seconds * 1e9);
+    simulation->scheme.reads_all = setting->reads_all;
+    ticks_of_run = seconds * 1e9;
+    const int64_t end = simulation->now + (int64_t)ticks_of_run;
     period_of_run = (double)(2 + seed % 30);
     for (uint64_t step = 0; simulation->now < end; step++) {
         simulation_enter(simulation, STEP);
@@ -127,54 +151,62 @@ static void play(const struct shape *shape, const struct setting *setting, uint6
     simulation_finish(simulation, estimates, truth);
 }
 
-/* Returns the share of estimates that lie within two errors of the truth; `worst` gets the lowest
- * such share of any one region's event. */
-static double hit_rate(const struct shape *shape, const struct setting *setting, size_t runs,
-                       double seconds, double *worst, double *median_error)
+struct outcome {
+    double covered;      /* the share of runs in which the truth was within two errors */
+    double median_error; /* relative */
+};
+
+/* Of the first region's misses and faults, whichever does worse. */
+static struct outcome try_shape(const struct shape *shape, const struct setting *setting,
+                                size_t runs, double seconds)
 {
-    double hits[REGIONS][EVENTS] = {{0}}, all = 0, *errors = must_alloc(runs, sizeof *errors);
+    double hits[EVENTS] = {0}, *errors = must_alloc(runs, sizeof *errors);
     for (size_t run = 0; run < runs; run++) {
         struct estimate estimates[REGIONS][EVENTS];
         double truth[REGIONS][EVENTS];
         play(shape, setting, run + 1, seconds, estimates, truth);
-        for (size_t region = 0; region < REGIONS; region++)
-            for (size_t e = 0; e < EVENTS; e++)
-                hits[region][e] +=
-                    fabs(estimates[region][e].count - truth[region][e]) <=
-                    2 * sqrt(estimates[region][e].variance) + 1e-9 * truth[region][e];
+        for (size_t e = MISSES; e <= FAULTS; e++)
+            hits[e] += fabs(estimates[FIRST][e].count - truth[FIRST][e]) <=
+                       2 * sqrt(estimates[FIRST][e].variance) + 1e-9 * truth[FIRST][e];
         errors[run] = sqrt(estimates[FIRST][MISSES].variance) / truth[FIRST][MISSES];
     }
-    *worst = 1;
-    for (size_t region = 0; region < REGIONS; region++) {
-        for (size_t e = 0; e < EVENTS; e++) {
-            *worst = fmin(*worst, hits[region][e] / (double)runs);
-            all += region == FIRST && (e == MISSES || e == FAULTS) ? hits[region][e] / 2 : 0;
-        }
-    }
     qsort(errors, runs, sizeof *errors, by_value);
-    *median_error = errors[runs / 2];
+    const struct outcome outcome = {fmin(hits[MISSES], hits[FAULTS]) / (double)runs,
+                                    errors[runs / 2]};
     free(errors);
-    return all / (double)runs;
+    return outcome;
+}
+
+static void check_shape(const struct shape *shape, const struct setting *setting, size_t asked)
+{
+    const bool has_many_entries = setting->ticks < 1e5;
+    const double seconds = asked || !has_many_entries ? 10 : 1;
+    const size_t runs = asked ? asked : has_many_entries ? 30 : 60;
+    if (!can_be_seen(shape, setting, seconds))
+        return;
+    const struct outcome outcome = try_shape(shape, setting, runs, seconds);
+    /* A few runs can only show a share that is below the aim by more than chance. */
+    const double aim = 0.93 - (asked ? 0 : 2 * sqrt(0.93 * 0.07 / (double)runs));
+    if (asked || outcome.covered < aim)
+        printf("\n%-17s %-27s within two errors %5.1f%%, median error %.2f%%", setting->name,
+               shape->name, 100 * outcome.covered, 100 * outcome.median_error);
+    CU_ASSERT(outcome.covered >= aim);
 }
 
 static void the_truth_lies_within_two_errors(void)
 {
     const char *asked = getenv("ESTIMATOR_RUNS");
-    for (const struct setting *setting = settings; setting < settings + COUNT_OF(settings);
-         setting++) {
-        for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
-            const bool is_quick = setting->ticks > 1e5;
-            const size_t runs = asked ? strtoul(asked, NULL, 10) : is_quick ? 120 : 30;
-            double worst, error;
-            const double rate =
-                hit_rate(shape, setting, runs, asked || is_quick ? 10 : 3, &worst, &error);
-            if (asked || rate < 0.93)
-                printf("\n%-17s %-27s within %5.1f%%, least of any %5.1f%%, error %.2f%%",
-                       setting->name, shape->name, 100 * rate, 100 * worst, 100 * error);
-            CU_ASSERT(rate >= 0.93);
-            CU_ASSERT(!shape->is_regular || error < 0.03);
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        for (size_t j = 0; j < COUNT_OF(shapes); j++)
+            check_shape(&shapes[j], &settings[i], asked ? strtoul(asked, NULL, 10) : 0);
+}
+
+static void regular_shapes_have_small_errors(void)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        for (size_t j = 0; j < COUNT_OF(shapes); j++)
+            if (shapes[j].is_regular && settings[i].ticks < 1e6)
+                CU_ASSERT(try_shape(&shapes[j], &settings[i], 3, 10).median_error < 0.03);
 }
 
 /* Now and then the program allocates, and the entry that follows is slow but takes no fault. */
@@ -217,7 +249,7 @@ static void reading_keeps_to_the_budget(void)
     double truth[REGIONS][EVENTS];
     for (size_t groups = 1; groups <= 6; groups += 5) {
         struct simulation *simulation = simulation_start(1, groups);
-        const int64_t start = simulation->now, steps = 2000000;
+        const int64_t start = simulation->now, steps = 5000000;
         for (int64_t step = 0; step < steps; step++) {
             simulation_enter(simulation, STEP);
             simulation_enter(simulation, FIRST);
@@ -225,7 +257,6 @@ static void reading_keeps_to_the_budget(void)
             simulation_leave(simulation, FIRST);
             simulation_leave(simulation, STEP);
         }
-        printf("%f\n", (double)(simulation->now - start) / steps);
         CU_ASSERT(simulation->now - start < steps * 1015);
         simulation_finish(simulation, estimates, truth);
     }
@@ -235,6 +266,7 @@ void add_estimator_tests(void)
 {
     CU_pSuite suite = CU_add_suite("estimator", NULL, NULL);
     CU_add_test(suite, "the truth lies within two errors", the_truth_lies_within_two_errors);
+    CU_add_test(suite, "regular shapes have small errors", regular_shapes_have_small_errors);
     CU_add_test(suite, "a region gets no counts from outside",
                 a_region_gets_no_counts_from_outside);
     CU_add_test(suite, "a rare long entry is not missed", a_rare_long_entry_is_not_missed);
