@@ -7,7 +7,8 @@ libinst_libcore_a_SOURCES = \
   libinst/support/launch.h libinst/support/launch_folder.c libinst/support/linkage.c \
   libinst/support/linkage.h libinst/support/locate.c libinst/support/locate.h \
   libinst/support/names.c libinst/support/names.h libinst/support/seqlock.h \
-  libinst/support/shared.h libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
+  libinst/support/shared.h libinst/support/task_files.c libinst/support/task_files.h \
+  libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
   libinst/metrics/definitions.c libinst/metrics/definitions.h libinst/metrics/evaluator.c \
   libinst/metrics/evaluator.h libinst/metrics/expr.c libinst/metrics/expr.h \
   libinst/metrics/lexer.c libinst/metrics/lexer.h libinst/metrics/link.c libinst/metrics/loader.c \

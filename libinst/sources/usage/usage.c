@@ -2,13 +2,11 @@
  * was used before the program began, by loading and by inst's own start, is left out. */
 #include "core/source.h"
 #include "core/threads.h"
-#include "support/descriptors.h"
+#include "support/task_files.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 struct thread_usage {
     uint64_t running, queued, migrations;
@@ -37,42 +35,16 @@ static const struct table table = {"usage", 0, columns, COLUMN_COUNT};
 
 static double at_start[COLUMN_COUNT];
 
-/* Neither snprintf nor strtoul is safe in a signal handler. */
-static bool read_task_file(pid_t id, const char *name, char *text, size_t size)
-{
-    char path[64] = "/proc/self/task/", *at = path + strlen(path);
-    for (pid_t unit = 1000000000; unit; unit /= 10)
-        if (id >= unit)
-            *at++ = (char)('0' + id / unit % 10);
-    memcpy(at, name, strlen(name) + 1);
-    descriptors_opening_begin();
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = descriptor < 0 ? -1 : read(descriptor, text, size - 1);
-    if (descriptor >= 0)
-        close(descriptor);
-    descriptors_opening_end();
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
-}
-
-static uint64_t next_number(const char **at)
-{
-    uint64_t number = 0;
-    for (*at += strcspn(*at, "0123456789"); **at >= '0' && **at <= '9'; (*at)++)
-        number = number * 10 + (uint64_t)(**at - '0');
-    return number;
-}
-
 static bool add_thread(pid_t id, struct thread_usage *usage)
 {
     char text[1024];
     const char *at = text;
-    if (!read_task_file(id, "/schedstat", text, sizeof text))
+    if (!task_file_read(id, "/schedstat", text, sizeof text))
         return false;
-    usage->running += next_number(&at);
-    usage->queued += next_number(&at);
-    if (read_task_file(id, "/sched", text, sizeof text) && (at = strstr(text, "se.nr_migrations")))
-        usage->migrations += next_number(&at);
+    usage->running += task_file_number(&at);
+    usage->queued += task_file_number(&at);
+    if (task_file_read(id, "/sched", text, sizeof text) && (at = strstr(text, "se.nr_migrations")))
+        usage->migrations += task_file_number(&at);
     return true;
 }
 
