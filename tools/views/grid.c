@@ -237,7 +237,10 @@ static bool is_in_grid(const struct page *page, struct query *query, const struc
         if (query_outline(query)->lines[line].metric == quantity->metric &&
             is_folded_away(page, query, line))
             return false;
-    for (size_t i = 0; i < grid->count; i++)
+    /* A measure that the job has only as a whole would be a column of gaps. */
+    const size_t first =
+        quantity_is_measure(quantity) && query_request(query)->group_by == GROUP_BY_JOB;
+    for (size_t i = first; i < grid->count; i++)
         if (query_value(query, grid->lines[i].row, quantity).quality != QUALITY_UNAVAILABLE)
             return true;
     return false;
