@@ -51,8 +51,8 @@ runtime_sources = \
   libinst/core/stacks.c libinst/core/stacks.h libinst/core/threads.c libinst/core/threads.h \
   libinst/sources/counters/boundaries.c libinst/sources/counters/counters.c \
   libinst/sources/counters/rows.c libinst/sources/counters/rows.h \
-  libinst/sources/counters/state.h libinst/sources/mpi/mpi.c libinst/sources/mpi/mpi.h \
-  libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
+  libinst/sources/counters/state.h libinst/sources/memory/memory.c libinst/sources/mpi/mpi.c \
+  libinst/sources/mpi/mpi.h libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
   libinst/sources/samples/samples.c libinst/sources/usage/usage.c
 
 analyses = \
