@@ -25,7 +25,7 @@ libinst/support/locate.$(OBJEXT): Makefile
 
 dist_doc_DATA = README.md $(addprefix docs/,$(pages))
 pages = analyses.md architecture.md building.md clusters.md definitions.md extending.md \
-  file-format.md import.md measuring.md overhead.md reports.md rotation.md safety.md scale.md \
+  estimates.md file-format.md import.md measuring.md overhead.md reports.md safety.md scale.md \
   tutorial.md report.png
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/job.sbatch examples/kernels.c examples/particles.c examples/pi.f90 \

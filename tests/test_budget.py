@@ -2,7 +2,7 @@
 
 import pytest
 from budgets import until_some_go_unread
-from harness import FAULTS, Report, measure, run, scenes, summary_of
+from harness import FAULTS, Report, compiled, measure, run, scenes, summary_of
 from pytest import approx
 
 
@@ -48,6 +48,33 @@ def test_an_entry_after_a_pause_stands_for_itself_alone():
     measure(scenes(), "bursts")
     row = Report("run").row(FAULTS, "burst")
     assert abs(float(row["value"]) - 1000) < max(3 * float(row["error"] or 0), 100)
+
+
+def irregular(shape):
+    """The truth, and a report in which some entries went unread."""
+    program = compiled("programs/irregular.c", compiler="instcc", env={"INST_CC": "gcc"})
+    printed = []
+
+    def measure_with(options, output):
+        printed.append(measure(program, shape, what=("-e", FAULTS, *options), output=output).stdout)
+        return Report(output)
+
+    report = until_some_go_unread(measure_with, lambda r: float(r.row(FAULTS, "work")["coverage"]))
+    return int(printed[-1]), report
+
+
+def test_a_region_gets_no_counts_from_before_it():
+    _, report = irregular("after")
+    assert report.value(FAULTS, "work") < 10 and report.value(FAULTS) >= 2000
+
+
+@pytest.mark.parametrize("one_in", [10, 100, 1000, 10000])
+def test_the_error_covers_bursts(one_in):
+    truth, report = irregular(one_in)
+    row = report.row(FAULTS, "work")
+    assert abs(float(row["value"]) - truth) <= 5 * float(row["error"]) + 10
+    assert report.value(FAULTS, "neighbour") < 10
+    assert float(row["error"]) <= report.value(FAULTS), "no part is in more doubt than the whole"
 
 
 def test_exact_reads_every_entry():

@@ -170,7 +170,9 @@ def test_the_summary_stays_a_screen_long_and_names_outliers():
     assert summary_of("job.h5")["findings"][0]["name"] == "Slow Node"
 
 
-@pytest.mark.parametrize("name", ["format-1.journal", "format-1.h5"])
+@pytest.mark.parametrize(
+    "name", [f"format-{n}.{kind}" for n in (1, 2) for kind in ("journal", "h5")]
+)
 def test_stored_formats_stay_readable(name):
     report = Report(TESTS / "data" / name)
     assert report.value("calls", "work") == 2

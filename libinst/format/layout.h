@@ -80,7 +80,7 @@ enum row_flag {
     ROW_UNSCHEDULED = 8,
     ROW_WRONG_CORE = 16,
     ROW_SUBSET = 32,       /* counters were read on some of the entries only */
-    ROW_EXTRAPOLATED = 64, /* some group had no turn in over a tenth of the work */
+    ROW_EXTRAPOLATED = 64, /* format 1: some group had no turn in over a tenth of the work */
     ROW_CLOSED = 128,      /* the program closed the counters */
 };
 

@@ -17,7 +17,7 @@ EXACT = {**DEFAULT, "INST_EXACT": 1}
 NO_COUNTERS = {"INST_ANALYSIS": "efficiency", "INST_OUTPUT": "discarded"}
 PINNED = {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true", "OMPI_MCA_mpi_yield_when_idle": 0}
 ROTATED = [("serial", steps, 2) for steps in (100, 1500, 20000)]
-ROTATED += [("serial", 20000, cycle) for cycle in (3, 4, 5)]
+ROTATED += [("serial", 20000, period) for period in (3, 7, 31)]
 ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
 ROTATED += [("nested", 4000, 2), ("crowded", 100, 2), ("crowded", 1000, 2)]
 
@@ -124,18 +124,28 @@ def rotation():
             measure(program, *arguments, what=what, output=folder, env=standin("snb", **rig))
             rows = [row for row in Report(folder).rows if row["issue"] and row["stat"] == "total"]
         names = {row["name"] for row in rows if row["region"] == "set-up"} - {"Page-fault Storm"}
-        return names, {(row["path"], row["name"]): float(row["value"]) for row in rows}
+        return names, {
+            (row["path"], row["name"]): (float(row["value"]), float(row["error"] or 0))
+            for row in rows
+        }
 
-    print("General exploration on 4 stand-in counters: the worst ratio's error, in 5 runs")
+    print("General exploration on 4 stand-in counters: all ratios of 5 runs, against exact ones")
     for arguments in ROTATED:
         names, whole = ratios(arguments, "--exact")
         kept = [
             key for key in whole if key[1] in names and not key[0].endswith(("set-up", "brief"))
         ]
         runs = [ratios(arguments, COUNTERS=4)[1] for _ in range(5)]
-        worst = [max(abs(rotated[key] / whole[key] - 1) for key in kept) for rotated in runs]
-        shape = "{}, {} steps, cycle of {}".format(*arguments)
-        print(f"  {shape:40}median {statistics.median(worst):5.1%}  most {max(worst):5.1%}")
+        found = [(whole[key][0], *rotated[key]) for key in kept for rotated in runs]
+        covered = statistics.mean(
+            abs(value - truth) <= 2 * error + 1e-3 * truth for truth, value, error in found
+        )
+        stated = statistics.median(error / truth for truth, _, error in found)
+        off = statistics.median(abs(value / truth - 1) for truth, value, _ in found)
+        shape = "{}, {} steps, period {}".format(*arguments)
+        print(
+            f"  {shape:36}within two errors {covered:4.0%}; median error {stated:5.1%}, off {off:5.1%}"
+        )
 
 
 def sampling():
