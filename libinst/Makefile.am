@@ -42,17 +42,18 @@ runtime_sources = \
   libinst/core/heap.h libinst/core/helper.c libinst/core/helper.h libinst/core/jumps.c \
   libinst/core/jumps.h libinst/core/lanes.c libinst/core/lanes.h libinst/core/messages.c \
   libinst/core/messages.h libinst/core/modules.c libinst/core/modules.h libinst/core/notes.c \
-  libinst/core/notes.h libinst/core/pages.c libinst/core/pages.h libinst/core/paths.c \
-  libinst/core/paths.h libinst/core/probes.h libinst/core/process.c libinst/core/process.h \
-  libinst/core/quiet.c libinst/core/quiet.h libinst/core/rank.c libinst/core/rank.h \
-  libinst/core/region.c libinst/core/region.h libinst/core/session.c libinst/core/session.h \
-  libinst/core/settings.c libinst/core/settings.h libinst/core/signals.c libinst/core/signals.h \
-  libinst/core/snapshot.c libinst/core/snapshot.h libinst/core/source.c libinst/core/source.h \
-  libinst/core/stacks.c libinst/core/stacks.h libinst/core/threads.c libinst/core/threads.h \
-  libinst/sources/counters/boundaries.c libinst/sources/counters/counters.c \
-  libinst/sources/counters/rows.c libinst/sources/counters/rows.h \
-  libinst/sources/counters/state.h libinst/sources/memory/memory.c libinst/sources/mpi/mpi.c \
-  libinst/sources/mpi/mpi.h libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
+  libinst/core/notes.h libinst/core/occupation.h libinst/core/pages.c libinst/core/pages.h \
+  libinst/core/paths.c libinst/core/paths.h libinst/core/probes.h libinst/core/process.c \
+  libinst/core/process.h libinst/core/quiet.c libinst/core/quiet.h libinst/core/rank.c \
+  libinst/core/rank.h libinst/core/region.c libinst/core/region.h libinst/core/session.c \
+  libinst/core/session.h libinst/core/settings.c libinst/core/settings.h libinst/core/signals.c \
+  libinst/core/signals.h libinst/core/snapshot.c libinst/core/snapshot.h libinst/core/source.c \
+  libinst/core/source.h libinst/core/stacks.c libinst/core/stacks.h libinst/core/threads.c \
+  libinst/core/threads.h libinst/sources/counters/boundaries.c \
+  libinst/sources/counters/counters.c libinst/sources/counters/rows.c \
+  libinst/sources/counters/rows.h libinst/sources/counters/state.h \
+  libinst/sources/memory/memory.c libinst/sources/mpi/mpi.c libinst/sources/mpi/mpi.h \
+  libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
   libinst/sources/samples/samples.c libinst/sources/usage/usage.c
 
 analyses = \

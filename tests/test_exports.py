@@ -12,7 +12,7 @@ STUB = BUILD / "lib/inst/libinst-link.so"
 
 
 def symbols(library, which="--defined-only"):
-    return {line.split()[-1] for line in run("nm", "-D", which, library).stdout.splitlines()}
+    return {line.split()[-1] for line in run("nm", "-g", "-D", which, library).stdout.splitlines()}
 
 
 def dynamic(library, tag):

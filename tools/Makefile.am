@@ -33,19 +33,18 @@ tools_libtools_a_SOURCES = \
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \
   tools/store/checksum.c tools/store/checksum.h tools/store/dataset.c tools/store/dataset.h \
-  tools/store/format1.c tools/store/format1.h \
-  tools/store/index.c tools/store/index.h tools/store/input_parts.c tools/store/input_parts.h \
-  tools/store/inputs.c tools/store/inputs.h tools/store/join.c tools/store/join.h \
-  tools/store/naming.c tools/store/naming.h tools/store/packing.c tools/store/packing.h \
-  tools/store/part.c tools/store/part.h tools/store/part_table.c tools/store/part_table.h \
-  tools/store/proxy.c tools/store/proxy.h tools/store/recover.c tools/store/recover.h \
-  tools/store/schema.c tools/store/schema.h tools/store/seal.c tools/store/split.c \
-  tools/store/split.h tools/store/store.c tools/store/store.h tools/store/summary.c \
-  tools/store/summary.h tools/store/summary_store.c tools/store/summary_store.h \
-  tools/store/symbols.c tools/store/symbols.h tools/store/table_recover.c \
-  tools/store/table_recover.h tools/store/table_store.c tools/store/table_store.h \
-  tools/store/table_tally.c tools/store/table_tally.h tools/store/tally.c tools/store/tally.h \
-  tools/store/walk.c tools/store/walk.h
+  tools/store/format1.c tools/store/format1.h tools/store/index.c tools/store/index.h \
+  tools/store/input_parts.c tools/store/input_parts.h tools/store/inputs.c tools/store/inputs.h \
+  tools/store/join.c tools/store/join.h tools/store/naming.c tools/store/naming.h \
+  tools/store/packing.c tools/store/packing.h tools/store/part.c tools/store/part.h \
+  tools/store/part_table.c tools/store/part_table.h tools/store/proxy.c tools/store/proxy.h \
+  tools/store/recover.c tools/store/recover.h tools/store/schema.c tools/store/schema.h \
+  tools/store/seal.c tools/store/split.c tools/store/split.h tools/store/store.c \
+  tools/store/store.h tools/store/summary.c tools/store/summary.h tools/store/summary_store.c \
+  tools/store/summary_store.h tools/store/symbols.c tools/store/symbols.h \
+  tools/store/table_recover.c tools/store/table_recover.h tools/store/table_store.c \
+  tools/store/table_store.h tools/store/table_tally.c tools/store/table_tally.h \
+  tools/store/tally.c tools/store/tally.h tools/store/walk.c tools/store/walk.h
 
 noinst_LIBRARIES += tools/libsupport.a
 tools_libsupport_a_SOURCES = \

@@ -1,18 +1,6 @@
 #include "core/source.h"
 
-static struct source *first;
 static struct sizes sizes;
-
-void source_register(struct source *source)
-{
-    source->next = first;
-    first = source;
-}
-
-struct source *sources_first(void)
-{
-    return first;
-}
 
 static void place(struct room *room, size_t *end)
 {
@@ -23,7 +11,7 @@ static void place(struct room *room, size_t *end)
 bool sources_start(const struct settings *settings, struct sizes bare)
 {
     sizes = bare;
-    for (struct source *source = first; source; source = source->next) {
+    EACH_SOURCE (source, name) {
         if (source->start && !source->start(settings))
             return false;
         place(&source->per_region, &sizes.cell);

@@ -78,19 +78,21 @@ struct source {
                       const struct row *rows);
     void (*emit)(const struct snapshot *snapshot);
 
-    struct source *next;
+    /* For the time axis: a table BY(INTERVAL), and its columns as of now. One that is summed is a
+     * running total; any other is its extreme since the last call. One thread calls at a time. */
+    const struct table *axis;
+    void (*read_axis)(double *values);
 };
 
+/* The linker gathers the sources, so they are known before any constructor has run. */
 #define SOURCE(source)                                                                             \
-    __attribute__((constructor(200))) static void register_source(void)                            \
-    {                                                                                              \
-        source_register(&(source));                                                                \
-    }
+    static struct source *const registered __attribute__((section("inst_sources"), used)) =        \
+        &(source)
+extern struct source *const __start_inst_sources[] HIDDEN, *const __stop_inst_sources[] HIDDEN;
 
-void source_register(struct source *source);
-struct source *sources_first(void);
 #define EACH_SOURCE(source, function)                                                              \
-    for (struct source * (source) = sources_first(); (source); (source) = (source)->next)          \
+    for (struct source *const *at_ = __start_inst_sources, *(source);                              \
+         at_ < __stop_inst_sources && ((source) = *at_); at_++)                                    \
         if ((source)->function)
 
 /* Starts them all, and lays their rooms out behind holders of these sizes. */

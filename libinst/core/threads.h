@@ -14,6 +14,14 @@ enum activity {
     ACTIVITY_INTERRUPTED, /* inside, by a signal that could not wait */
 };
 
+enum occupation {
+    OCCUPATION_OWN, /* the program's own code, and any call that inst does not follow */
+    OCCUPATION_MPI,
+    OCCUPATION_OPENMP, /* waiting for other threads, or for work */
+    OCCUPATION_IO,
+    OCCUPATION_COUNT,
+};
+
 /* The sources' rooms follow it. */
 struct thread {
     struct cell *_Atomic current;
@@ -22,6 +30,8 @@ struct thread {
     _Atomic pid_t id;              /* 0 while this record is free */
     _Atomic int64_t waiting_since; /* 0 unless in a wait within an open region */
     const struct cell *jumped;     /* the last user region that a jump has left */
+    enum occupation occupation;
+    stopwatch occupied[OCCUPATION_COUNT];
     char *stacks;
     struct thread *next;
 };

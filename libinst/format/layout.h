@@ -49,8 +49,9 @@ enum item_tag {
     ITEM_SAMPLE,   /* sample_record */
     ITEM_COUNTS,   /* counts_record, then a count_record for each counted event */
     ITEM_TABLE,    /* table_record; strings: name */
-    ITEM_COLUMN,   /* column_record; strings: name, unit, absence */
+    ITEM_COLUMN,   /* column_record; strings: name, unit, absence, doubt */
     ITEM_VALUES,   /* the table's number and the keys as uint32_t, then a double for each column */
+    ITEM_LABEL,    /* label_record; strings: name */
 };
 
 enum ending {
@@ -82,6 +83,9 @@ enum row_flag {
     ROW_SUBSET = 32,       /* counters were read on some of the entries only */
     ROW_EXTRAPOLATED = 64, /* format 1: some group had no turn in over a tenth of the work */
     ROW_CLOSED = 128,      /* the program closed the counters */
+    /* These two are on a thread's row for the program. */
+    ROW_PLAIN_THREAD = 256, /* it is neither the main thread nor an OpenMP team's */
+    ROW_IDLE_THREAD = 512,  /* it hardly ever did anything, and is left out of sums of time */
 };
 
 struct rank_record {
@@ -144,6 +148,12 @@ struct table_record {
 struct column_record {
     uint32_t table, position;
     uint32_t combine, scope, inclusive, listed;
+};
+
+/* What a key stands for. Without a name, the code at the address gives one when it is sealed. */
+struct label_record {
+    uint32_t dimension, key, module, reserved;
+    uint64_t offset;
 };
 
 uint64_t block_checksum(const struct block_header *header, const void *items);

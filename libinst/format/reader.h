@@ -25,7 +25,7 @@ void journal_destroy(struct journal *journal);
  * is safe in a signal handler. */
 bool journal_is_complete(const char *path, size_t ranks);
 
-enum { MAX_ITEM_STRINGS = 3 };
+enum { MAX_ITEM_STRINGS = 4 };
 struct item {
     enum item_tag tag;
     const char *fixed;

@@ -34,6 +34,7 @@ struct column {
     /* Whether CSV and JSON have it unasked, on the rows that have a value. */
     bool listed;
     const char *absence; /* why a row would have no value */
+    const char *doubt;   /* NULL, or why its values are estimates */
 };
 
 /* A row has a key for each dimension, in the order of the enumeration, and a value for each column.

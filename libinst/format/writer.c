@@ -96,9 +96,16 @@ uint32_t journal_put_table(struct journal_writer *writer, const struct table *ta
                                                .listed = column->listed};
         journal_put(writer, ITEM_COLUMN, &declared, sizeof declared,
                     (const char *[]){column->name, column->unit ? column->unit : "",
-                                     column->absence, NULL});
+                                     column->absence ? column->absence : "", column->doubt, NULL});
     }
     return record.number;
+}
+
+void journal_put_label(struct journal_writer *writer, enum dimension dimension, uint32_t key,
+                       const char *name)
+{
+    const struct label_record record = {.dimension = dimension, .key = key, .module = NO_MODULE};
+    journal_put(writer, ITEM_LABEL, &record, sizeof record, (const char *[]){name, NULL});
 }
 
 void journal_put_values(struct journal_writer *writer, uint32_t number, const struct table *table,

@@ -41,6 +41,9 @@ uint32_t journal_put_table(struct journal_writer *writer, const struct table *ta
  * column. A region's key is its path's number, and a thread's the number that reports show. */
 void journal_put_values(struct journal_writer *writer, uint32_t number, const struct table *table,
                         const uint32_t *keys, const double *values);
+/* Names a key of this process, such as a file's, in all tables with that dimension. */
+void journal_put_label(struct journal_writer *writer, enum dimension dimension, uint32_t key,
+                       const char *name);
 /* Writes the items since journal_begin(). On failure errno is set, and earlier snapshots are whole.
  */
 bool journal_commit(struct journal_writer *writer, enum block_state state);

@@ -13,13 +13,13 @@ enum { THREADS = 2, PROGRAM = 0, OUTER, INNER, INNER_AGAIN, PATHS };
 enum { LATER_DIMENSION = 20 };
 
 static const struct column orchard_columns[] = {
-    {"apples", "kg", COMBINE_SUM, COLUMN_OF_THREAD, true, true, "nothing grows here"},
-    {"tallest", "m", COMBINE_MAX, COLUMN_OF_THREAD, false, true, "no trees here"}};
+    {"apples", "kg", COMBINE_SUM, COLUMN_OF_THREAD, true, true, "nothing grows here", NULL},
+    {"tallest", "m", COMBINE_MAX, COLUMN_OF_THREAD, false, true, "no trees here", NULL}};
 static const struct column barn_columns[] = {
-    {"hay", "kg", COMBINE_MAX, COLUMN_OF_PROCESS, false, true, "only ranks have barns"},
-    {"coldest", "K", COMBINE_MIN, COLUMN_OF_PROCESS, false, true, NULL},
-    {"rain", "mm", COMBINE_SUM, COLUMN_OF_NODE, false, true, NULL},
-    {"mice", "", COMBINE_SUM, COLUMN_OF_PROCESS, false, false, NULL}};
+    {"hay", "kg", COMBINE_MAX, COLUMN_OF_PROCESS, false, true, "only ranks have barns", NULL},
+    {"coldest", "K", COMBINE_MIN, COLUMN_OF_PROCESS, false, true, NULL, NULL},
+    {"rain", "mm", COMBINE_SUM, COLUMN_OF_NODE, false, true, NULL, NULL},
+    {"mice", "", COMBINE_SUM, COLUMN_OF_PROCESS, false, false, NULL, NULL}};
 static const struct column steps = {.name = "steps", .listed = true};
 static const struct column seeds = {.name = "seeds", .inclusive = true, .listed = true};
 static const struct column crates = {.name = "crates", .listed = true};

@@ -18,18 +18,28 @@
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML };
 enum { DEFAULT_SAMPLED_ROWS = 25 };
 
-#define LEVEL_NAMES "region node rank thread module function line"
-/* In the order of their names. Those with a keying are of samples. */
-static const struct {
+/* What --by takes. Those with a keying are of samples, and those with neither that nor a table are
+ * of regions. */
+static const struct level {
+    const char *name;
     enum grouping group_by;
+    uint32_t fields; /* that its records add */
     const struct site_keying *keying;
-} levels[] = {{GROUP_BY_JOB, NULL},    {GROUP_BY_NODE, NULL},      {GROUP_BY_RANK, NULL},
-              {GROUP_BY_THREAD, NULL}, {GROUP_BY_JOB, &by_module}, {GROUP_BY_JOB, &by_function},
-              {GROUP_BY_JOB, &by_line}};
+    const struct table_type *table;
+    void (*print)(const struct page *page, struct query *query); /* goes with `table` */
+} levels[] = {
+    {.name = "region"},
+    {.name = "node", .group_by = GROUP_BY_NODE},
+    {.name = "rank", .group_by = GROUP_BY_RANK},
+    {.name = "thread", .group_by = GROUP_BY_THREAD},
+    {.name = "module", .keying = &by_module},
+    {.name = "function", .keying = &by_function},
+    {.name = "line", .keying = &by_line},
+};
 
 struct report {
     const struct options *options;
-    uint32_t level;
+    const struct level *level;
     enum format format;
     struct inputs *inputs;
     struct output output;
@@ -57,6 +67,18 @@ static bool choose(const char *option, const char *given, const char *choices, u
     return ok;
 }
 
+static bool choose_level(struct report *report)
+{
+    struct text names = {0};
+    uint32_t chosen;
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        text_addf(&names, "%s ", levels[i].name);
+    const bool ok = choose("--by", report->options->by, names.data, &chosen, &report->error);
+    report->level = &levels[ok ? chosen : 0];
+    free(names.data);
+    return ok;
+}
+
 static bool read_options(struct report *report)
 {
     const struct options *options = report->options;
@@ -64,7 +86,7 @@ static bool read_options(struct report *report)
     const char *format = options->format                                   ? options->format
                          : ending && is_one_of(ending, ".csv .json .html") ? ending + 1
                                                                            : NULL;
-    if (!choose("--by", options->by, LEVEL_NAMES, &report->level, &report->error) ||
+    if (!choose_level(report) ||
         !choose("--format", format, "text csv json html", &report->format, &report->error))
         return false;
     if (options->assembly && !options->source)
@@ -79,21 +101,25 @@ static bool read_options(struct report *report)
     return true;
 }
 
-static bool write_view(struct report *report, struct query *query)
+static bool write_view(struct report *report, struct query *query, struct query *regions)
 {
     const struct page *page = &report->page;
     const bool is_sampled = query_is_sampled(query);
-    if (report->format == FORMAT_TEXT && is_sampled)
+    if (report->format == FORMAT_TEXT && query != regions)
         print_header(page, query_results(query));
     if (report->format == FORMAT_TEXT && report->has_begun)
         fputc('\n', page->stream);
     else if ((report->format == FORMAT_CSV || report->format == FORMAT_JSON) && !report->has_begun)
-        writer_begin(&report->writer, page->stream, report->format == FORMAT_JSON);
+        writer_begin(&report->writer, page->stream, report->format == FORMAT_JSON,
+                     report->level->fields);
     report->has_begun = true;
     if (report->format == FORMAT_HTML) {
         write_html(page, query);
     } else if (report->format != FORMAT_TEXT) {
-        write_records(&report->writer, query);
+        write_records(&report->writer, query, regions);
+    } else if (report->level->print) {
+        report->level->print(page, query);
+        print_legend(page);
     } else if (is_sampled) {
         print_samples(page, query, page->listing.top ? page->listing.top : DEFAULT_SAMPLED_ROWS,
                       true);
@@ -114,20 +140,23 @@ static bool report_query(struct report *report, struct query *regions)
     if (options->source)
         return print_source(&report->page, results, query_request(regions), options->source,
                             options->assembly, &report->error);
-    if (!levels[report->level].keying || report->format == FORMAT_HTML)
-        return write_view(report, regions);
-    const struct query_request request =
-        request_for_samples(query_request(regions), levels[report->level].keying);
-    struct query *samples = query_open(results, &request, &report->error);
-    const bool ok = samples && write_view(report, samples);
-    query_close(samples);
+    const struct level *level = report->level;
+    if ((!level->keying && !level->table) || report->format == FORMAT_HTML)
+        return write_view(report, regions, regions);
+    struct query_request request = *query_request(regions);
+    request.table = level->table;
+    if (level->keying)
+        request = request_for_samples(query_request(regions), level->keying);
+    struct query *query = query_open(results, &request, &report->error);
+    const bool ok = query && write_view(report, query, regions);
+    query_close(query);
     return ok;
 }
 
 static bool report_launch(struct report *report, size_t launch)
 {
     struct query_request request = request_from_options(report->options);
-    request.group_by = levels[report->level].group_by;
+    request.group_by = report->level->group_by;
     struct results *results = results_open(report->inputs, launch, &report->error);
     struct query *regions = results ? query_open(results, &request, &report->error) : NULL;
     report->failure = results && !regions ? STATUS_USAGE : STATUS_FAILED;

@@ -172,6 +172,16 @@ bool query_is_sampled(const struct query *query)
     return query->table->type->samples != NULL;
 }
 
+bool query_has_places(const struct query *query)
+{
+    return query->table->type->place != NULL;
+}
+
+struct key_place query_place(const struct query *query, size_t key)
+{
+    return query->table->type->place(query->table, key);
+}
+
 const struct quantity *query_find_quantity(const struct query *query, const char *name)
 {
     return quantities_find(&query->quantities, query->definitions, name);

@@ -35,6 +35,9 @@ const struct query_row *query_rows(const struct query *query);
 bool query_wants(const struct query *query, size_t key);
 /* Whether its counts are estimated from samples. */
 bool query_is_sampled(const struct query *query);
+/* Whether its keys are files, intervals or the like, and what one of them is about. */
+bool query_has_places(const struct query *query);
+struct key_place query_place(const struct query *query, size_t key);
 /* NULL if there is none. */
 const struct quantity *query_find_quantity(const struct query *query, const char *name);
 /* The first event that did not fail to be collected, or NULL. */

@@ -51,6 +51,13 @@ struct query_table {
     struct strings notes;
 };
 
+/* What a key is about, where its name alone does not say. */
+struct key_place {
+    size_t region;     /* in the summary, or NO_INDEX */
+    const char *file;  /* or NULL */
+    double start, end; /* in seconds from the launch, or NaN */
+};
+
 /* A function that is marked optional may be NULL. */
 struct table_type {
     size_t sums_size;
@@ -74,6 +81,9 @@ struct table_type {
     double (*samples)(const void *sums, size_t column);
     /* Optional. */
     const struct marks *(*marks)(const void *sums);
+    /* Optional, for keys that are neither regions nor code. Such a table has no findings, and its
+     * rows list only the quantities that they have. */
+    struct key_place (*place)(const struct query_table *table, size_t key);
 
     /* Optional, for a table that can be grouped more finely than by job. It visits the ranks of one
      * node, or with NULL of all. */

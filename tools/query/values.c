@@ -141,6 +141,10 @@ struct value values_declared(const struct values *values, const struct query_row
         return value_unavailable(NOTE_NOT_COLLECTED,
                                  absence[0] ? absence : "it was not recorded for this row");
     struct value value = value_exact(number);
+    if (summary->declared[measure].doubt[0]) {
+        value.quality = QUALITY_ESTIMATED;
+        value_note(&value, NOTE_REMARK, summary->declared[measure].doubt);
+    }
     if (!is_whole) {
         value.quality = QUALITY_PARTIAL;
         value_note(&value, NOTE_DOUBT, "some of the row's ranks or threads did not record it");

@@ -10,7 +10,7 @@
 #define USAGE(name, unit)                                                                          \
     {                                                                                              \
         name, unit, COMBINE_SUM, COLUMN_OF_PROCESS, false, false,                                  \
-            "it is only known for a whole rank that ended in order"                                \
+            "it is only known for a whole rank that ended in order", NULL                          \
     }
 static const struct column usage_columns[USAGE_FIELDS] = {
     USAGE("cpu_time", "s"),       USAGE("system_time", "s"),      USAGE("queued_time", "s"),

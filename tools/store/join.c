@@ -153,6 +153,16 @@ static void join_tables(const struct part *joined, const struct pass *passes, si
     }
 }
 
+static void take_labels(struct part *joined, const struct part *from, const struct process *process)
+{
+    for (const struct label *label = from->labels; label < from->labels + from->label_count;
+         label++)
+        if (&from->processes[label->process] == process)
+            *APPEND(joined->labels, joined->label_count) =
+                (struct label){(uint32_t)joined->process_count - 1, label->dimension, label->key,
+                               must_strdup(label->name)};
+}
+
 static void join_process(struct part *joined, const struct pass *passes, size_t pass_count,
                          const struct process *first)
 {
@@ -166,6 +176,7 @@ static void join_process(struct part *joined, const struct pass *passes, size_t 
         joined->rows[added] = *row;
     }
     join_tables(joined, passes, pass_count);
+    take_labels(joined, passes[0].opened.part, first);
     bool same = true, has_samples = false;
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
         for (size_t i = 0; i < pass->opened.part->process_count; i++) {

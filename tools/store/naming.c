@@ -139,6 +139,13 @@ uint32_t naming_site(struct naming *naming, uint32_t index, uint64_t offset)
     return (uint32_t)*site;
 }
 
+char *naming_function(struct naming *naming, uint32_t index, uint64_t offset)
+{
+    const struct named_module module = module_at(naming, index);
+    const struct place *place = place_at(naming->cache, module.module, offset, true);
+    return place->function ? must_strdup(place->function) : by_offset(module.path, offset);
+}
+
 void naming_clear(struct naming *naming)
 {
     free(naming->modules);

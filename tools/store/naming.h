@@ -34,6 +34,8 @@ void naming_add_module(struct naming *naming, const char *path, const char *buil
 void naming_add_path(struct naming *naming, const struct path_record *record, const char *name);
 /* The address's position among the part's sites. */
 uint32_t naming_site(struct naming *naming, uint32_t module, uint64_t offset);
+/* The name of the function that starts there. The caller frees it. */
+char *naming_function(struct naming *naming, uint32_t module, uint64_t offset);
 void naming_clear(struct naming *naming);
 void name_cache_clear(struct name_cache *cache);
 

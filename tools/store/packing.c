@@ -161,6 +161,7 @@ void *part_pack(const struct part *part, size_t *size)
     put(&out, &part->table_count, sizeof part->table_count);
     for (size_t i = 0; i < part->table_count; i++)
         put_declared(&out, &part->tables[i]);
+    put_dataset(&out, &label_dataset, part->labels, part->label_count);
     put_dataset(&out, &sampled_dataset, part->sampled, part->sampled_count);
     put_dataset(&out, &site_dataset, part->sites, part->site_count);
     put_dataset(&out, &sample_dataset, part->samples, part->sample_count);
@@ -185,6 +186,7 @@ struct part *part_unpack(const void *bytes)
     part->tables = must_alloc(part->table_count, sizeof *part->tables);
     for (size_t i = 0; i < part->table_count; i++)
         take_declared(&in, &part->tables[i]);
+    part->labels = take_dataset(&in, &label_dataset, &part->label_count);
     part->sampled = take_dataset(&in, &sampled_dataset, &part->sampled_count);
     part->sites = take_dataset(&in, &site_dataset, &part->site_count);
     part->samples = take_dataset(&in, &sample_dataset, &part->sample_count);

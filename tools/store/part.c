@@ -118,6 +118,7 @@ void part_destroy(struct part *part)
     for (size_t i = 0; i < part->table_count; i++)
         part_table_clear(&part->tables[i]);
     free(part->tables);
+    dataset_free(&label_dataset, part->labels, part->label_count);
     dataset_free(&site_dataset, part->sites, part->site_count);
     free(part->rows);
     free(part->samples);
@@ -185,6 +186,31 @@ static bool rows_are_consistent(const struct part *part, const struct process *p
     return true;
 }
 
+static int by_process_dimension_and_key(const void *left, const void *right)
+{
+    const struct label *a = left, *b = right;
+    return a->process != b->process       ? ORDER_BY(a->process, b->process)
+           : a->dimension != b->dimension ? ORDER_BY(a->dimension, b->dimension)
+                                          : ORDER_BY(a->key, b->key);
+}
+
+void part_sort_labels(struct part *part)
+{
+    if (part->label_count)
+        qsort(part->labels, part->label_count, sizeof *part->labels, by_process_dimension_and_key);
+}
+
+const char *part_label(const struct part *part, size_t process, enum dimension dimension,
+                       uint32_t key)
+{
+    const struct label wanted = {(uint32_t)process, dimension, key, NULL};
+    const struct label *found = part->label_count
+                                    ? bsearch(&wanted, part->labels, part->label_count,
+                                              sizeof wanted, by_process_dimension_and_key)
+                                    : NULL;
+    return found ? found->name : NULL;
+}
+
 bool part_is_consistent(const struct part *part)
 {
     bool ok = part->regions.count > 0;
@@ -197,6 +223,8 @@ bool part_is_consistent(const struct part *part)
         ok = rows_are_consistent(part, &part->processes[i]);
     for (size_t i = 0; ok && i < part->table_count; i++)
         ok = part_table_is_consistent(&part->tables[i], part->process_count, part->regions.count);
+    for (size_t i = 0; ok && i < part->label_count; i++)
+        ok = part->labels[i].process < part->process_count;
     for (size_t i = 0; ok && i < part->sample_count; i++) {
         const struct sample *sample = &part->samples[i];
         ok = sample->process < part->process_count && sample->region < part->regions.count &&

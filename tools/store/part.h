@@ -89,6 +89,12 @@ struct sample_total {
     uint64_t exact_count, lost, throttles;
 };
 
+/* What a process's key stands for, in the tables with that dimension. */
+struct label {
+    uint32_t process, dimension, key;
+    char *name;
+};
+
 struct part {
     char *facts[FACT_COUNT];
     struct regions regions;
@@ -101,7 +107,8 @@ struct part {
     size_t event_count, sampled_count, process_count, row_count, site_count, sample_count,
         sample_total_count;
     struct part_table *tables;
-    size_t table_count;
+    struct label *labels; /* in order of process, dimension and key */
+    size_t table_count, label_count;
     /* A value for each row and event. */
     double *counts;
     float *coverage, *errors;
@@ -118,6 +125,11 @@ size_t part_find_row(const struct part *part, const struct process *process, uin
                      uint32_t region);
 /* NULL if the part's processes did not declare it. */
 struct part_table *part_find_table(const struct part *part, const char *name);
+/* Call this after adding labels. */
+void part_sort_labels(struct part *part);
+/* NULL if the key has none. */
+const char *part_label(const struct part *part, size_t process, enum dimension dimension,
+                       uint32_t key);
 /* Whether every position in the part points inside it. */
 bool part_is_consistent(const struct part *part);
 

@@ -10,6 +10,7 @@ void part_column_copy(struct part_column *into, const struct part_column *from)
     into->name = must_strdup(from->name);
     into->unit = must_strdup(from->unit);
     into->absence = must_strdup(from->absence);
+    into->doubt = must_strdup(from->doubt);
 }
 
 bool part_column_is_valid(const struct part_column *column)
@@ -33,7 +34,8 @@ void part_table_declare(struct part_table *table, const struct table *descriptio
         *APPEND(table->columns, table->column_count) =
             (struct part_column){must_strdup(column->name),
                                  must_strdup(column->unit),
-                                 must_strdup(column->absence),
+                                 must_strdup(column->absence ? column->absence : ""),
+                                 must_strdup(column->doubt ? column->doubt : ""),
                                  column->combine,
                                  column->scope,
                                  column->inclusive,
@@ -54,6 +56,7 @@ void part_table_clear(struct part_table *table)
         free(table->columns[i].name);
         free(table->columns[i].unit);
         free(table->columns[i].absence);
+        free(table->columns[i].doubt);
     }
     free(table->name);
     free(table->columns);
@@ -69,8 +72,9 @@ bool part_tables_are_alike(const struct part_table *first, const struct part_tab
     for (size_t i = 0; same && i < first->column_count; i++) {
         const struct part_column *a = &first->columns[i], *b = &second->columns[i];
         same = strcmp(a->name, b->name) == 0 && strcmp(a->unit, b->unit) == 0 &&
-               strcmp(a->absence, b->absence) == 0 && a->combine == b->combine &&
-               a->scope == b->scope && a->inclusive == b->inclusive && a->listed == b->listed;
+               strcmp(a->absence, b->absence) == 0 && strcmp(a->doubt, b->doubt) == 0 &&
+               a->combine == b->combine && a->scope == b->scope && a->inclusive == b->inclusive &&
+               a->listed == b->listed;
     }
     return same;
 }

@@ -13,7 +13,7 @@ enum { MOST_KEYS = 1 + 32 };
 
 /* A `struct column` that owns its strings. */
 struct part_column {
-    char *name, *unit, *absence;
+    char *name, *unit, *absence, *doubt;
     uint32_t combine, scope, inclusive, listed;
 };
 

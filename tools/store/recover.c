@@ -180,6 +180,13 @@ static void read_counts(struct recovery *recovery, const struct item *item, uint
         const uint32_t key[] = {record.thread, record.region};
         *dict_place(&recovery->counts_index, key, sizeof key) = recovery->counts_count;
         *APPEND(recovery->counts, recovery->counts_count) = *item;
+    } else if (item->tag == ITEM_LABEL) {
+        struct label_record record;
+        item_copy(item, 0, &record, sizeof record);
+        *APPEND(part->labels, part->label_count) = (struct label){
+            process, record.dimension, record.key,
+            item->strings[0][0] ? must_strdup(item->strings[0])
+                                : naming_function(&recovery->naming, record.module, record.offset)};
     } else if (item->tag == ITEM_SAMPLE) {
         struct sample_record record;
         item_copy(item, 0, &record, sizeof record);
@@ -262,6 +269,7 @@ bool parts_recover(struct parts *parts, const char *path, struct symbols *symbol
     for (size_t i = 0; i < parts->count; i++) {
         for (size_t k = 0; k < parts->items[i]->table_count; k++)
             part_table_sort(&parts->items[i]->tables[k]);
+        part_sort_labels(parts->items[i]);
         if (!part_is_consistent(parts->items[i]) || !parts->items[i]->facts[FACT_LAUNCH][0]) {
             parts_clear(parts);
             return fail(error, "%s is damaged", path);

@@ -62,9 +62,12 @@ DATASET(row_dataset, "rows", stored_row, INNER(stored_row, row, rank, I32),
         INNER(stored_row, row, overhead_time, F64), FIELD(stored_row, bytes, F64));
 DATASET(declared_column_dataset, "columns", part_column, FIELD(part_column, name, TEXT),
         FIELD(part_column, unit, TEXT), FIELD(part_column, absence, TEXT),
+        FIELD(part_column, doubt, TEXT),
         NAMED(part_column, "combine", combine, ENUM, combination_names),
         NAMED(part_column, "scope", scope, ENUM, column_scope_names),
         FIELD(part_column, inclusive, U32), FIELD(part_column, listed, U32));
+DATASET(label_dataset, "labels", label, FIELD(label, process, U32), FIELD(label, dimension, U32),
+        FIELD(label, key, U32), FIELD(label, name, TEXT));
 DATASET(site_dataset, "sites", site, FIELD(site, module, TEXT), FIELD(site, build_id, TEXT),
         FIELD(site, function, TEXT), FIELD(site, inlined, TEXT), FIELD(site, file, TEXT),
         FIELD(site, line, U32), FIELD(site, offset, U64));

@@ -8,7 +8,7 @@
 
 /* Raise this when derived measures or sums change: a summary of another layout is worked out again.
  */
-enum { SUMMARY_LAYOUT = 2, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+enum { SUMMARY_LAYOUT = 3, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
 
 bool facts_write(hid_t group, char *const *facts)
 {
@@ -32,7 +32,7 @@ bool facts_read(hid_t group, char **facts)
 
 /* A matrix of these has a row for each region. */
 struct stored_sum {
-    double number, threads, has_gap;
+    double number, threads, rank, has_gap;
 };
 enum { DECLARED_FIELDS = sizeof(struct stored_sum) / sizeof(double) };
 
@@ -46,7 +46,8 @@ static bool write_declared(hid_t group, const struct summary *summary)
             const struct declared_sum sum = k < tally->declared_count
                                                 ? tally->declared[k]
                                                 : (struct declared_sum){.number = NAN};
-            stored[i * width + k] = (struct stored_sum){sum.number, sum.threads, sum.has_gap};
+            stored[i * width + k] =
+                (struct stored_sum){sum.number, sum.threads, sum.rank, sum.has_gap};
         }
     }
     const bool ok =
@@ -66,11 +67,11 @@ static bool read_declared(hid_t group, struct summary *summary)
     for (size_t at = 0; ok && at < rows * width; at++) {
         const struct part_column *column = &summary->declared[at % width];
         ok = part_column_is_valid(column) && stored[at].threads >= 0 &&
-             stored[at].threads <= UINT32_MAX;
+             stored[at].threads <= UINT32_MAX && fabs(stored[at].rank) <= INT32_MAX;
         if (ok)
-            *tally_declared_sum(&summary->tallies[at / width], at % width) =
-                (struct declared_sum){stored[at].number, (uint32_t)stored[at].threads,
-                                      (uint8_t)column->combine, stored[at].has_gap != 0, false};
+            *tally_declared_sum(&summary->tallies[at / width], at % width) = (struct declared_sum){
+                stored[at].number,        (uint32_t)stored[at].threads, (int32_t)stored[at].rank,
+                (uint8_t)column->combine, stored[at].has_gap != 0,      false};
     }
     free(stored);
     return ok;

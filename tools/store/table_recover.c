@@ -50,6 +50,7 @@ static void add_column(const struct declarations *all, const struct item *item)
         *column = (struct part_column){must_strdup(item->strings[0]),
                                        must_strdup(item->strings[1]),
                                        must_strdup(item->strings[2]),
+                                       must_strdup(item->strings[3]),
                                        record.combine,
                                        record.scope,
                                        record.inclusive != 0,

@@ -60,7 +60,7 @@ bool tables_write(hid_t group, const struct part *part)
     for (size_t i = 0; ok && i < part->table_count; i++)
         ok = write_table(tables, &part->tables[i]);
     H5Gclose(tables);
-    return ok;
+    return ok && dataset_write(group, &label_dataset, part->labels, part->label_count);
 }
 
 static herr_t read_table(hid_t tables, const char *name, const H5L_info_t *link, void *into)
@@ -86,5 +86,6 @@ static herr_t read_table(hid_t tables, const char *name, const H5L_info_t *link,
 bool tables_read(hid_t group, struct part *part)
 {
     return H5Literate_by_name(group, TABLES, H5_INDEX_NAME, H5_ITER_INC, NULL, read_table, part,
-                              H5P_DEFAULT) >= 0;
+                              H5P_DEFAULT) >= 0 &&
+           (part->labels = dataset_read(group, &label_dataset, &part->label_count));
 }

@@ -72,7 +72,8 @@ static void start_tallies(const struct tally_targets *targets, const struct meas
 static void give(const struct measure_source *source, struct thread_tally *thread,
                  struct tally *rank, double number)
 {
-    const struct declared_sum more = {.number = number, .has_gap = isnan(number)};
+    const struct declared_sum more = {
+        .number = number, .rank = rank->marks.slowest_rank, .has_gap = isnan(number)};
     if (thread) {
         struct declared_sum *sum = tally_declared_sum(&thread->tally, source->measure);
         declared_sum_add(sum, &more, column_of(source)->combine);

@@ -68,9 +68,12 @@ void declared_sum_add(struct declared_sum *into, const struct declared_sum *from
 {
     into->threads += from->threads;
     into->has_gap |= from->has_gap;
-    if (!isnan(from->number))
-        into->number =
-            isnan(into->number) ? from->number : combine(method, into->number, from->number);
+    if (isnan(from->number))
+        return;
+    const double before = into->number;
+    into->number = isnan(before) ? from->number : combine(method, before, from->number);
+    if (into->number != before)
+        into->rank = from->rank;
 }
 
 enum combination combination_of_copies(enum combination method)

@@ -19,6 +19,7 @@ struct count_sum {
 struct declared_sum {
     double number;       /* NaN if no thread has a value */
     uint32_t threads;    /* that it stands for */
+    int32_t rank;        /* that has it, if it is the largest or smallest */
     uint8_t method;      /* the combination by which tally_add() adds it */
     bool has_gap;        /* some value within it was unknown */
     bool is_of_one_node; /* node-wide, so that any thread's value stands for all */

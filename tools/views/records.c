@@ -14,6 +14,7 @@
 struct emitter {
     struct record_writer *writer;
     struct query *query;
+    const struct regions *named; /* what the paths are of */
     struct strings paths, coverage;
     struct findings findings;
     struct record record;
@@ -113,7 +114,8 @@ static bool has_record(const struct query *query, const struct quantity *quantit
                        const struct value *value)
 {
     if (value->quality == QUALITY_UNAVAILABLE)
-        return query_is_sampled(query) ? !quantity_is_measure(quantity) : is_basic(quantity);
+        return !query_has_places(query) &&
+               (query_is_sampled(query) ? !quantity_is_measure(quantity) : is_basic(quantity));
     return !quantity_is(quantity, MEASURE_WAIT_TIME) ||
            query_measure(query, query_rows(query), MEASURE_WAIT_TIME) > 0;
 }
@@ -177,6 +179,24 @@ static const char *kind_in_group(const struct group *group, const struct regions
     return kind == KIND_PROGRAM && key && group->rank < 0 ? "component" : kind_names[kind];
 }
 
+static void describe_key(struct emitter *emitter, const struct group *group, size_t key)
+{
+    struct record *record = &emitter->record;
+    const struct regions *keys = emitter->named;
+    if (query_has_places(emitter->query)) {
+        const struct key_place place = query_place(emitter->query, key);
+        record->texts[FIELD_FILE] = place.file;
+        record->numbers[FIELD_START] = place.start;
+        record->numbers[FIELD_END] = place.end;
+        key = place.region;
+    }
+    const bool is_named = key != NO_INDEX;
+    record->texts[FIELD_PATH] = is_named ? emitter->paths.items[key] : "";
+    record->texts[FIELD_REGION] = is_named ? keys->items[key].name : "";
+    record->texts[FIELD_SOURCE] = is_named ? keys->items[key].source : "";
+    record->texts[FIELD_KIND] = is_named ? kind_in_group(group, keys, key) : "";
+}
+
 static void emit_group(void *context, const struct group *group)
 {
     struct emitter *emitter = context;
@@ -188,30 +208,30 @@ static void emit_group(void *context, const struct group *group)
     for (size_t key = group_root(group, keys); key < keys->count; key++) {
         if (!query_wants(emitter->query, key) || group->rows[key].is_empty)
             continue;
-        record->texts[FIELD_PATH] = emitter->paths.items[key];
-        record->texts[FIELD_REGION] = keys->items[key].name;
-        record->texts[FIELD_SOURCE] = keys->items[key].source;
-        record->texts[FIELD_KIND] = kind_in_group(group, keys, key);
+        describe_key(emitter, group, key);
         emit_totals(emitter, group, key);
         emit_findings(emitter, key);
         emit_selves(emitter, group, key);
     }
 }
 
-void write_records(struct record_writer *writer, struct query *query)
+void write_records(struct record_writer *writer, struct query *query, struct query *regions)
 {
     struct emitter emitter = {.writer = writer, .query = query};
     for (size_t i = 0; i < FIELD_COUNT; i++)
         emitter.record.numbers[i] = NAN;
     emitter.record.texts[FIELD_LAUNCH] = results_summary(query_results(query))->facts[FACT_LAUNCH];
-    keys_paths(query_keys(query), &emitter.paths);
+    emitter.named = query_has_places(query) ? &results_summary(query_results(query))->regions
+                                            : query_keys(query);
+    keys_paths(emitter.named, &emitter.paths);
     if (query_is_sampled(query))
         remarks_on_coverage(query, &emitter.coverage);
-    else if (query_request(query)->group_by == GROUP_BY_JOB)
+    else if (query_request(query)->group_by == GROUP_BY_JOB && !query_has_places(query))
         findings_collect(query, &emitter.findings);
     groups_visit(query, true, emit_group, &emitter);
     if (writer->is_json)
-        json_array_append_new(writer->launches, launch_to_json(query));
+        json_array_append_new(writer->launches,
+                              launch_to_json(query_has_places(query) ? regions : query));
     findings_clear(&emitter.findings);
     strings_clear(&emitter.coverage);
     strings_clear(&emitter.paths);

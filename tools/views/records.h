@@ -5,7 +5,8 @@
 #include "tools/query/query.h"
 #include "tools/views/writer.h"
 
-void write_records(struct record_writer *writer, struct query *query);
+/* `regions` is the launch's query of regions, which may be `query` itself. */
+void write_records(struct record_writer *writer, struct query *query, struct query *regions);
 /* A value's doubts and precision, in prose. The caller frees it. */
 char *describe_value(const struct value *value, const char *unit);
 

@@ -7,8 +7,9 @@
 #include <string.h>
 
 static const char *const field_names[FIELD_COUNT] = {
-    "launch", "node",  "rank", "thread",  "path",  "region", "source",   "kind",  "name",
-    "stat",   "value", "unit", "quality", "issue", "note",   "coverage", "error", "sample_after"};
+    "launch", "node",         "rank",        "thread", "path",    "region", "source", "kind",
+    "name",   "stat",         "value",       "unit",   "quality", "issue",  "note",   "coverage",
+    "error",  "sample_after", "thread_name", "file",   "start",   "end"};
 
 json_t *json_text(const char *text)
 {
@@ -30,13 +31,15 @@ json_t *json_figure(double number)
                               : json_real(number);
 }
 
-void writer_begin(struct record_writer *writer, FILE *stream, bool is_json)
+void writer_begin(struct record_writer *writer, FILE *stream, bool is_json, uint32_t more)
 {
-    *writer = (struct record_writer){stream, is_json, 0, is_json ? json_array() : NULL};
+    *writer = (struct record_writer){stream, is_json, (WITH(THREAD_NAME) - 1) | more, 0,
+                                     is_json ? json_array() : NULL};
     if (is_json)
         fputs("{\"format\": \"inst-report\", \"version\": 1, \"rows\": [", stream);
     for (size_t i = 0; !is_json && i < FIELD_COUNT; i++)
-        fprintf(stream, "%s%s", field_names[i], i + 1 < FIELD_COUNT ? "," : "\r\n");
+        if (writer->fields >> i & 1)
+            fprintf(stream, "%s%s", field_names[i], writer->fields >> i > 1 ? "," : "\r\n");
 }
 
 static void write_csv_text(FILE *stream, const char *text)
@@ -57,32 +60,35 @@ static void write_csv_text(FILE *stream, const char *text)
     free(valid);
 }
 
-static void write_csv(FILE *stream, const struct record *record)
+static void write_csv(FILE *stream, uint32_t fields, const struct record *record)
 {
     for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (!(fields >> i & 1))
+            continue;
         if (record->texts[i])
             write_csv_text(stream, record->texts[i]);
         else if (isfinite(record->numbers[i]))
             fprintf(stream,
-                    is_whole(record->numbers[i]) ? "%.0f"
-                    : i == FIELD_VALUE           ? "%.12g"
-                                                 : "%.6g",
+                    is_whole(record->numbers[i])           ? "%.0f"
+                    : i == FIELD_VALUE || i >= FIELD_START ? "%.12g"
+                                                           : "%.6g",
                     record->numbers[i] + 0.0);
-        fputs(i + 1 < FIELD_COUNT ? "," : "\r\n", stream);
+        fputs(fields >> i > 1 ? "," : "\r\n", stream);
     }
 }
 
 void writer_row(struct record_writer *writer, const struct record *record)
 {
     if (!writer->is_json) {
-        write_csv(writer->stream, record);
+        write_csv(writer->stream, writer->fields, record);
         return;
     }
     json_t *row = json_object();
     for (size_t i = 0; i < FIELD_COUNT; i++)
-        json_object_set_new(row, field_names[i],
-                            record->texts[i] ? json_text(record->texts[i])
-                                             : json_figure(record->numbers[i]));
+        if (writer->fields >> i & 1)
+            json_object_set_new(row, field_names[i],
+                                record->texts[i] ? json_text(record->texts[i])
+                                                 : json_figure(record->numbers[i]));
     fputs(writer->rows++ ? ",\n" : "\n", writer->stream);
     json_dumpf(row, writer->stream, JSON_REAL_PRECISION(12));
     json_decref(row);

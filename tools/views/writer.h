@@ -26,8 +26,14 @@ enum field {
     FIELD_COVERAGE,
     FIELD_ERROR,
     FIELD_SAMPLE_AFTER,
+    /* Only the views that have these write them. */
+    FIELD_THREAD_NAME,
+    FIELD_FILE,
+    FIELD_START,
+    FIELD_END,
     FIELD_COUNT,
 };
+#define WITH(field) (UINT32_C(1) << FIELD_##field)
 
 /* A field is text, or without text a number, or with NaN empty. */
 struct record {
@@ -38,11 +44,13 @@ struct record {
 struct record_writer {
     FILE *stream;
     bool is_json;
+    uint32_t fields; /* a bit for each that is written */
     size_t rows;
     json_t *launches;
 };
 
-void writer_begin(struct record_writer *writer, FILE *stream, bool is_json);
+/* `more` adds optional fields: WITH(FILE), say. */
+void writer_begin(struct record_writer *writer, FILE *stream, bool is_json, uint32_t more);
 void writer_row(struct record_writer *writer, const struct record *record);
 void writer_end(struct record_writer *writer);
 

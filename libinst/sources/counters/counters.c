@@ -24,6 +24,7 @@ static cpu_set_t efficiency_cores;
 static bool is_hybrid;
 static uint64_t *footprint;
 static double budget;
+static struct source source;
 
 static int64_t now(void *thread)
 {
@@ -90,10 +91,18 @@ static double *top_rates(const struct plan *plan)
     return rates;
 }
 
+/* The hot path's file holds the state, so that this one can call it and not the other way round. */
+static void share_rooms(void)
+{
+    counting.per_region = source.per_region;
+    counting.per_lane = source.per_lane;
+    counting.per_thread = source.per_thread;
+}
+
 static bool start(const struct settings *settings)
 {
     const struct plan *plan = counting.plan = settings->plan;
-    counting.source.scratch_per_path = counted_rows_start();
+    source.scratch_per_path = counted_rows_start();
     counters_are_on = plan->group_count || plan->beside.count;
     if (!counters_are_on)
         return true;
@@ -112,9 +121,9 @@ static bool start(const struct settings *settings)
                                       .read = read_meter,
                                       .use_group = use_group,
                                       .allocate = arena_alloc};
-    counting.source.per_region.size = sizeof(struct counting_cell) + ledger_size(&counting.scheme);
-    counting.source.per_lane.size = account_size(&counting.scheme);
-    counting.source.per_thread.size =
+    source.per_region.size = sizeof(struct counting_cell) + ledger_size(&counting.scheme);
+    source.per_lane.size = account_size(&counting.scheme);
+    source.per_thread.size =
         sizeof(struct counting_thread) + meter_size(plan) + reader_size(&counting.scheme);
     for (size_t e = 0; e < plan->event_count; e++)
         if (plan->events[e].countable == COUNTABLE_HARDWARE)
@@ -165,13 +174,15 @@ static void thread_start(struct thread *self)
     static _Atomic uint32_t started;
     if (!counters_are_on)
         return;
+    const uint32_t number = started++;
+    if (number == 0)
+        share_rooms();
     struct counting_thread *thread = counting_thread(self);
     thread->meter = (struct meter *)(thread + 1);
     thread->reader = (struct reader *)((char *)thread->meter + meter_size(counting.plan));
     thread->lane = NULL;
     thread->last_wait = 0;
     /* Neighbouring threads and ranks start on different groups. */
-    const uint32_t number = started++;
     meter_open(thread->meter, counting.plan,
                number + (size_t)process.launch.rank * (counting.plan->group_count / 2 | 1));
     if (number == 0)
@@ -190,16 +201,12 @@ static void program_begins(void)
     counting.scheme.started_at = clock_ticks();
 }
 
-/* The hot path's file holds the state, so that this one can call it and not the other way round. */
-__attribute__((constructor(200))) static void register_source(void)
-{
-    counting.source = (struct source){.name = "counters",
-                                      .start = start,
-                                      .thread_start = thread_start,
-                                      .thread_stop = thread_stop,
-                                      .program_begins = program_begins,
-                                      .amend_row = counted_rows_amend,
-                                      .emit_lane = counted_rows_emit_lane,
-                                      .emit = counted_rows_emit};
-    source_register(&counting.source);
-}
+static struct source source = {.name = "counters",
+                               .start = start,
+                               .thread_start = thread_start,
+                               .thread_stop = thread_stop,
+                               .program_begins = program_begins,
+                               .amend_row = counted_rows_amend,
+                               .emit_lane = counted_rows_emit_lane,
+                               .emit = counted_rows_emit};
+SOURCE(source);

@@ -23,7 +23,7 @@ struct counting_cell {
 };
 
 struct counting {
-    struct source source;
+    struct room per_region, per_lane, per_thread;
     struct scheme scheme;
     const struct plan *plan;
     bool is_exact;
@@ -32,12 +32,12 @@ extern struct counting counting HIDDEN;
 
 static inline struct counting_thread *counting_thread(const struct thread *thread)
 {
-    return room_in(thread, &counting.source.per_thread);
+    return room_in(thread, &counting.per_thread);
 }
 
 static inline struct counting_cell *counting_cell(const struct cell *cell)
 {
-    return room_in(cell, &counting.source.per_region);
+    return room_in(cell, &counting.per_region);
 }
 
 static inline struct ledger *ledger_of(const struct cell *cell)
@@ -47,7 +47,7 @@ static inline struct ledger *ledger_of(const struct cell *cell)
 
 static inline struct account *account_of(const struct lane *lane)
 {
-    return room_in(lane, &counting.source.per_lane);
+    return room_in(lane, &counting.per_lane);
 }
 
 #endif

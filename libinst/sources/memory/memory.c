@@ -13,7 +13,7 @@
 
 static const struct column columns[] = {
     {"peak_memory", "bytes", COMBINE_MAX, COLUMN_OF_PROCESS, false, true,
-     "it is only known for a whole rank, and after a kill only if it grew past its launcher"},
+     "it is only known for a whole rank, and after a kill only if it grew past its launcher", NULL},
 };
 static const struct table table = {"memory", 0, columns, COUNT_OF(columns)};
 
@@ -49,4 +49,4 @@ static void emit(const struct snapshot *snapshot)
 }
 
 static struct source source = {.name = "memory", .program_begins = program_begins, .emit = emit};
-SOURCE(source)
+SOURCE(source);

@@ -10,7 +10,8 @@ struct traffic {
 };
 
 static const struct column columns[] = {
-    {"bytes", "bytes", COMBINE_SUM, COLUMN_OF_THREAD, false, true, "only MPI calls move bytes"},
+    {"bytes", "bytes", COMBINE_SUM, COLUMN_OF_THREAD, false, true, "only MPI calls move bytes",
+     NULL},
 };
 static const struct table table = {"mpi", BY(THREAD) | BY(REGION), columns, COUNT_OF(columns)};
 
@@ -93,4 +94,4 @@ static struct source source = {.name = "mpi",
                                .thread_start = forget_call,
                                .cut_short = cut_short,
                                .emit = emit};
-SOURCE(source)
+SOURCE(source);

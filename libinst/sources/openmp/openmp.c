@@ -293,4 +293,4 @@ static struct source source = {.name = "openmp",
                                .jump = jump,
                                .cut_short = cut_short,
                                .amend_row = amend_row};
-SOURCE(source)
+SOURCE(source);

@@ -312,4 +312,4 @@ static struct source source = {.name = "samples",
                                .is_done_with = is_done_with,
                                .tick = sort_all,
                                .emit = emit};
-SOURCE(source)
+SOURCE(source);

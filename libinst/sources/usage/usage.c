@@ -20,7 +20,7 @@ enum { CPU_TIME, SYSTEM_TIME, QUEUED_TIME, UNWATCHED_TIME, PAGE_FAULTS, MIGRATIO
 #define OF_RANK(name, unit)                                                                        \
     {                                                                                              \
         name, unit, COMBINE_SUM, COLUMN_OF_PROCESS, false, false,                                  \
-            "it is only known for a whole rank that ended in order"                                \
+            "it is only known for a whole rank that ended in order", NULL                          \
     }
 static const struct column columns[COLUMN_COUNT] = {
     [CPU_TIME] = OF_RANK("cpu_time", "s"),
@@ -97,4 +97,4 @@ static void emit(const struct snapshot *snapshot)
 
 static struct source source = {
     .name = "usage", .thread_stop = thread_stop, .program_begins = program_begins, .emit = emit};
-SOURCE(source)
+SOURCE(source);
