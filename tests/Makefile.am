@@ -1,6 +1,7 @@
 check_PROGRAMS = tests/unit/unit tests/bench/synthetic_job tests/rigs/unknown_tables
 
-tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/estimator.c \
+tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/accounting.c \
+  libinst/sources/usage/split.c tests/unit/estimator.c \
   tests/unit/journal.c tests/unit/language.c tests/unit/planner.c tests/unit/simulation.c \
   tests/unit/simulation.h
 tests_unit_unit_LDADD = libinst/libcore.a $(CUNIT_LIBS) -lm -ldl

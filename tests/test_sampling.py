@@ -199,10 +199,10 @@ def test_a_whole_region_name_or_path_matches_only_itself():
     assert "banana" in inst("report", "run", "--by", "line", "--region", "bananna", status=1).stderr
 
 
-def test_threads_that_were_not_sampled_are_named_beside_the_samples():
-    measure(scenes(), "unseen_thread", what=("--sample", "task-clock"))
-    text = prose(inst("report", "run", "--by", "function").stdout)
-    assert "neither counted nor sampled" in text
+def test_a_thread_without_regions_is_sampled():
+    measure(scenes(), "plain_thread", what=("--sample", "task-clock"))
+    report = Report("run", "--by", "function")
+    assert report.value("task-clock", "work_alone") > 0.9 * report.value("task-clock")
 
 
 @pytest.mark.skipif(not has("gfortran"), reason="no gfortran")

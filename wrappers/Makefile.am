@@ -10,7 +10,7 @@ lib_libinst_so_1_SOURCES = $(runtime_sources) \
   wrappers/openmp/gomp_waits.c wrappers/openmp/ompt.c wrappers/process/descriptors.c \
   wrappers/process/exits.c wrappers/process/jumps.c wrappers/process/libraries.c \
   wrappers/process/namespaces.c wrappers/process/process.h wrappers/process/signals.c \
-  wrappers/process/syscalls.c wrappers/wrappers.h
+  wrappers/process/syscalls.c wrappers/process/threads.c wrappers/wrappers.h
 lib_libinst_so_1_LDADD = libinst/libcore.a -lm -ldl
 lib_libinst_so_1_LDFLAGS = -shared -Wl,-soname,$(soname) -Wl,-z,now,-z,nodelete,--gc-sections \
   $(foreach name,malloc calloc realloc reallocarray strdup strndup free,-Xlinker --wrap=$(name))

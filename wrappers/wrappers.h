@@ -7,9 +7,13 @@
 extern const struct wrapper compiler_wrappers[], mpi_wrappers[], team_wrappers[], task_wrappers[],
     wait_wrappers[], ompt_wrappers[], descriptor_wrappers[], exception_wrappers[], exit_wrappers[],
     jump_wrappers[], library_wrappers[], namespace_wrappers[], signal_wrappers[],
-    syscall_wrappers[];
+    syscall_wrappers[], thread_wrappers[];
 
 /* Has the wrappers put into the modules that are loaded now, and into all later ones. */
 void libraries_watch(void);
+/* The same for those that have just been loaded; the caller must be inside the loader. */
+void libraries_catch_up(void);
+/* If set, it is called before a thread is made. */
+extern void (*before_new_thread)(void);
 
 #endif

@@ -21,10 +21,16 @@ bool thread_is_barred(void)
     return is_barred;
 }
 
-static void open_record(void *wants_lane)
+struct newcomer {
+    bool needs_lane;
+    const void *start_function;
+};
+
+static void open_record(void *argument)
 {
-    const bool needs_lane = *(const bool *)wants_lane;
-    struct lane *lane = needs_lane ? lane_take() : NULL;
+    const struct newcomer *newcomer = argument;
+    const bool needs_lane = newcomer->needs_lane;
+    struct lane *lane = needs_lane ? lane_take(newcomer->start_function) : NULL;
     struct cell *root = lane ? lane_cell_for(lane, path_at(0)) : NULL;
     struct thread *self =
         (root || !needs_lane) && heap_make_room(PAPI_ROOM) ? threads_claim() : NULL;
@@ -37,6 +43,9 @@ static void open_record(void *wants_lane)
     self->activity = needs_lane ? ACTIVITY_WORKING : ACTIVITY_WAITING;
     self->jumped = NULL;
     self->waiting_since = 0;
+    self->occupation = needs_lane ? OCCUPATION_OWN : OCCUPATION_OPENMP;
+    for (enum occupation occupation = 0; occupation < OCCUPATION_COUNT; occupation++)
+        self->occupied[occupation] = occupation == self->occupation ? -clock_ticks() : 0;
     rank_note_cpus();
     EACH_SOURCE (source, thread_start)
         source->thread_start(self);
@@ -46,30 +55,51 @@ static void open_record(void *wants_lane)
     this_thread = self;
 }
 
+/* A thread's whole is always read, however many short ones share its lane. */
+void thread_begin_program(struct thread *self)
+{
+    cell_begin(self, self->current, &(struct team_draw){.weight = 1}, 0);
+}
+
 /* PAPI needs more stack than a small thread, or a signal handler, may have. */
-static struct thread *attach(bool needs_lane)
+static struct thread *attach(struct newcomer newcomer)
 {
     struct quiet saved;
     quiet_begin(&saved);
     is_barred = true;
-    errand_run(open_record, &needs_lane);
+    errand_run(open_record, &newcomer);
     if (this_thread) {
         signal_stack_lend(this_thread->stacks);
         signals_follow_stacks();
         is_barred = false;
     }
+    if (this_thread && newcomer.needs_lane)
+        thread_begin_program(this_thread);
     quiet_end(&saved);
     return this_thread;
 }
 
-struct thread *thread_attach(void)
+struct thread *thread_attach(const void *start_function)
 {
-    return is_barred || !process_is_measured() ? NULL : attach(true);
+    return is_barred || !process_is_measured() ? NULL
+                                               : attach((struct newcomer){true, start_function});
 }
 
 struct thread *thread_attach_worker(void)
 {
-    return is_barred || !process_is_measured() ? NULL : attach(false);
+    return is_barred || !process_is_measured() ? NULL : attach((struct newcomer){false, NULL});
+}
+
+void thread_give_up_lane(struct thread *self)
+{
+    struct quiet saved;
+    quiet_begin(&saved);
+    for (struct cell *cell; (cell = PEEK(self->current));)
+        region_cut_short(self, cell);
+    struct lane *lane = self->lane;
+    self->lane = NULL;
+    lane_give_back(lane);
+    quiet_end(&saved);
 }
 
 static void close_record(void *record)
@@ -104,11 +134,10 @@ static void on_thread_exit(void *self)
 
 struct thread *thread_attach_first(void)
 {
-    bool needs_lane = true;
     struct quiet saved;
     quiet_begin(&saved);
     if (pthread_key_create(&exit_key, on_thread_exit) == 0)
-        open_record(&needs_lane);
+        open_record(&(struct newcomer){true, NULL});
     quiet_end(&saved);
     return this_thread;
 }

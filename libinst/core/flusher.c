@@ -8,12 +8,14 @@
 #include "core/quiet.h"
 #include "core/snapshot.h"
 #include "core/source.h"
+#include "core/timeline.h"
 #include "support/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <linux/futex.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +69,7 @@ static void end_as_main_thread_did(void)
 static void tick(void)
 {
     sources_tick();
+    timeline_advance(false);
     const double now = clock_seconds_since_start();
     if (now < due)
         return;
@@ -92,7 +95,8 @@ static void *flush_forever(void *argument)
             pthread_sigmask(SIG_SETMASK, &main_mask, NULL);
             break;
         }
-        const struct timespec nap = {.tv_nsec = samples_are_on || is_heir ? 50000000 : 250000000};
+        const double longest = samples_are_on || is_heir ? 0.05 : 0.25;
+        const struct timespec nap = {.tv_nsec = (long)(1e9 * fmin(longest, timeline_next()))};
         syscall(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, own, &nap);
     }
     return NULL;

@@ -15,7 +15,8 @@ struct lane *lanes_newest(void)
     return newest_lane;
 }
 
-static struct lane *find_or_add(struct lane *master, uint32_t depth, uint32_t number)
+static struct lane *find_or_add(struct lane *master, uint32_t depth, uint32_t number,
+                                const void *start_function)
 {
     struct lane *found = NULL;
     struct quiet saved;
@@ -23,13 +24,14 @@ static struct lane *find_or_add(struct lane *master, uint32_t depth, uint32_t nu
     pthread_mutex_lock(&lock);
     for (struct lane *lane = newest_lane; lane; lane = lane->next)
         if (lane->master == master && lane->depth == depth && lane->number == number &&
-            (master || !lane->is_taken))
+            lane->start_function == start_function && (master || !lane->is_taken))
             found = lane;
     if (!found && (found = arena_alloc(sources_sizes()->lane))) {
         found->next = newest_lane;
         found->master = master;
         found->depth = depth;
         found->number = number;
+        found->start_function = start_function;
         found->index = found->next ? found->next->index + 1 : 0;
         newest_lane = found;
     }
@@ -42,12 +44,12 @@ static struct lane *find_or_add(struct lane *master, uint32_t depth, uint32_t nu
 
 struct lane *lane_for_worker(struct lane *master, uint32_t depth, uint32_t number)
 {
-    return find_or_add(master, depth, number);
+    return find_or_add(master, depth, number, NULL);
 }
 
-struct lane *lane_take(void)
+struct lane *lane_take(const void *start_function)
 {
-    return find_or_add(NULL, 0, 0);
+    return find_or_add(NULL, 0, 0, start_function);
 }
 
 void lane_give_back(struct lane *lane)
@@ -89,6 +91,8 @@ struct cell *lane_add_cell(struct lane *lane, const struct path *path)
         lane->pages[path->id / CELLS_PER_PAGE] = page;
     }
     struct cell *cell = page ? cell_create(path) : NULL;
+    if (path->id)
+        lane->has_regions = true;
     if (cell)
         page[path->id % CELLS_PER_PAGE] = cell;
     else
@@ -101,14 +105,18 @@ static bool is_in_outer_team(const struct lane *lane)
     return lane->index == 0 || (lane->master && lane->master->index == 0 && lane->depth == 0);
 }
 
+/* The outer team has its OpenMP numbers. Other threads with regions follow, and then the rest. */
 void lanes_number(const struct lane *newest, uint32_t *threads)
 {
-    uint32_t highest = 0, others = 0;
+    uint32_t last[2] = {0}, highest = 0;
     for (const struct lane *lane = newest; lane; lane = lane->next) {
-        others += !is_in_outer_team(lane);
+        threads[lane->index] = !lane->has_regions;
+        last[threads[lane->index]] += !is_in_outer_team(lane);
         if (is_in_outer_team(lane) && lane->number > highest)
             highest = lane->number;
     }
+    last[1] += last[0];
     for (const struct lane *lane = newest; lane; lane = lane->next)
-        threads[lane->index] = is_in_outer_team(lane) ? lane->number : highest + others--;
+        threads[lane->index] =
+            is_in_outer_team(lane) ? lane->number : highest + last[threads[lane->index]]--;
 }

@@ -1,6 +1,6 @@
 /* A lane holds the results of one thread number, in a cell for each path. Threads come and go; the
- * next thread with the same place in the same master's team carries on in the same lane. Only its
- * owner writes to a lane, and snapshots read it meanwhile. */
+ * next thread with the same place in the same master's team, or else with the same start function,
+ * carries on in the same lane. Only its owner writes to a lane, and snapshots read it meanwhile. */
 #ifndef INST_CORE_LANES_H
 #define INST_CORE_LANES_H
 
@@ -53,20 +53,29 @@ enum { CELLS_PER_PAGE = 256 };
 /* The sources' rooms follow it. */
 struct lane {
     struct lane *next;
-    struct lane *master;    /* NULL unless this is a team's worker */
-    uint32_t depth, number; /* how many teams the master had open, and the place in this one */
-    uint32_t index;         /* in order of creation */
+    struct lane *master;        /* NULL unless this is a team's worker */
+    uint32_t depth, number;     /* how many teams the master had open, and the place in this one */
+    uint32_t index;             /* in order of creation */
+    const void *start_function; /* of its plain threads, if known */
     bool is_taken;
+    atomic_bool has_regions, is_idle; /* the kernel's accounts decide the second */
+    double time_on_axis;              /* how much of its time the timeline has seen */
     struct thread *_Atomic owner;
     struct cell *_Atomic *_Atomic pages[MAX_PATHS / CELLS_PER_PAGE + 1];
 };
 
 /* These return NULL when memory runs out. */
 struct lane *lane_for_worker(struct lane *master, uint32_t depth, uint32_t number);
-struct lane *lane_take(void);
+struct lane *lane_take(const void *start_function);
 struct cell *lane_add_cell(struct lane *lane, const struct path *path);
 struct cell *cell_add_annex(struct cell *cell);
 void lane_give_back(struct lane *lane);
+
+/* Neither the main thread's nor a team's. */
+static inline bool lane_is_plain(const struct lane *lane)
+{
+    return !lane->master && lane->index != 0;
+}
 
 static inline struct cell *lane_cell(const struct lane *lane, uint32_t path)
 {

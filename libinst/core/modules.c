@@ -133,6 +133,12 @@ uint32_t modules_find_region(uintptr_t address, uint64_t *offset)
     return found;
 }
 
+bool modules_is_named(uintptr_t address, const char *start)
+{
+    const uint32_t found = holder_of(address);
+    return found != NO_MODULE && starts_with(path_basename(modules[found]->path), start);
+}
+
 void modules_put(struct journal_writer *writer)
 {
     for (uint32_t i = 0, count = module_count; i < count; i++) {

@@ -14,6 +14,8 @@ static inline void thread_occupy(struct thread *self, enum occupation next, int6
     BUMP(self->occupied[ended], now);
     BUMP(self->occupied[next], -now);
     self->occupation = next;
+    if (UNLIKELY(now >= self->accounts_due))
+        usage_take_reading(self, now);
 }
 
 #endif

@@ -1,6 +1,6 @@
-/* The calls that the hot path makes to the counters and the samples. They are static, since a
- * region may last a few nanoseconds; those two sources define them. Call one only if its flag is
- * set. */
+/* The calls that the hot path makes to the counters, the samples and the kernel's accounts. They
+ * are static, since a region may last a few nanoseconds; those sources define them. Call the first
+ * two only if their flag is set. */
 #ifndef INST_CORE_PROBES_H
 #define INST_CORE_PROBES_H
 
@@ -32,5 +32,8 @@ void counters_wait_ends(struct thread *self, int64_t began_at, int64_t now);
 
 /* Before the thread's region changes: new samples belong to the one it is in. */
 void samples_mark(struct thread *self);
+
+/* When an occupation has ended, once the thread's `accounts_due` has come. */
+void usage_take_reading(struct thread *self, int64_t now);
 
 #endif

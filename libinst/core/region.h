@@ -82,15 +82,16 @@ static inline struct cell *region_enter(struct thread *self, const struct region
     return cell;
 }
 
-/* Leaves the thread's innermost region. */
-static inline void region_leave(struct thread *self, struct cell *cell)
+/* Leaves the thread's innermost region, and returns when. */
+static inline int64_t region_leave(struct thread *self, struct cell *cell)
 {
     if (UNLIKELY(cell->is_fold && cell->folded)) {
         cell->folded--;
-        return;
+        return clock_ticks();
     }
-    cell_end(self, cell);
+    const int64_t now = cell_end(self, cell);
     PUBLISH(self->current, cell->outer);
+    return now;
 }
 
 #endif

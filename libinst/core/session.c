@@ -10,13 +10,14 @@
 #include "core/modules.h"
 #include "core/pages.h"
 #include "core/rank.h"
-#include "core/region.h"
 #include "core/settings.h"
 #include "core/signals.h"
 #include "core/snapshot.h"
 #include "core/source.h"
 #include "core/stacks.h"
+#include "core/timeline.h"
 #include "counters/papi_api.h"
+#include "support/clock.h"
 #include "support/descriptors.h"
 
 #include <errno.h>
@@ -57,6 +58,7 @@ static bool start(void)
         return false;
     make_folders(process.folder);
     modules_refresh();
+    timeline_start();
     snapshots_start();
     ending_start();
     struct thread *self = paths_start() ? thread_attach_first() : NULL;
@@ -104,7 +106,8 @@ static void begin_program(struct thread *self)
     signals_follow_stacks();
     EACH_SOURCE (source, program_begins)
         source->program_begins();
-    cell_begin(self, self->current, NULL, 0);
+    thread_begin_program(self);
+    timeline_begin();
     process.state = PROCESS_ON;
     quiet_end(&saved);
 }
@@ -137,7 +140,7 @@ struct thread *session_attach(void)
 {
     if (thread_is_barred() || !wake())
         return NULL;
-    return this_thread ? this_thread : thread_attach();
+    return this_thread ? this_thread : thread_attach(NULL);
 }
 
 void session_note_libraries(void)
@@ -185,10 +188,15 @@ static bool is_bystander(char **arguments)
     return is_system_tool && !is_one_of(path_basename(arguments[0]), named) && !runs_named_script;
 }
 
-bool session_load(char **arguments)
+bool session_is_disabled(void)
 {
     const char *disable = getenv("INST_DISABLE");
-    if (!arguments || !arguments[0] || (disable && *disable && strcmp(disable, "0") != 0)) {
+    return disable && *disable && strcmp(disable, "0") != 0;
+}
+
+bool session_load(char **arguments)
+{
+    if (!arguments || !arguments[0] || session_is_disabled()) {
         process.state = PROCESS_OFF;
         return false;
     }

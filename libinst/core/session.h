@@ -6,6 +6,7 @@
 #include "core/process.h"
 #include "core/threads.h"
 
+bool session_is_disabled(void);
 /* Called once, as the library is loaded. False if inst is to stay out of this process. */
 bool session_load(char **arguments);
 /* Starts measuring, unless this is a process that is only measured once it has a region. */

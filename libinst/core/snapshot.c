@@ -5,12 +5,11 @@
 #include "core/pages.h"
 #include "core/process.h"
 #include "core/rank.h"
-#include "core/source.h"
-#include "core/threads.h"
+#include "core/rows.h"
+#include "core/timeline.h"
 #include "support/clock.h"
 
 #include <errno.h>
-#include <string.h>
 #include <time.h>
 
 /* The spare bytes let the last snapshot be made after memory has run out. */
@@ -23,60 +22,28 @@ struct scratch {
     size_t capacity;
 };
 
-static double entry_cost; /* in ticks, reads aside */
-
-static void add_cell(struct row *row, const struct lane *lane, const struct cell *cell, int64_t now)
-{
-    const bool has_open_child = row->flags & ROW_OPEN;
-    const struct thread *owner = lane->owner;
-    row->time = 0;
-    for (const struct cell *part = cell; part; part = part->annex) {
-        const int64_t time = PEEK(part->time);
-        const int64_t waiting_since =
-            owner && owner->current == part ? PEEK(owner->waiting_since) : 0;
-        row->flags |= time < 0 ? ROW_OPEN : 0;
-        row->time += (double)stopwatch_read(time, now);
-        row->waited += (double)(PEEK(part->waited) +
-                                (waiting_since && waiting_since < now ? now - waiting_since : 0));
-        row->overhead += (double)PEEK(part->calls) * entry_cost;
-    }
-    EACH_SOURCE (source, amend_row)
-        source->amend_row(lane, cell, now, row);
-    if ((row->flags & ROW_OPEN) && !has_open_child)
-        row->flags |= ROW_INNERMOST;
-}
-
-/* Children come first, and add themselves to their parents. A worker has no cells for the regions
- * around its team, so those rows are the sums. */
 static void put_lane(const struct snapshot *snapshot, const struct lane *lane, struct row *rows,
                      double tick)
 {
-    memset(rows, 0, snapshot->path_count * sizeof *rows);
-    for (uint32_t path = snapshot->path_count; path-- > 0;) {
-        struct row *row = &rows[path];
-        const struct cell *cell = lane_cell(lane, path);
-        if (cell_has_entries(cell))
-            add_cell(row, lane, cell, snapshot->now);
-        else if (!row->exists)
-            continue;
-        row->exists = true;
-        const struct row_record record = {snapshot->threads[lane->index],
+    const uint32_t thread = snapshot->threads[lane->index];
+    rows_fill(lane, snapshot->now, rows, snapshot->path_count);
+    for (uint32_t path = 0; path < snapshot->path_count; path++) {
+        const struct row *row = &rows[path];
+        const struct row_record record = {thread,
                                           path,
                                           row->flags,
                                           0,
-                                          cell ? PEEK(cell->calls) : 0,
+                                          row->calls,
                                           row->time * tick,
                                           row->waited * tick,
                                           row->overhead * tick};
-        journal_put(snapshot->writer, ITEM_ROW, &record, sizeof record, NULL);
-        if (path == 0)
-            break;
-        struct row *parent = &rows[path_at(path)->record.parent];
-        parent->exists = true;
-        parent->flags |= row->flags & ROW_OPEN;
-        parent->time += row->time;
-        parent->waited += row->waited;
-        parent->overhead += row->overhead;
+        if (row->exists)
+            journal_put(snapshot->writer, ITEM_ROW, &record, sizeof record, NULL);
+    }
+    struct label_record label = {.dimension = DIMENSION_THREAD, .key = thread};
+    if (lane->start_function) {
+        label.module = modules_find((uintptr_t)lane->start_function, &label.offset);
+        journal_put(snapshot->writer, ITEM_LABEL, &label, sizeof label, NULL);
     }
     EACH_SOURCE (source, emit_lane)
         source->emit_lane(snapshot, lane, rows);
@@ -99,6 +66,7 @@ static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending e
 {
     struct journal_writer *writer = &scratch->writer;
     sources_tick();
+    timeline_advance(ending != ENDING_UNKNOWN);
     const struct lane *newest = lanes_newest();
     const uint32_t paths = path_count(), lanes = newest ? newest->index + 1 : 0;
     const size_t rows_size = paths * sizeof(struct row),
@@ -123,6 +91,7 @@ static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending e
                     (const char *[]){path_at(id)->region.name, NULL});
     EACH_SOURCE (source, emit)
         source->emit(&snapshot);
+    timeline_put(writer, paths);
     notes_put(writer);
     modules_put(writer);
     return journal_commit(writer, ending == ENDING_UNKNOWN ? BLOCK_RUNNING : BLOCK_ENDED);
@@ -143,11 +112,7 @@ static void start_writer(struct scratch *scratch)
 
 void snapshots_start(void)
 {
-    const int64_t start = clock_ticks();
-    for (int32_t i = 0; i < 63; i++)
-        clock_ticks();
-    /* Two clock readings, and about half as much again around them. */
-    entry_cost = 3 * (double)(clock_ticks() - start) / 64;
+    rows_start();
     process_id = random_id();
     start_writer(&usual);
 }

@@ -28,6 +28,7 @@ static inline void *room_in(const void *holder, const struct room *room)
 struct row {
     bool exists;
     uint32_t flags; /* enum row_flag */
+    uint64_t calls;
     double time, waited, overhead;
 };
 

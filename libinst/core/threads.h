@@ -32,6 +32,7 @@ struct thread {
     const struct cell *jumped;     /* the last user region that a jump has left */
     enum occupation occupation;
     stopwatch occupied[OCCUPATION_COUNT];
+    int64_t accounts_due;
     char *stacks;
     struct thread *next;
 };

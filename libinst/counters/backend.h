@@ -12,6 +12,8 @@ enum {
 struct counter_set {
     size_t count;
     int handles[MAX_SET_EVENTS];
+    /* Once started: the kernel's group that has just these events, in order, or else -1. */
+    int32_t leader;
 };
 
 struct backend {

@@ -121,6 +121,7 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
 
 static bool set_start(struct counter_set *set)
 {
+    set->leader = set->handles[0];
     return descriptor_control(set->handles[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 
@@ -129,14 +130,19 @@ static void set_stop(struct counter_set *set)
     descriptor_control(set->handles[0], PERF_EVENT_IOC_DISABLE, 0);
 }
 
-static bool set_read(struct counter_set *set, long long *values)
+bool kernel_read_group(int32_t leader, size_t count, long long *values)
 {
     long long group[1 + MAX_SET_EVENTS];
-    const size_t size = (1 + set->count) * sizeof *group;
-    if (descriptor_read(set->handles[0], group, size) != (ssize_t)size)
+    const size_t size = (1 + count) * sizeof *group;
+    if (descriptor_read(leader, group, size) != (ssize_t)size || group[0] != (long long)count)
         return false;
-    memcpy(values, group + 1, set->count * sizeof *values);
+    memcpy(values, group + 1, count * sizeof *values);
     return true;
+}
+
+static bool set_read(struct counter_set *set, long long *values)
+{
+    return kernel_read_group(set->handles[0], set->count, values);
 }
 
 static void nothing_to_forget(void)

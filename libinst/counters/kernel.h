@@ -27,4 +27,7 @@ int32_t kernel_open_for(struct perf_event_attr *attributes, pid_t task, int32_t 
 /* Counts the event for a moment. Returns 0, an errno, or EBUSY if it never got a counter. */
 int kernel_try(const struct kernel_code *code);
 
+/* From any thread. False unless the group has that many events. */
+bool kernel_read_group(int32_t leader, size_t count, long long *values);
+
 #endif

@@ -1,6 +1,8 @@
 #include "counters/meter.h"
 
 #include "counters/allowance.h"
+#include "counters/kernel.h"
+#include "support/shared.h"
 
 #include <errno.h>
 #include <string.h>
@@ -118,6 +120,34 @@ bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
             1 + (anchored
                      ? (uint64_t)(set->last[set->plan->anchor] - anchor_before) * METER_ANCHOR_SCALE
                      : ticks);
+    return true;
+}
+
+RACY static bool set_peek(const struct meter_set *set, uint64_t *totals, uint64_t *work)
+{
+    const struct plan_set *plan = set->plan;
+    long long now[MAX_SET_EVENTS];
+    if (!plan || !set->running || set->handles.leader < 0 ||
+        !kernel_read_group(set->handles.leader, plan->count, now))
+        return false;
+    for (size_t i = 0; i < plan->count; i++) {
+        const uint64_t more = now[i] > set->last[i] ? (uint64_t)(now[i] - set->last[i]) : 0;
+        totals[plan->events[i]] += more;
+        if (work && i == plan->anchor)
+            *work = more * METER_ANCHOR_SCALE;
+    }
+    return true;
+}
+
+RACY bool meter_peek(const struct meter *meter, uint64_t *totals, uint64_t ticks)
+{
+    const struct plan *plan = meter->plan;
+    const struct meter_set *set = meter->current;
+    if (!plan || meter->state != METER_COUNTING || (set && !set_peek(set, totals, &ticks)) ||
+        (plan->beside.count && !set_peek(&meter->beside, totals, NULL)))
+        return false;
+    if (plan->group_count > 1)
+        totals[plan->event_count] += 1 + ticks;
     return true;
 }
 

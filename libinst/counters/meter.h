@@ -34,6 +34,9 @@ void meter_open(struct meter *meter, const struct plan *plan, size_t first_group
 /* Adds what was counted since the last call, which was `ticks` ago; NULL `totals` drops it.
  * False, for good, once the counters fail. It changes errno, and is a cancellation point. */
 bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks);
+/* The same from another thread, which leaves the meter as it is. The caller must check that the
+ * owner has not used it meanwhile. False if these events cannot be read that way. */
+bool meter_peek(const struct meter *meter, uint64_t *totals, uint64_t ticks);
 /* Call meter_advance() first. */
 void meter_switch(struct meter *meter, size_t group);
 void meter_close(struct meter *meter);

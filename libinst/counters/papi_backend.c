@@ -1,5 +1,6 @@
 #include "counters/backend.h"
 #include "counters/papi_api.h"
+#include "counters/papi_imports.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -50,7 +51,7 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
     return ok;
 }
 
-static bool set_start(struct counter_set *set)
+static bool start(struct counter_set *set)
 {
     if (last_used == set)
         return papi.PAPI_start(set->handles[0]) == PAPI_OK;
@@ -59,6 +60,13 @@ static bool set_start(struct counter_set *set)
     const bool ok = papi.PAPI_start(set->handles[0]) == PAPI_OK;
     last_used = set;
     pthread_mutex_unlock(&tables);
+    return ok;
+}
+
+static bool set_start(struct counter_set *set)
+{
+    const bool ok = start(set);
+    set->leader = papi_imports_last_group(set->count);
     return ok;
 }
 

@@ -16,12 +16,24 @@
 enum { FIRST_ALIAS = 0x7fff0000 };
 enum { THREAD_DATA_SIZE = 256 };
 
+static THREAD_LOCAL struct {
+    int32_t leader;
+    size_t count;
+} last_group;
+
+int32_t papi_imports_last_group(size_t count)
+{
+    return last_group.count == count ? last_group.leader : -1;
+}
+
 static long own_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number != SYS_perf_event_open)
         return syscall(number, a, b, c, d, e, f);
     const int32_t leader = (int)d >= FIRST_ALIAS ? (int)d - FIRST_ALIAS : -1;
     const int32_t handle = kernel_open_for((void *)a, (pid_t)b, (int32_t)c, leader);
+    last_group.count = leader < 0 ? 1 : last_group.count + 1;
+    last_group.leader = leader < 0 ? handle : leader;
     return handle < 0 ? -1 : FIRST_ALIAS + handle;
 }
 

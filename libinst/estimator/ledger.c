@@ -108,6 +108,7 @@ static bool read_counters(struct reader *reader, struct ledger *payer, int64_t n
     if (is_audited)
         audit_stretch(reader, now);
     reader->read_at = now;
+    reader->account->audited_entries = reader->account->unread_entries;
     if (payer) {
         payer->reads++;
         reader->account->reads++;
@@ -306,6 +307,7 @@ void ledger_leave_with_read(struct reader *reader, struct ledger *ledger, int64_
     } else if (!ok || !is_long || !add_bounds(reader, ledger)) {
         ledger->usual_unread++;
         reader->account->unread_entries++;
+        reader->account->audited_entries += ok;
     }
     ledger->weight = 0;
     reader->stretch_weight = ok ? weight : 0;

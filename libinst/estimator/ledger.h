@@ -42,9 +42,9 @@ static inline bool scheme_counts(const struct scheme *scheme, size_t group, size
 /* What outlasts a thread, for the next one that takes its place and its ledgers. */
 struct account {
     uint64_t entries, reads;
-    uint32_t hot_ledgers; /* those that are read on a subset */
-    uint64_t unread_entries;
-    struct audit audits[]; /* by total */
+    uint32_t hot_ledgers;                     /* those that are read on a subset */
+    uint64_t unread_entries, audited_entries; /* the second are those before the last read */
+    struct audit audits[];                    /* by total */
 };
 
 /* A thread's counters, and where it stands. */

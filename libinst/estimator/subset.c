@@ -45,7 +45,7 @@ struct estimate subset_unread(const struct stratum *stratum, const struct stratu
             square(stratum->unread / stratum->weight) *
                 fmax(0, sums->squares - 2 * mean * sums->cross + square(mean) * stratum->spread) *
                 small_sample_factor(stratum->drawn),
-            sums->largest * stratum->unread / stratum->drawn);
+            fmax(1, sums->largest) * stratum->unread / stratum->drawn);
     return unread;
 }
 
@@ -75,10 +75,13 @@ void subset_heed_audit(struct estimate *unread, const struct stratum_sums *sums,
     const double surplus = share * beyond_noise(-audit->unexplained - audit->unusual, noise);
     unread->variance +=
         variance_to_reach(missing) + variance_to_reach(fmin(surplus, unread->count));
-    /* No part has counted more than the whole. */
-    unread->count = fmin(unread->count, audit->total);
-    unread->variance = fmin(unread->variance,
-                            variance_to_reach(fmax(unread->count, audit->total - unread->count)));
+}
+
+void subset_heed_total(struct estimate *unread, double total)
+{
+    unread->count = fmin(unread->count, total);
+    unread->variance =
+        fmin(unread->variance, variance_to_reach(fmax(unread->count, total - unread->count)));
 }
 
 void subset_heed_bounds(struct estimate *unread, const struct stratum *stratum, double least,

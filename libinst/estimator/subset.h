@@ -45,6 +45,8 @@ struct estimate subset_unread(const struct stratum *stratum, const struct stratu
 /* Widens the estimate of the usual stratum, which has `share` of the thread's unread entries. */
 void subset_heed_audit(struct estimate *unread, const struct stratum_sums *sums,
                        const struct audit *audit, double share);
+/* No part has counted more than the whole. */
+void subset_heed_total(struct estimate *unread, double total);
 /* Holds the estimate of the long stratum to the least and most that it can be. */
 void subset_heed_bounds(struct estimate *unread, const struct stratum *stratum, double least,
                         double most);

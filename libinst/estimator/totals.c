@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* The owner goes on meanwhile; the ledger's sequence lock tells whether what was read is whole. */
-#define RACY __attribute__((no_sanitize_thread))
-
 struct view {
     const struct scheme *scheme;
     const struct ledger *ledger;
@@ -39,6 +36,8 @@ RACY static struct estimate subset_total(const struct view *view, size_t total, 
         part.variance = only_missed ? 0 : part.variance;
         subset_heed_audit(&part, &sums, &audit,
                           fmin(1, usual.unread / (double)view->account->unread_entries));
+        if (view->account->audited_entries >= view->account->unread_entries)
+            subset_heed_total(&part, audit.total);
         whole.count += part.count;
         whole.variance += part.variance;
     }
@@ -80,10 +79,11 @@ RACY static struct estimate rotated_total(const struct view *view, size_t event,
                       scheme_counts(scheme, view->owner->turn.group, event),
                       weight * open_count(view, record->credited, event));
     struct estimate total = turns_total(&sums, work);
-    /* What the subset may have missed in the counted turns, it will have missed in the others. */
+    /* What the subset may have missed in the counted turns, it will have missed in the others. That
+     * is a guess and no bound, so the error is half as large again. */
     if (total.coverage > 0)
         total.variance +=
-            square(work.coverage / total.coverage) * subset_total(view, event, true).variance;
+            square(1.5 * work.coverage / total.coverage) * subset_total(view, event, true).variance;
     return total;
 }
 

@@ -34,7 +34,7 @@ static double residual_variance(const struct turn_sums *sums, double rate)
     const double residuals =
         sums->count_squares - 2 * rate * sums->cross + square(rate) * sums->work_squares;
     return with_one_more(fmax(0, residuals) * small_sample_factor(sums->turns),
-                         fmax(sums->largest_residual, sums->count / sums->turns));
+                         fmax(sums->largest_residual, fmax(1, sums->count / sums->turns)));
 }
 
 static double unlike_work_variance(const struct turn_sums *sums, double expansion)

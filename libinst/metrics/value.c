@@ -57,8 +57,10 @@ static double propagated_error(const struct expr *expr, const struct value *left
         return NAN;
     if (left->error == 0 && right->error == 0)
         return 0;
+    /* A quotient grows faster than that as its divisor falls by two errors. */
     if (expr->operation == OP_DIVIDE)
-        return hypot(left->error, result * right->error) / fabs(right->number);
+        return hypot(left->error, result * right->error) /
+               fmax(fabs(right->number) - 2 * right->error, fabs(right->number) / 10);
     return hypot(sensitivity(expr, left->number, right->number, left->error, 0),
                  sensitivity(expr, left->number, right->number, 0, right->error));
 }

@@ -10,6 +10,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -29,6 +30,7 @@ struct identity {
 static struct kept {
     _Alignas(128) _Atomic int number;
     _Atomic uint32_t pins;
+    _Atomic int closing; /* the number, if the last to unpin it is to close it; -1 if it is gone */
     atomic_bool is_taken;
     _Atomic int64_t trusted_until;
     struct identity identity;
@@ -166,11 +168,12 @@ void descriptor_close(int32_t handle)
     if (handle < 0)
         return;
     const int error = errno;
-    checked_number(&table[handle]);
-    const int number = atomic_exchange(&table[handle].number, CLOSED);
-    if (number != CLOSED)
-        close(number);
-    table[handle].is_taken = false;
+    struct kept *kept = &table[handle];
+    kept->pins++;
+    checked_number(kept);
+    const int number = atomic_exchange(&kept->number, CLOSED);
+    kept->closing = number == CLOSED ? -1 : number;
+    descriptor_unpin(handle);
     errno = error;
 }
 
@@ -193,12 +196,25 @@ int descriptor_pin(int32_t handle)
 
 void descriptor_unpin(int32_t handle)
 {
-    table[handle].pins--;
+    struct kept *kept = &table[handle];
+    const int number =
+        --kept->pins == 0 && UNLIKELY(kept->closing) ? atomic_exchange(&kept->closing, 0) : 0;
+    if (number > 0)
+        close(number);
+    if (number)
+        kept->is_taken = false;
 }
 
 ssize_t descriptor_read(int32_t handle, void *buffer, size_t size)
 {
     const ssize_t length = read(descriptor_pin(handle), buffer, size);
+    descriptor_unpin(handle);
+    return length;
+}
+
+ssize_t descriptor_read_start(int32_t handle, void *buffer, size_t size)
+{
+    const ssize_t length = syscall(SYS_pread64, descriptor_pin(handle), buffer, size, 0);
     descriptor_unpin(handle);
     return length;
 }
@@ -257,6 +273,9 @@ void descriptors_vacate(int number)
 
 void descriptors_close_all(void)
 {
-    for (int32_t handle = 0; handle < used; handle++)
+    for (int32_t handle = 0; handle < used; handle++) {
+        table[handle].pins = 1;
+        descriptor_unpin(handle);
         descriptor_close(handle);
+    }
 }

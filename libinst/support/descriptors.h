@@ -21,7 +21,7 @@ void descriptors_placing_end(void);
 /* Takes the descriptor over, and returns its handle. On failure, also of the call that gave
  * `number`, it is closed and the result is -1 with errno. */
 int32_t descriptor_keep(int number);
-/* Accepts -1. */
+/* Accepts -1. If another thread has it pinned, that one closes it. */
 void descriptor_close(int32_t handle);
 
 /* The number, valid until descriptor_unpin(). If the program has closed it, -1 with EBADF. */
@@ -29,6 +29,8 @@ int descriptor_pin(int32_t handle);
 void descriptor_unpin(int32_t handle);
 /* These pin the descriptor for one call. */
 ssize_t descriptor_read(int32_t handle, void *buffer, size_t size);
+/* From the start of the file. It is no cancellation point. */
+ssize_t descriptor_read_start(int32_t handle, void *buffer, size_t size);
 int descriptor_control(int32_t handle, unsigned long request, uintptr_t argument);
 
 /* Whether the number is one of inst's. */

@@ -10,4 +10,8 @@
 #define PUBLISH(place, value) atomic_store_explicit(&(place), (value), memory_order_release)
 #define BUMP(place, amount) POKE(place, PEEK(place) + (amount))
 
+/* For a function that reads what another thread is changing, and checks afterwards whether that
+ * was whole, as under a sequence lock. */
+#define RACY __attribute__((no_sanitize_thread))
+
 #endif

@@ -43,8 +43,16 @@ def check_status(job, number, handling):
     assert job.returncode in allowed and job.stderr == ""
 
 
+def has_content(path):
+    """A journal may be sealed, by a helper that outlives the job, between two looks."""
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return True
+
+
 def check_result(folder, job):
-    if not any(path.stat().st_size for path in Path(folder).glob("[!.]*")):
+    if not any(has_content(path) for path in Path(folder).glob("[!.]*")):
         assert "ready" not in job.stdout
         return "before the first snapshot"
     report = inst("report", folder, "--format", "json")

@@ -116,6 +116,7 @@ def test_faults_that_the_program_repairs():
     assert total_calls("fault") == 1000
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer sets actions of its own")
 def test_actions_read_back_as_they_were_set():
     assert "10:2,c0000000,1" in play("signals", "reads_actions_back")
 

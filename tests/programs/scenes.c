@@ -205,16 +205,16 @@ static void bursts(void)
     }
 }
 
-static void *work_unseen(void *unused)
+static void *work_alone(void *unused)
 {
     spin(1000000000);
     return unused;
 }
 
-static void unseen_thread(void)
+static void plain_thread(void)
 {
     pthread_t thread;
-    pthread_create(&thread, NULL, work_unseen, NULL);
+    pthread_create(&thread, NULL, work_alone, NULL);
     pthread_join(thread, NULL);
 }
 
@@ -380,7 +380,7 @@ int main(int count, char **arguments)
                   SCENE(plugins),
                   SCENE(walks_libraries),
                   SCENE(bursts),
-                  SCENE(unseen_thread),
+                  SCENE(plain_thread),
                   SCENE(wide_team),
                   SCENE(hurried),
                   SCENE(german),

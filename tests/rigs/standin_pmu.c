@@ -24,7 +24,7 @@
 enum { DESCRIPTORS = 65536, COUNTERS = 1024, MEMBERS = 40, SOCKET_COUNT = 1000000 };
 
 static struct counter {
-    int copies, descriptor, is_hardware, is_socket, owner, count, hardware;
+    int copies, descriptor, is_hardware, is_socket, owner, count, hardware, phase;
     short members[MEMBERS];
     uint64_t config, format, seen, total, weight;
 } counters[COUNTERS];
@@ -93,6 +93,7 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
                                     is_hardware,
                                     is_socket,
                                     (pid_t)syscall(SYS_gettid),
+                                    .phase = phase,
                                     .config = config,
                                     .format = attributes.read_format,
                                     .weight = weight_of(config)};
@@ -121,10 +122,17 @@ static uint64_t scaled(struct counter *counter, uint64_t faults)
 {
     if (!counter->is_hardware)
         return faults;
-    const int is_boosted = phase && !is_cycles(counter->config) && counter->config % 3 == 0;
-    counter->total += (faults - counter->seen) * counter->weight * (is_boosted ? 3 : 1);
-    counter->seen = faults;
-    return counter->is_socket ? SOCKET_COUNT : counter->total;
+    const int is_boosted =
+        counter->phase && !is_cycles(counter->config) && counter->config % 3 == 0;
+    const uint64_t total =
+        counter->total + (faults - counter->seen) * counter->weight * (is_boosted ? 3 : 1);
+    static __thread int self;
+    /* Another thread's look changes nothing. */
+    if (counter->owner == (self = self ? self : (pid_t)syscall(SYS_gettid))) {
+        counter->total = total;
+        counter->seen = faults;
+    }
+    return counter->is_socket ? SOCKET_COUNT : total;
 }
 
 ssize_t read(int descriptor, void *buffer, size_t size)
@@ -152,6 +160,9 @@ void standin_set_phase(int next)
     for (const struct counter *counter = counters; counter < counters + COUNTERS; counter++)
         if (counter->copies && counter->count && counter->owner == self)
             read(counter->descriptor, values, sizeof values);
+    for (struct counter *counter = counters; counter < counters + COUNTERS; counter++)
+        if (counter->owner == self)
+            counter->phase = next;
     phase = next;
 }
 

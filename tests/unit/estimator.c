@@ -7,6 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+enum { FEW_RUNS = 4 }; /* it is ten times as slow */
+#else
+enum { FEW_RUNS = 30 };
+#endif
+
 struct shape {
     const char *name;
     /* What the first region's entry does in this step, in units of its usual work. */
@@ -181,7 +187,7 @@ static void check_shape(const struct shape *shape, const struct setting *setting
 {
     const bool has_many_entries = setting->ticks < 1e5;
     const double seconds = asked || !has_many_entries ? 10 : 1;
-    const size_t runs = asked ? asked : has_many_entries ? 30 : 60;
+    const size_t runs = asked ? asked : has_many_entries ? FEW_RUNS : 2 * FEW_RUNS;
     if (!can_be_seen(shape, setting, seconds))
         return;
     const struct outcome outcome = try_shape(shape, setting, runs, seconds);

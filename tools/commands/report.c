@@ -1,6 +1,7 @@
 /* inst report */
 #include "support/names.h"
 #include "tools/commands/querying.h"
+#include "tools/query/interval_table.h"
 #include "tools/query/keys.h"
 #include "tools/query/sample_table.h"
 #include "tools/support/files.h"
@@ -10,6 +11,7 @@
 #include "tools/views/sampled.h"
 #include "tools/views/sections.h"
 #include "tools/views/source.h"
+#include "tools/views/sparklines.h"
 #include "tools/views/text.h"
 
 #include <stdlib.h>
@@ -31,7 +33,11 @@ static const struct level {
     {.name = "region"},
     {.name = "node", .group_by = GROUP_BY_NODE},
     {.name = "rank", .group_by = GROUP_BY_RANK},
-    {.name = "thread", .group_by = GROUP_BY_THREAD},
+    {.name = "thread", .group_by = GROUP_BY_THREAD, .fields = WITH(THREAD_NAME)},
+    {.name = "interval",
+     .fields = WITH(START) | WITH(END),
+     .table = &table_of_intervals,
+     .print = print_intervals},
     {.name = "module", .keying = &by_module},
     {.name = "function", .keying = &by_function},
     {.name = "line", .keying = &by_line},

@@ -25,8 +25,8 @@ static const char *why_uncounted(const struct counted_row *row, const struct eve
         return "the run ended before the counters were read here";
     if (strcmp(row->summary->facts[FACT_ORIGIN], "imported") == 0)
         return "the imported file has no count for this row";
-    return "never scheduled in this region: it was entered too seldom for every group to get a "
-           "turn; "
+    return "never scheduled in this region: it was entered too seldom, or its thread met too few "
+           "regions, for every group to get a turn; "
            "count fewer events a run, and use inst merge --join";
 }
 

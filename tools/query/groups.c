@@ -73,13 +73,14 @@ static void hand_on(struct grouper *grouper, struct group group)
 }
 
 static void hand_on_gathered(struct grouper *grouper, const char *node, int64_t rank,
-                             int64_t thread)
+                             const struct thread_row *thread)
 {
     struct query_table *table = grouper->table;
     for (size_t key = 0; key < table->keys->count; key++)
         grouper->rows[key] =
             query_table_row(table, sums_at(table, grouper->sums, key), key, rank < 0 ? 1 : 0);
-    hand_on(grouper, (struct group){node, rank, thread, grouper->rows, NULL});
+    hand_on(grouper, (struct group){node, rank, thread ? (int64_t)thread->thread : -1,
+                                    grouper->rows, NULL, thread ? thread->name : NULL});
     for (size_t key = 0; key < table->keys->count; key++)
         if (!grouper->rows[key].is_empty)
             table->type->reset(table, sums_at(table, grouper->sums, key));
@@ -99,8 +100,9 @@ static void take_as_group(void *context, const struct rank_rows *rank)
 {
     struct grouper *grouper = context;
     for (size_t i = 0; i < rank->thread_row_count; i++)
-        add_member(grouper, &rank->threads[i].row, rank->threads[i].thread);
-    hand_on(grouper, (struct group){rank->node, rank->rank, -1, rank->rows, NULL});
+        if (!(query_marks(grouper->query, &rank->threads[i].row).flags & ROW_IDLE_THREAD))
+            add_member(grouper, &rank->threads[i].row, rank->threads[i].thread);
+    hand_on(grouper, (struct group){rank->node, rank->rank, -1, rank->rows, NULL, NULL});
 }
 
 static void take_threads(void *context, const struct rank_rows *rank)
@@ -109,7 +111,7 @@ static void take_threads(void *context, const struct rank_rows *rank)
         const struct thread_row *row = &rank->threads[i];
         gather(context, &row->row);
         if (i + 1 == rank->thread_row_count || row[1].thread != row->thread)
-            hand_on_gathered(context, rank->node, rank->rank, row->thread);
+            hand_on_gathered(context, rank->node, rank->rank, row);
     }
 }
 
@@ -121,12 +123,12 @@ static void visit_all(struct grouper *grouper)
     case GROUP_BY_JOB:
         if (grouper->spreads)
             table->type->scan(table, NULL, take_as_member, grouper);
-        hand_on(grouper, (struct group){NULL, -1, -1, query_rows(grouper->query), NULL});
+        hand_on(grouper, (struct group){NULL, -1, -1, query_rows(grouper->query), NULL, NULL});
         break;
     case GROUP_BY_NODE:
         for (size_t node = 0; node < nodes->count; node++) {
             table->type->scan(table, nodes->items[node], take_as_member, grouper);
-            hand_on_gathered(grouper, nodes->items[node], -1, -1);
+            hand_on_gathered(grouper, nodes->items[node], -1, NULL);
         }
         break;
     case GROUP_BY_RANK:

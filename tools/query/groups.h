@@ -23,6 +23,7 @@ struct group {
     int64_t rank, thread;
     const struct query_row *rows; /* by key */
     const struct spread *spreads; /* by key, then quantity; or NULL */
+    const char *thread_name;      /* its start function, or NULL */
 };
 
 typedef void (*group_visitor)(void *context, const struct group *group);

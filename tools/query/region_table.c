@@ -24,12 +24,12 @@ static bool open_regions(struct query_table *table, const struct query_request *
     return true;
 }
 
-static bool is_empty(const void *sums)
+bool tallied_is_empty(const void *sums)
 {
     return tally_is_empty(sums);
 }
 
-static bool has_model(const struct query_table *table, const struct query_row *row, size_t model)
+bool tallied_has_model(const struct query_table *table, const struct query_row *row, size_t model)
 {
     return tally_sum(row->sums, results_summary(table->results)->models[model].presence).weight > 0;
 }
@@ -42,19 +42,19 @@ static struct value count_of(const struct query_table *table, const struct query
     return count_value(&counted, column);
 }
 
-static double measure_of(const void *sums, enum measure measure)
+double tallied_measure(const void *sums, enum measure measure)
 {
     return ((const struct tally *)sums)->measures[measure];
 }
 
-static double declared_of(const void *sums, size_t measure, bool *is_whole)
+double tallied_declared(const void *sums, size_t measure, bool *is_whole)
 {
     const double number = tally_declared(sums, measure);
     *is_whole = !isnan(number) && tally_declared_is_whole(sums, measure);
     return number;
 }
 
-static const struct marks *marks_of(const void *sums)
+const struct marks *tallied_marks(const void *sums)
 {
     return &((const struct tally *)sums)->marks;
 }
@@ -82,7 +82,9 @@ static void pass_rank(void *context, const struct rank_tallies *rank)
     for (size_t i = 0; i < rank->thread_row_count; i++) {
         const struct thread_tally *thread = &rank->threads[i];
         scanner->threads[i] = (struct thread_row){
-            thread->thread, query_table_row(table, &thread->tally, thread->region, 0)};
+            thread->thread, query_table_row(table, &thread->tally, thread->region, 0),
+            part_label(rank->part, (size_t)(rank->process - rank->part->processes),
+                       DIMENSION_THREAD, thread->thread)};
     }
     scanner->visit(scanner->context,
                    &(struct rank_rows){rank->part->facts[FACT_NODE], rank->process->record.rank,
@@ -131,7 +133,7 @@ static void self_of(const struct query_table *table, const struct query_row *row
     tally_reset(self, summary->column_count);
     self->marks = whole->marks;
     for (size_t i = 0; i < children->count; i++)
-        self->marks.flags |= marks_of(rows[children->items[i]].sums)->flags;
+        self->marks.flags |= tallied_marks(rows[children->items[i]].sums)->flags;
     for (size_t column = 0; column < summary->column_count; column++)
         self->sums[column] = self_sum(summary, rows, key, children, column);
     self->measures[MEASURE_CALLS] = whole->measures[MEASURE_CALLS];
@@ -160,12 +162,12 @@ static void release(void *sums)
 const struct table_type table_of_regions = {
     .sums_size = sizeof(struct tally),
     .open = open_regions,
-    .is_empty = is_empty,
-    .has_model = has_model,
+    .is_empty = tallied_is_empty,
+    .has_model = tallied_has_model,
     .count = count_of,
-    .measure = measure_of,
-    .declared = declared_of,
-    .marks = marks_of,
+    .measure = tallied_measure,
+    .declared = tallied_declared,
+    .marks = tallied_marks,
     .scan = scan,
     .self = self_of,
     .reset = reset,

@@ -209,10 +209,12 @@ static void add_table_notes(const struct query *query, struct strings *remarks)
         strings_add(remarks, notes->items[i]);
 }
 
+/* For results of format 1, which did not follow every thread. */
 static void remark_on_unwatched(const struct results *results, struct strings *remarks)
 {
     const double unwatched = summary_total(results_summary(results), "unwatched_time");
-    if (unwatched > 0.05 && unwatched > 0.1 * cpu_time(results))
+    if (isnan(summary_total(results_summary(results), "children_time")) && unwatched > 0.05 &&
+        unwatched > 0.1 * cpu_time(results))
         add_remark(remarks,
                    must_format(
                        "threads that entered no region, as a threaded library's do, used %s of CPU "
@@ -223,7 +225,8 @@ static void remark_on_unwatched(const struct results *results, struct strings *r
 static void remark_on_work(const struct results *results, struct strings *remarks)
 {
     const double work = cpu_time(results), time = results_total(results, MEASURE_TIME);
-    if (!results_are_partial(results) && work < 0.005 + 0.002 * time)
+    if (!results_are_partial(results) && work < 0.005 + 0.002 * time &&
+        !(summary_total(results_summary(results), "children_time") > work))
         add_remark(remarks, must_format("the program did next to no work (%s of CPU time in %s); "
                                         "was the right process measured?",
                                         figure_of(work, "s").text, figure_of(time, "s").text));

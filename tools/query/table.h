@@ -29,7 +29,8 @@ struct rank_rows {
     const struct thread_row {
         uint32_t thread;
         struct query_row row;
-    } * threads; /* in order of thread */
+        const char *name; /* or NULL */
+    } * threads;          /* in order of thread */
     size_t thread_row_count;
 };
 typedef void (*rank_rows_visitor)(void *context, const struct rank_rows *rank);

@@ -143,7 +143,17 @@ char *naming_function(struct naming *naming, uint32_t index, uint64_t offset)
 {
     const struct named_module module = module_at(naming, index);
     const struct place *place = place_at(naming->cache, module.module, offset, true);
-    return place->function ? must_strdup(place->function) : by_offset(module.path, offset);
+    if (!place->function)
+        return by_offset(module.path, offset);
+    /* std::thread::_State_impl<std::thread::_Invoker<std::tuple<WHAT IT RUNS> > >::_M_run() */
+    const char *from = strstr(place->function, "std::tuple<"),
+               *to = strstr(place->function, "> >::_M_run");
+    if (!from || !to || to < from)
+        return must_strdup(place->function);
+    from += strlen("std::tuple<");
+    for (int32_t closed = 0; to > from && (to[-1] == ' ' || (to[-1] == '>' && !closed++));)
+        to--;
+    return must_format("std::thread(%.*s)", (int)(to - from), from);
 }
 
 void naming_clear(struct naming *naming)

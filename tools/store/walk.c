@@ -6,6 +6,8 @@
 
 /* So that a thread which only waited still weighs something. */
 #define LEAST_WEIGHT 1e-9
+/* An idle thread that lacks a count must not be taken to be like the working ones. */
+#define IDLE_WEIGHT 1e-3
 
 /* What a thread's children add up to, for the region being finished. */
 struct below {
@@ -14,6 +16,7 @@ struct below {
 
 struct region_info {
     bool is_setup;  /* MPI's start or end, which is no communication */
+    bool is_io;     /* MPI-IO, which is none either */
     bool is_serial; /* neither an MPI call nor within a parallel region */
     struct below below;
 };
@@ -31,7 +34,8 @@ struct walker {
 static void fill_counts(const struct walker *walker, size_t row, struct tally *tally)
 {
     const struct part *part = walker->part;
-    const double working = part->rows[row].time - part->rows[row].wait_time;
+    const double working = (part->rows[row].time - part->rows[row].wait_time) *
+                           (part->rows[row].flags & ROW_IDLE_THREAD ? IDLE_WEIGHT : 1);
     const double weight = isnan(working) ? 1 : fmax(working, LEAST_WEIGHT);
     tally->sums[walker->presence].weight = weight;
     for (size_t e = 0, at = row * part->event_count; e < part->event_count; e++, at++) {
@@ -57,7 +61,7 @@ static void fill_thread(const struct walker *walker, size_t index, struct tally 
     struct region_info *info = &walker->regions[row->region];
     struct below own = info->below;
     info->below = (struct below){0};
-    if (region->kind == KIND_MPI)
+    if (region->kind == KIND_MPI && !info->is_io)
         *(info->is_setup ? &own.setup : &own.mpi) = row->time;
     if (region->parent >= 0) {
         struct below *above = &walker->regions[region->parent].below;
@@ -115,6 +119,7 @@ static void walker_start(struct walker *walker, struct summary *summary, const s
         const struct region *region = &part->regions.items[i];
         walker->regions[i] = (struct region_info){
             .is_setup = is_one_of(region->name, "MPI_Init MPI_Init_thread MPI_Finalize"),
+            .is_io = starts_with(region->name, "MPI_File_"),
             .is_serial = region->kind != KIND_OMP && region->kind != KIND_MPI &&
                          (i == 0 || walker->regions[region->parent].is_serial)};
     }
@@ -124,6 +129,38 @@ static void walker_start(struct walker *walker, struct summary *summary, const s
 static bool needs_root_row(const struct walker *walker, const struct row *row)
 {
     return row->region == 0 && walker->positions[0] != 0;
+}
+
+/* An idle thread's counts add to its rank's, but not its time. The main thread still says how
+ * long the rank took. */
+static void add_thread(struct tally *rank, const struct thread_tally *thread)
+{
+    static const enum measure diluted[] = {MEASURE_THREADS,          MEASURE_THREAD_TIME,
+                                           MEASURE_SELF_THREAD_TIME, MEASURE_WORK_TIME,
+                                           MEASURE_MAX_WORK_TIME,    MEASURE_SERIAL_TIME};
+    static const enum measure spans[] = {MEASURE_TIME, MEASURE_SELF_TIME, MEASURE_ACTIVE_TIME};
+    struct tally added = thread->tally;
+    const uint32_t flags = added.marks.flags;
+    for (size_t i = 0; (flags & ROW_IDLE_THREAD) && i < COUNT_OF(diluted); i++)
+        added.measures[diluted[i]] = 0;
+    for (size_t i = 0; (flags & ROW_IDLE_THREAD) && thread->thread && i < COUNT_OF(spans); i++)
+        added.measures[spans[i]] = 0;
+    added.marks.flags &= ~(uint32_t)(ROW_IDLE_THREAD | ROW_PLAIN_THREAD);
+    tally_add(rank, &added, NULL);
+}
+
+/* While a plain thread is at work, the main thread does not work alone. */
+static void discount_serial_time(struct rank_tallies *rank)
+{
+    double beside = 0, run = 0;
+    for (size_t i = 0; i < rank->thread_row_count; i++) {
+        const struct tally *tally = &rank->threads[i].tally;
+        run = fmax(run, tally->measures[MEASURE_TIME]);
+        if ((tally->marks.flags & (ROW_PLAIN_THREAD | ROW_IDLE_THREAD)) == ROW_PLAIN_THREAD)
+            beside = fmax(beside, tally->measures[MEASURE_TIME]);
+    }
+    for (size_t i = 0; beside > 0 && i < rank->thread_row_count; i++)
+        rank->threads[i].tally.measures[MEASURE_SERIAL_TIME] *= 1 - beside / run;
 }
 
 static void fill_rank(const struct walker *walker, struct rank_tallies *rank, struct tally *regions,
@@ -156,8 +193,9 @@ static void fill_rank(const struct walker *walker, struct rank_tallies *rank, st
     for (size_t i = 0; i < region_count; i++)
         if (!tally_is_empty(&regions[i]))
             tally_reset(&regions[i], walker->width);
+    discount_serial_time(rank);
     for (size_t i = 0; i < rank->thread_row_count; i++)
-        tally_add(&regions[rank->threads[i].region], &rank->threads[i].tally, NULL);
+        add_thread(&regions[rank->threads[i].region], &rank->threads[i]);
     for (size_t i = 0; i < rank->thread_row_count; i++) {
         struct tally *tally = &rank->threads[i].tally;
         if (isnan(regions[rank->threads[i].region].measures[MEASURE_RANKS]))

@@ -3,6 +3,7 @@
 #include "tools/query/findings.h"
 #include "tools/query/keys.h"
 #include "tools/query/remarks.h"
+#include "tools/query/split.h"
 #include "tools/views/writer.h"
 
 #include <math.h>
@@ -49,6 +50,7 @@ json_t *launch_to_json(struct query *query)
     const struct summary *summary = results_summary(results);
     struct strings endings = {0}, notes = {0};
     remarks_on_ending(results, &endings);
+    remarks_on_unseen(results, &notes);
     remarks_on_run(query, &notes);
     remarks_on_values(query, &notes);
     json_t *launch = json_object();

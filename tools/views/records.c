@@ -61,7 +61,8 @@ static void emit(struct emitter *emitter, const struct quantity *quantity, const
     record->numbers[FIELD_ISSUE] = issue < 0 ? NAN : (double)issue;
     record->numbers[FIELD_COVERAGE] =
         is_there && !quantity_is_measure(quantity) ? value.coverage : NAN;
-    record->numbers[FIELD_ERROR] = is_there && value.error > 0 ? value.error : NAN;
+    record->numbers[FIELD_ERROR] =
+        is_there && (value.error > 0 || value.coverage < 1) ? value.error : NAN;
     writer_row(emitter->writer, record);
     free(note.data);
     free(described);
@@ -203,6 +204,7 @@ static void emit_group(void *context, const struct group *group)
     const struct regions *keys = query_keys(emitter->query);
     struct record *record = &emitter->record;
     record->texts[FIELD_NODE] = group->node;
+    record->texts[FIELD_THREAD_NAME] = group->thread_name;
     record->numbers[FIELD_RANK] = group->rank < 0 ? NAN : (double)group->rank;
     record->numbers[FIELD_THREAD] = group->thread < 0 ? NAN : (double)group->thread;
     for (size_t key = group_root(group, keys); key < keys->count; key++) {

@@ -3,8 +3,10 @@
 #include "tools/query/region_table.h"
 #include "tools/query/sample_table.h"
 #include "tools/views/grid.h"
+#include "tools/views/resources.h"
 #include "tools/views/sampled.h"
 #include "tools/views/sections.h"
+#include "tools/views/sparklines.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,7 +57,9 @@ static void print_summary(const struct page *page, struct query *query)
 {
     struct error ignored;
     print_header(page, query_results(query));
+    print_resources(page, query);
     print_findings(page, query, SUMMARY_FINDINGS);
+    print_course(page, query);
     print_costliest(page, query);
     const struct query_request request = request_for_samples(query_request(query), &by_function);
     struct query *functions = query_open(query_results(query), &request, &ignored);

@@ -1,8 +1,11 @@
 #include "tools/views/text.h"
 
 #include "tools/query/groups.h"
+#include "tools/query/split.h"
 #include "tools/views/grid.h"
+#include "tools/views/resources.h"
 #include "tools/views/sections.h"
+#include "tools/views/sparklines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,15 +64,29 @@ static void add_subtree(const struct printer *printer, const struct group *group
     free(order);
 }
 
+static char *thread_heading(struct query *query, const struct group *group)
+{
+    const double started = declared_number(query, &group->rows[0], "started_threads");
+    struct text heading = {0};
+    text_addf(&heading, "Rank %lld, thread %lld, on %s", (long long)group->rank,
+              (long long)group->thread, group->node);
+    if (group->thread_name)
+        text_addf(&heading, ": %s", group->thread_name);
+    if (started > 1)
+        text_addf(&heading, " (%.0f threads in turn)", started);
+    if (query_marks(query, &group->rows[0]).flags & ROW_IDLE_THREAD)
+        text_add(&heading, " (idle)");
+    return text_take(&heading);
+}
+
 static void print_group(void *context, const struct group *group)
 {
     const struct printer *printer = context;
-    char *heading =
-        group->thread >= 0 ? must_format("Rank %lld, thread %lld, on %s", (long long)group->rank,
-                                         (long long)group->thread, group->node)
-        : group->rank >= 0 ? must_format("Rank %lld, on %s", (long long)group->rank, group->node)
-        : group->node      ? must_format("Node %s", group->node)
-                           : must_strdup("Call tree");
+    char *heading = group->thread >= 0 ? thread_heading(printer->query, group)
+                    : group->rank >= 0
+                        ? must_format("Rank %lld, on %s", (long long)group->rank, group->node)
+                    : group->node ? must_format("Node %s", group->node)
+                                  : must_strdup("Call tree");
     bool *shown = shown_regions(printer, group);
     struct grid grid = {.is_tree = true};
     if (!group->rows[0].is_empty)
@@ -108,8 +125,11 @@ bool print_report(const struct page *page, struct query *query, struct error *er
     if (!choose_order(&printer, error))
         return false;
     print_header(page, query_results(query));
-    if (is_of_job)
+    if (is_of_job) {
+        print_resources(page, query);
         print_findings(page, query, SIZE_MAX);
+        print_course(page, query);
+    }
     groups_visit(query, false, print_group, &printer);
     if (is_of_job)
         print_metric_tree(page, query);

@@ -22,6 +22,7 @@ static _Atomic uint32_t binding_count;
 static struct linkage program, c_library;
 static struct address_range originals[MOST_ORIGINALS];
 static size_t original_count;
+static _Atomic uint64_t known; /* how many modules had been loaded at the last catching up */
 
 static struct name *name_for(const char *symbol)
 {
@@ -34,8 +35,10 @@ static struct name *name_for(const char *symbol)
 
 void bindings_add(const struct wrapper *list, enum name_owner owner)
 {
+    known = original_count = 0;
     for (; list->symbol; list++)
-        *name_for(list->symbol) = (struct name){list, owner, NULL};
+        if (name_for(list->symbol)->wrapper != list)
+            *name_for(list->symbol) = (struct name){list, owner, NULL};
 }
 
 /* NULL if it is not wrapped. Most imports of large programs are C++'s. */
@@ -194,8 +197,6 @@ static int bind_if_new(struct dl_phdr_info *info, size_t size, void *context)
     bind_module(&module);
     return 0;
 }
-
-static _Atomic uint64_t known;
 
 bool bindings_are_behind(void)
 {

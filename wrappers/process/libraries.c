@@ -20,7 +20,7 @@ static bool is_watching(void)
     return watched && watched == getpid();
 }
 
-static void catch_up(void)
+void libraries_catch_up(void)
 {
     if (!is_watching())
         return;
@@ -31,22 +31,12 @@ static void catch_up(void)
     quiet_end(&saved);
 }
 
-/* The start-up code of every module calls this if it exists, for gprof's sake. That is inside the
- * loader, when the module is bound and its constructors have yet to run. The C library
- * calls it before a sanitizer is ready. */
-EXPORTED void __gmon_start__(void);
-__attribute__((no_sanitize_address, no_sanitize_thread)) void __gmon_start__(void)
-{
-    if (watched)
-        catch_up();
-}
-
-/* The other way into the loader, for modules without that code and for programs built with -pg:
- * dlsym() holds its lock while it asks an indirect function for its address. */
+/* The other way into the loader, for modules that do not call __gmon_start__() and for programs
+ * built with -pg: dlsym() holds its lock while it asks an indirect function for its address. */
 static void (*catch_up_within_dlsym(void))(void)
 {
-    catch_up();
-    return catch_up;
+    libraries_catch_up();
+    return libraries_catch_up;
 }
 EXPORTED void inst_catch_up(void) __attribute__((ifunc("catch_up_within_dlsym")));
 

@@ -5,6 +5,7 @@
 #include "core/settings.h"
 #include "core/stacks.h"
 #include "counters/sysfs.h"
+#include "sources/counters/axis.h"
 #include "sources/counters/rows.h"
 #include "support/clock.h"
 
@@ -61,6 +62,7 @@ static void use_group(void *thread, size_t group)
 {
     const struct thread *self = thread;
     struct quiet saved;
+    counted_axis_end_turn(counting_thread(self));
     quiet_begin(&saved);
     side_stack_call(self->stacks, (uintptr_t)counting_thread(self)->meter, group, 0, meter_switch);
     quiet_end(&saved);
@@ -103,6 +105,7 @@ static bool start(const struct settings *settings)
 {
     const struct plan *plan = counting.plan = settings->plan;
     source.scratch_per_path = counted_rows_start();
+    source.axis = counted_axis_start();
     counters_are_on = plan->group_count || plan->beside.count;
     if (!counters_are_on)
         return true;
@@ -123,8 +126,8 @@ static bool start(const struct settings *settings)
                                       .allocate = arena_alloc};
     source.per_region.size = sizeof(struct counting_cell) + ledger_size(&counting.scheme);
     source.per_lane.size = account_size(&counting.scheme);
-    source.per_thread.size =
-        sizeof(struct counting_thread) + meter_size(plan) + reader_size(&counting.scheme);
+    source.per_thread.size = sizeof(struct counting_thread) + meter_size(plan) +
+                             reader_size(&counting.scheme) + plan->group_count * sizeof(uint64_t);
     for (size_t e = 0; e < plan->event_count; e++)
         if (plan->events[e].countable == COUNTABLE_HARDWARE)
             is_hybrid = sysfs_efficiency_cores(&efficiency_cores);
@@ -178,27 +181,43 @@ static void thread_start(struct thread *self)
     if (number == 0)
         share_rooms();
     struct counting_thread *thread = counting_thread(self);
-    thread->meter = (struct meter *)(thread + 1);
+    thread->work_by_group = (uint64_t *)(thread + 1);
+    thread->work_before_turn = 0;
+    memset(thread->work_by_group, 0, counting.plan->group_count * sizeof(uint64_t));
+    thread->meter = (struct meter *)(thread->work_by_group + counting.plan->group_count);
     thread->reader = (struct reader *)((char *)thread->meter + meter_size(counting.plan));
     thread->lane = NULL;
     thread->last_wait = 0;
-    /* Neighbouring threads and ranks start on different groups. */
+    /* Neighbouring ranks start on different groups. A brief thread keeps its first, so that is
+     * left to chance. */
+    const uint64_t seed = random_id();
     meter_open(thread->meter, counting.plan,
-               number + (size_t)process.launch.rank * (counting.plan->group_count / 2 | 1));
+               number ? (size_t)(seed >> 32)
+                      : (size_t)process.launch.rank * (counting.plan->group_count / 2 | 1));
     if (number == 0)
         calibrate(self);
-    reader_start(thread->reader, &counting.scheme, self, thread->meter->group, random_id());
+    reader_start(thread->reader, &counting.scheme, self, thread->meter->group, seed);
+    thread->is_counting = true;
 }
 
 static void thread_stop(struct thread *self)
 {
-    if (counters_are_on)
-        meter_close(counting_thread(self)->meter);
+    if (!counters_are_on)
+        return;
+    /* A worker's last entries may be unread. */
+    if (PEEK(self->lane) && PEEK(self->lane)->master)
+        counters_catch_up(self);
+    counting_thread(self)->is_counting = false;
+    counted_axis_end_thread(counting_thread(self));
+    meter_close(counting_thread(self)->meter);
 }
 
 static void program_begins(void)
 {
     counting.scheme.started_at = clock_ticks();
+    /* What the start has counted is not the program's. */
+    if (counters_are_on)
+        read_meter(this_thread, NULL, 0);
 }
 
 static struct source source = {.name = "counters",
@@ -208,5 +227,6 @@ static struct source source = {.name = "counters",
                                .program_begins = program_begins,
                                .amend_row = counted_rows_amend,
                                .emit_lane = counted_rows_emit_lane,
-                               .emit = counted_rows_emit};
+                               .emit = counted_rows_emit,
+                               .read_axis = counted_axis_read};
 SOURCE(source);

@@ -4,6 +4,7 @@
 #include "core/process.h"
 #include "counters/node_counter.h"
 #include "estimator/totals.h"
+#include "sources/counters/glance.h"
 
 #include <string.h>
 
@@ -51,14 +52,19 @@ static void add_part(struct path_sums *sums, size_t event, struct event_sums par
     sums->events[event].covered_time += part.covered_time;
 }
 
-static void add_cell(struct path_sums *sums, const struct lane *lane, const struct cell *cell,
-                     int64_t now)
+/* One lane at one moment. */
+struct view {
+    const struct lane *lane;
+    const struct reader *owner; /* or NULL */
+    int64_t now;
+};
+
+static void add_cell(struct path_sums *sums, const struct view *view, const struct cell *cell)
 {
     struct estimate estimates[MAX_EVENTS];
-    const struct thread *owner = lane->owner;
-    const double time = (double)stopwatch_read(PEEK(cell->time), now) + 1;
-    if (ledger_totals(&counting.scheme, ledger_of(cell), account_of(lane),
-                      owner ? counting_thread(owner)->reader : NULL, now, estimates))
+    const double time = (double)stopwatch_read(PEEK(cell->time), view->now) + 1;
+    if (ledger_totals(&counting.scheme, ledger_of(cell), account_of(view->lane), view->owner,
+                      view->now, estimates))
         sums->flags |= ROW_SUBSET;
     sums->flags |= PEEK(counting_cell(cell)->flags);
     sums->time += time;
@@ -70,14 +76,13 @@ static void add_cell(struct path_sums *sums, const struct lane *lane, const stru
 }
 
 /* The thread's own reads of a region are better than the sum of its children. */
-static void take_cell(struct path_sums *sums, const struct lane *lane, const struct cell *cell,
-                      int64_t now)
+static void take_cell(struct path_sums *sums, const struct view *view, const struct cell *cell)
 {
     const uint32_t inherited = sums->flags & ROW_WRONG_CORE;
     memset(sums, 0, sums_size());
     sums->flags = inherited;
     for (; cell; cell = cell->annex)
-        add_cell(sums, lane, cell, now);
+        add_cell(sums, view, cell);
 }
 
 /* A part with no count is taken to be like the rest, and may be wholly unlike it. */
@@ -92,7 +97,7 @@ static struct count_record count_of(const struct path_sums *sums, size_t event)
                                  (float)hypot(known->error, made_up)};
 }
 
-static struct count_record node_wide_count(size_t event)
+struct count_record node_wide_count(size_t event)
 {
     double count, coverage;
     if (!node_counters[event] || !node_counter_read(node_counters[event], &count, &coverage))
@@ -133,6 +138,11 @@ static struct path_sums *sums_at(const struct snapshot *snapshot, uint32_t path)
 void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *lane,
                             const struct row *rows)
 {
+    const struct thread *owner = lane->owner;
+    struct glance glance;
+    const bool has_owner = counters_are_on && owner && PEEK(owner->lane) == lane &&
+                           glance_at(owner, snapshot->now, &glance);
+    const struct view view = {lane, has_owner ? &glance.reader : NULL, snapshot->now};
     memset(snapshot->scratch, 0, snapshot->path_count * sums_size());
     for (uint32_t path = snapshot->path_count; path-- > 0;) {
         struct path_sums *sums = sums_at(snapshot, path);
@@ -140,7 +150,7 @@ void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *
         if (!rows[path].exists)
             continue;
         if (counters_are_on && cell_has_entries(cell))
-            take_cell(sums, lane, cell, snapshot->now);
+            take_cell(sums, &view, cell);
         put_counts(snapshot, lane, path, sums);
         if (path == 0)
             break;

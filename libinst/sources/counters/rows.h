@@ -6,6 +6,8 @@
 
 /* Opens the node-wide counters, if this process acts for its node. Returns the scratch per path. */
 size_t counted_rows_start(void);
+/* NaN unless this process counts it for its node. */
+struct count_record node_wide_count(size_t event);
 void counted_rows_amend(const struct lane *lane, const struct cell *cell, int64_t now,
                         struct row *row);
 void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *lane,

@@ -3,16 +3,19 @@
 #ifndef INST_SOURCES_COUNTERS_STATE_H
 #define INST_SOURCES_COUNTERS_STATE_H
 
+#include "core/probes.h"
 #include "core/source.h"
 #include "core/threads.h"
 #include "counters/meter.h"
 #include "estimator/ledger.h"
 
-/* In each thread's room; the meter and the reader follow it. */
+/* In each thread's room; the work by group, the meter and the reader follow it. */
 struct counting_thread {
     struct reader *reader;
     struct meter *meter;
     const struct lane *lane; /* whose account the reader has */
+    uint64_t *work_by_group, work_before_turn;
+    atomic_bool is_counting;
     int64_t last_wait;
     uint32_t new_flags; /* enum row_flag, from the reads for the current boundary */
 };

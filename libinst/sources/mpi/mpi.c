@@ -1,5 +1,6 @@
 #include "sources/mpi/mpi.h"
 
+#include "core/occupation.h"
 #include "core/region.h"
 #include "core/session.h"
 #include "core/source.h"
@@ -23,6 +24,11 @@ static struct cell **open_call(const struct thread *self)
     return room_in(self, &source.per_thread);
 }
 
+static inline bool is_file_call(const char *name)
+{
+    return UNLIKELY(name[4] == 'F') && strncmp(name, "MPI_File_", 9) == 0;
+}
+
 struct cell *mpi_call_begin(const char *name, uintptr_t frame)
 {
     struct thread *self = session_enter();
@@ -36,8 +42,11 @@ struct cell *mpi_call_begin(const char *name, uintptr_t frame)
     if (!*open)
         cell = *open =
             region_enter(self, &(struct region_id){.key = name, .name = name, .kind = KIND_MPI});
-    if (cell)
+    if (cell) {
         cell->frame = frame;
+        thread_occupy(self, is_file_call(name) ? OCCUPATION_IO : OCCUPATION_MPI,
+                      cell->is_fold ? clock_ticks() : cell->entered_at);
+    }
     thread_leave(self, ACTIVITY_WORKING);
     return cell;
 }
@@ -49,7 +58,9 @@ void mpi_call_end(struct cell *call)
         return;
     if (LIKELY(*open_call(self) == call) &&
         (LIKELY(PEEK(self->current) == call) || region_unwind_to(self, call)))
-        region_leave(self, call);
+        thread_occupy(self, OCCUPATION_OWN, region_leave(self, call));
+    else if (*open_call(self))
+        thread_occupy(self, OCCUPATION_OWN, clock_ticks());
     *open_call(self) = NULL;
     thread_leave(self, ACTIVITY_WORKING);
 }
@@ -68,8 +79,10 @@ static void forget_call(struct thread *self)
 
 static void cut_short(struct thread *self, struct cell *cell)
 {
-    if (cell == *open_call(self))
-        forget_call(self);
+    if (cell != *open_call(self))
+        return;
+    forget_call(self);
+    thread_occupy(self, OCCUPATION_OWN, clock_ticks());
 }
 
 static void emit(const struct snapshot *snapshot)

@@ -2,6 +2,7 @@
 
 #include "core/attach.h"
 #include "core/notes.h"
+#include "core/occupation.h"
 #include "core/pages.h"
 #include "core/rank.h"
 #include "core/region.h"
@@ -25,6 +26,7 @@ struct mastery {
 struct wait {
     int64_t started_at;
     uintptr_t frame;
+    bool is_forming_team;
 };
 
 static struct source source;
@@ -72,12 +74,18 @@ struct team *team_begin(const void *code, bool is_return_address, uintptr_t fram
         cell->outer = outer;
         cell->frame = frame;
         mastery_of(cell)->started_at = clock_ticks();
+        wait_of(self)->is_forming_team = true;
     } else {
         note_add(
             "a parallel region was past the limit on regions, so its workers were not measured");
     }
     thread_leave(self, ACTIVITY_WORKING);
     return team;
+}
+
+bool team_is_forming(void)
+{
+    return this_thread && wait_of(this_thread)->is_forming_team;
 }
 
 static void open_span(struct mastery *mastery, uint32_t size)
@@ -110,10 +118,13 @@ static struct cell *join(struct thread *self, const struct team *team, uint32_t 
     struct lane *lane = PEEK(self->lane);
     if (UNLIKELY(!lane || lane->master != team->master || lane->depth != team->depth ||
                  lane->number != number)) {
+        const bool was_plain = lane && lane_is_plain(lane);
         if (!(lane = lane_for_worker(team->master, team->depth, number)))
             return NULL;
         if (samples_are_on)
             samples_mark(self);
+        if (was_plain)
+            thread_give_up_lane(self);
         POKE(self->lane, lane);
     }
     if (PEEK(lane->owner) != self)
@@ -129,10 +140,13 @@ bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
     const enum activity before = self->activity;
     thread_enter(self);
     struct cell *cell = number ? join(self, team, number) : lane_cell(team->master, team->path->id);
+    wait_of(self)->is_forming_team = false;
     if (cell && number == 0)
         open_span(mastery_of(cell), size);
     if (cell)
         cell_begin(self, cell, &team->draw, number);
+    if (cell && self->occupation == OCCUPATION_OPENMP)
+        thread_occupy(self, OCCUPATION_OWN, cell->entered_at);
     thread_leave(self, cell ? ACTIVITY_WORKING : before);
     return cell != NULL;
 }
@@ -140,6 +154,8 @@ bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
 static void start_waiting(struct thread *self, int64_t now)
 {
     wait_of(self)->started_at = now;
+    if (self->occupation == OCCUPATION_OWN)
+        thread_occupy(self, OCCUPATION_OPENMP, now);
     thread_leave(self, ACTIVITY_WAITING);
 }
 
@@ -149,6 +165,8 @@ static int64_t stop_waiting(struct thread *self)
     const int64_t now = clock_ticks(), started_at = wait_of(self)->started_at;
     if (counters_are_on)
         counters_wait_ends(self, started_at, now);
+    if (self->occupation == OCCUPATION_OPENMP)
+        thread_occupy(self, OCCUPATION_OWN, now);
     if (PEEK(self->waiting_since)) {
         POKE(self->waiting_since, 0);
         BUMP(PEEK(self->current)->waited, now - started_at);
@@ -177,6 +195,7 @@ void team_end(const struct team *team)
         return;
     const bool is_waiting = self->activity == ACTIVITY_WAITING;
     thread_enter(self);
+    wait_of(self)->is_forming_team = false;
     disband(mastery_of(cell), is_waiting ? stop_waiting(self) : clock_ticks());
     if (UNLIKELY(samples_are_on))
         samples_mark(self);
@@ -259,7 +278,7 @@ static void jump(struct thread *self, struct landing landing)
 
 static void cut_short(struct thread *self, struct cell *cell)
 {
-    (void)self;
+    wait_of(self)->is_forming_team = false;
     if (mastery_of(cell)->started_at)
         disband(mastery_of(cell), clock_ticks());
 }

@@ -39,4 +39,7 @@ void wait_end(void);
 struct cell *task_begin(void);
 void task_end(struct cell *interrupted);
 
+/* Whether a thread that the caller makes now is for its team. */
+bool team_is_forming(void);
+
 #endif

@@ -1,0 +1,21 @@
+/* Adds up the ranks' time axes. */
+#ifndef INST_TOOLS_QUERY_INTERVAL_SUMS_H
+#define INST_TOOLS_QUERY_INTERVAL_SUMS_H
+
+#include "tools/query/results.h"
+
+struct interval_sums {
+    double start, width; /* the start is by the calendar */
+    size_t count;
+    struct region_intervals {
+        struct tally *tallies; /* by interval; NULL if no rank has the region on its axis */
+        size_t ranks;          /* that have */
+    } * regions;               /* by the summary's region */
+    char **doubts;             /* by the summary's column: why its counts are rough, or NULL */
+};
+
+/* `count` is 0 if the launch has no time axis. */
+void interval_sums_collect(struct interval_sums *sums, struct results *results);
+void interval_sums_clear(struct interval_sums *sums, const struct summary *summary);
+
+#endif
