@@ -6,33 +6,33 @@ libinst_libcore_a_SOURCES = \
   libinst/support/dict.c libinst/support/dict.h libinst/support/embed.h libinst/support/launch.c \
   libinst/support/launch.h libinst/support/launch_folder.c libinst/support/linkage.c \
   libinst/support/linkage.h libinst/support/locate.c libinst/support/locate.h \
-  libinst/support/names.c libinst/support/names.h libinst/support/seqlock.h \
-  libinst/support/shared.h libinst/support/task_files.c libinst/support/task_files.h \
-  libinst/support/text.c libinst/support/text.h libinst/metrics/assign.c \
-  libinst/metrics/definitions.c libinst/metrics/definitions.h libinst/metrics/evaluator.c \
-  libinst/metrics/evaluator.h libinst/metrics/expr.c libinst/metrics/expr.h \
-  libinst/metrics/lexer.c libinst/metrics/lexer.h libinst/metrics/link.c libinst/metrics/loader.c \
-  libinst/metrics/measures.c libinst/metrics/measures.h libinst/metrics/parser.c \
-  libinst/metrics/parser.h libinst/metrics/planner.c libinst/metrics/planner.h \
-  libinst/metrics/request.c libinst/metrics/request.h libinst/metrics/selection.c \
-  libinst/metrics/selection.h libinst/metrics/shipped.c libinst/metrics/spelling.c \
-  libinst/metrics/spelling.h libinst/metrics/value.c libinst/metrics/value.h \
-  libinst/counters/allowance.c libinst/counters/allowance.h libinst/counters/backend.h \
-  libinst/counters/catalog.c libinst/counters/catalog.h libinst/counters/code.h \
-  libinst/counters/kernel.c libinst/counters/kernel.h libinst/counters/machine.c \
-  libinst/counters/machine.h libinst/counters/meter.c libinst/counters/meter.h \
-  libinst/counters/node_counter.c libinst/counters/node_counter.h libinst/counters/papi_api.c \
-  libinst/counters/papi_api.h libinst/counters/papi_backend.c libinst/counters/papi_imports.c \
-  libinst/counters/papi_imports.h libinst/counters/plan.c libinst/counters/plan.h \
-  libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
-  libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
-  libinst/planning/counting_plan.c libinst/planning/planning.h libinst/planning/sampling_plan.c \
-  libinst/estimator/estimate.h libinst/estimator/ledger.c libinst/estimator/ledger.h \
-  libinst/estimator/schedule.c libinst/estimator/schedule.h libinst/estimator/subset.c \
-  libinst/estimator/subset.h libinst/estimator/totals.c libinst/estimator/totals.h \
-  libinst/estimator/turns.c libinst/estimator/turns.h libinst/format/layout.h \
-  libinst/format/reader.c libinst/format/reader.h libinst/format/tables.h libinst/format/writer.c \
-  libinst/format/writer.h
+  libinst/support/names.c libinst/support/names.h libinst/support/preload.c \
+  libinst/support/preload.h libinst/support/seqlock.h libinst/support/shared.h \
+  libinst/support/task_files.c libinst/support/task_files.h libinst/support/text.c \
+  libinst/support/text.h libinst/metrics/assign.c libinst/metrics/definitions.c \
+  libinst/metrics/definitions.h libinst/metrics/evaluator.c libinst/metrics/evaluator.h \
+  libinst/metrics/expr.c libinst/metrics/expr.h libinst/metrics/lexer.c libinst/metrics/lexer.h \
+  libinst/metrics/link.c libinst/metrics/loader.c libinst/metrics/measures.c \
+  libinst/metrics/measures.h libinst/metrics/parser.c libinst/metrics/parser.h \
+  libinst/metrics/planner.c libinst/metrics/planner.h libinst/metrics/request.c \
+  libinst/metrics/request.h libinst/metrics/selection.c libinst/metrics/selection.h \
+  libinst/metrics/shipped.c libinst/metrics/spelling.c libinst/metrics/spelling.h \
+  libinst/metrics/value.c libinst/metrics/value.h libinst/counters/allowance.c \
+  libinst/counters/allowance.h libinst/counters/backend.h libinst/counters/catalog.c \
+  libinst/counters/catalog.h libinst/counters/code.h libinst/counters/kernel.c \
+  libinst/counters/kernel.h libinst/counters/machine.c libinst/counters/machine.h \
+  libinst/counters/meter.c libinst/counters/meter.h libinst/counters/node_counter.c \
+  libinst/counters/node_counter.h libinst/counters/papi_api.c libinst/counters/papi_api.h \
+  libinst/counters/papi_backend.c libinst/counters/papi_imports.c libinst/counters/papi_imports.h \
+  libinst/counters/plan.c libinst/counters/plan.h libinst/counters/probe.c \
+  libinst/counters/probe.h libinst/counters/sampler.c libinst/counters/sampler.h \
+  libinst/counters/sysfs.c libinst/counters/sysfs.h libinst/planning/counting_plan.c \
+  libinst/planning/planning.h libinst/planning/sampling_plan.c libinst/estimator/estimate.h \
+  libinst/estimator/ledger.c libinst/estimator/ledger.h libinst/estimator/schedule.c \
+  libinst/estimator/schedule.h libinst/estimator/subset.c libinst/estimator/subset.h \
+  libinst/estimator/totals.c libinst/estimator/totals.h libinst/estimator/turns.c \
+  libinst/estimator/turns.h libinst/format/layout.h libinst/format/reader.c \
+  libinst/format/reader.h libinst/format/tables.h libinst/format/writer.c libinst/format/writer.h
 
 runtime_sources = \
   libinst/core/api.c libinst/core/attach.c libinst/core/attach.h libinst/core/checkers.c \

@@ -1,6 +1,8 @@
 /* Where inst begins in a process. */
 #include "core/session.h"
 #include "wrappers/binding/bindings.h"
+#include "wrappers/mpi/unseen.h"
+#include "wrappers/process/unmeasured.h"
 #include "wrappers/wrappers.h"
 
 #include <errno.h>
@@ -19,8 +21,12 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
             bindings_add(of_any_library[i], ANY_LIBRARY);
         for (size_t i = 0; i < COUNT_OF(of_c_library); i++)
             bindings_add(of_c_library[i], C_LIBRARY);
+        bindings_add(counter_wrappers, C_LIBRARY);
+        bindings_add(profiling_wrappers, OTHER_LIBRARY);
+        unseen_watch_calls();
         libraries_watch();
         session_begin();
+        unmeasured_watch();
     }
     errno = error;
 }

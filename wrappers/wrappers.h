@@ -9,6 +9,12 @@ extern const struct wrapper compiler_wrappers[], mpi_wrappers[], team_wrappers[]
     jump_wrappers[], library_wrappers[], namespace_wrappers[], signal_wrappers[],
     syscall_wrappers[];
 
+/* MPI's calls by their PMPI_ names. */
+extern const struct wrapper profiling_wrappers[];
+
+/* The program's say over the kernel's counters. */
+extern const struct wrapper counter_wrappers[];
+
 /* Has the wrappers put into the modules that are loaded now, and into all later ones. */
 void libraries_watch(void);
 

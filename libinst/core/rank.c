@@ -11,7 +11,7 @@ static struct strings facts; /* keys and values in turn */
 static const char *_Atomic known_hosts;
 static double started, setup_time;
 static _Atomic int32_t own_rank, job_size, largest_team = 1, node_cpus;
-static atomic_bool mpi_started, mpi_finalized;
+static atomic_bool mpi_started, mpi_finalized, mpi_missed;
 static _Atomic uint64_t allowed_cpus[CPU_SETSIZE / 64];
 
 void rank_start(void)
@@ -64,6 +64,11 @@ void rank_mpi_finalized(void)
     mpi_finalized = true;
 }
 
+void rank_mpi_missed(void)
+{
+    mpi_missed = true;
+}
+
 bool rank_is_within_mpi(void)
 {
     return mpi_started && !mpi_finalized;
@@ -98,7 +103,9 @@ void rank_put(struct journal_writer *writer, enum ending ending, int32_t code)
                                  .pid = process.pid,
                                  .ending = (int32_t)ending,
                                  .code = code,
-                                 .uses_mpi = mpi_started,
+                                 .uses_mpi = !mpi_started ? MPI_USE_NONE
+                                             : mpi_missed ? MPI_USE_SEEN_IN_PART
+                                                          : MPI_USE_SEEN,
                                  .threads = largest_team,
                                  .node_cpus = node_cpus,
                                  .started = started,

@@ -15,6 +15,8 @@ void rank_note_team(uint32_t size);
 
 void rank_mpi_started(int32_t rank, int32_t size);
 void rank_mpi_finalized(void);
+/* Some MPI calls may have gone past inst. */
+void rank_mpi_missed(void);
 bool rank_is_within_mpi(void);
 /* MPI's size once MPI_Finalize has returned, and else 0. */
 int32_t rank_finalized_size(void);

@@ -87,6 +87,8 @@ int32_t kernel_open_for(struct perf_event_attr *attributes, pid_t task, int32_t 
         descriptor_unpin(leader);
     const int32_t handle = descriptor_keep((int)number);
     descriptors_opening_end();
+    if (handle >= 0)
+        descriptor_note_counter(handle, !attributes->disabled);
     return handle;
 }
 

@@ -88,11 +88,17 @@ enum row_flag {
     ROW_IDLE_THREAD = 512,  /* it hardly ever did anything, and is left out of sums of time */
 };
 
+enum mpi_use {
+    MPI_USE_NONE, /* inst did not see MPI start */
+    MPI_USE_SEEN,
+    MPI_USE_SEEN_IN_PART,
+};
+
 struct rank_record {
     uint64_t process, sequence;
     int32_t rank, size, pid;
-    int32_t ending, code; /* an exit status, signal or MPI_Abort code */
-    int32_t uses_mpi;
+    int32_t ending, code;  /* an exit status, signal or MPI_Abort code */
+    int32_t uses_mpi;      /* enum mpi_use */
     int32_t threads, cpus; /* the largest team, and the CPUs that it may use */
     int32_t node_cpus;
     int32_t cpu_set;         /* equal for ranks that may use the same CPUs */

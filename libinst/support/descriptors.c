@@ -32,6 +32,8 @@ static struct kept {
     atomic_bool is_taken;
     _Atomic int64_t trusted_until;
     struct identity identity;
+    _Atomic pid_t opener; /* of a counter; else 0 */
+    atomic_bool is_running;
 } table[MOST_DESCRIPTORS];
 static _Atomic int32_t used;
 static _Atomic int lowest = INT32_MAX;
@@ -149,6 +151,7 @@ int32_t descriptor_keep(int number)
             continue;
         kept->identity = identify(copy);
         kept->trusted_until = 0;
+        kept->opener = 0;
         kept->number = copy;
         for (int32_t count = used; count <= handle;)
             if (atomic_compare_exchange_weak(&used, &count, handle + 1))
@@ -207,7 +210,32 @@ int descriptor_control(int32_t handle, unsigned long request, uintptr_t argument
 {
     const int result = ioctl(descriptor_pin(handle), request, argument);
     descriptor_unpin(handle);
+    if (result == 0 && (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE))
+        table[handle].is_running = request == PERF_EVENT_IOC_ENABLE;
     return result;
+}
+
+void descriptor_note_counter(int32_t handle, bool is_running)
+{
+    table[handle].is_running = is_running;
+    table[handle].opener = kernel_thread_id();
+}
+
+static void control_counters(bool that_run, unsigned long request)
+{
+    const pid_t self = kernel_thread_id();
+    for (int32_t handle = 0; handle < used; handle++) {
+        const struct kept *kept = &table[handle];
+        if (kept->number != CLOSED && kept->opener == self && kept->is_running == that_run)
+            descriptor_control(handle, request, 0);
+    }
+}
+
+/* Those that stop make room on the processor for those that start. */
+void descriptors_restore_counters(void)
+{
+    control_counters(false, PERF_EVENT_IOC_DISABLE);
+    control_counters(true, PERF_EVENT_IOC_ENABLE);
 }
 
 int descriptors_next(unsigned first)

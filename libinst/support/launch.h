@@ -29,6 +29,8 @@ bool launch_leads_node(const struct launch *launch);
 char *launch_folder(const struct launch *launch, const char *chosen, const char *program);
 /* What follows the program in a default folder's name, or NULL for any other name. */
 const char *launch_id_in_folder_name(const char *name);
+/* A number that changes whenever a file in the folder does. A missing folder has an empty one's. */
+uint64_t launch_folder_stamp(const char *folder);
 /* Like mkdir -p. A failure shows when the folder is used. */
 void make_folders(char *path);
 uint64_t random_id(void);

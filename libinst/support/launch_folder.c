@@ -21,25 +21,52 @@ const char *launch_id_in_folder_name(const char *name)
     return starts_with(name, "inst-") ? strrchr(name, '-') + 1 : NULL;
 }
 
-/* NULL if the current folder has none. opendir() would leave a buffer in the program's heap. */
+/* opendir() would leave a buffer in the program's heap. */
+struct listing {
+    int folder;
+    long at, size;
+    _Alignas(struct dirent64) char entries[4096];
+};
+
+static void listing_open(struct listing *listing, const char *path)
+{
+    listing->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    listing->at = listing->size = 0;
+}
+
+/* NULL after the last name, or if the folder cannot be read. */
+static const char *listing_next(struct listing *listing)
+{
+    if (listing->at >= listing->size) {
+        listing->at = 0;
+        listing->size =
+            syscall(SYS_getdents64, listing->folder, listing->entries, sizeof listing->entries);
+    }
+    if (listing->size <= 0)
+        return NULL;
+    const struct dirent64 *entry = (const void *)(listing->entries + listing->at);
+    listing->at += entry->d_reclen;
+    return entry->d_name;
+}
+
+static void listing_close(const struct listing *listing)
+{
+    if (listing->folder >= 0)
+        close(listing->folder);
+}
+
+/* NULL if the current folder has none. */
 static char *find_folder_of(const char *id)
 {
-    const int here = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (here < 0)
-        return NULL;
-    _Alignas(struct dirent64) char entries[4096];
+    struct listing here;
     char *found = NULL;
-    for (long size;
-         !found && (size = syscall(SYS_getdents64, here, entries, sizeof entries)) > 0;) {
-        for (long at = 0; !found && at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-            const char *its_id = launch_id_in_folder_name(entry->d_name);
-            if (its_id && strcmp(its_id, id) == 0)
-                found = must_strdup(entry->d_name);
-            at += entry->d_reclen;
-        }
+    listing_open(&here, ".");
+    for (const char *name; !found && (name = listing_next(&here));) {
+        const char *its_id = launch_id_in_folder_name(name);
+        if (its_id && strcmp(its_id, id) == 0)
+            found = must_strdup(name);
     }
-    close(here);
+    listing_close(&here);
     return found;
 }
 
@@ -89,6 +116,23 @@ char *launch_folder(const struct launch *launch, const char *chosen, const char 
     free(name);
     free(here);
     return folder;
+}
+
+uint64_t launch_folder_stamp(const char *folder)
+{
+    struct listing listing;
+    uint64_t stamp = 0;
+    listing_open(&listing, folder);
+    for (const char *name; (name = listing_next(&listing));) {
+        struct stat status;
+        if (is_one_of(name, ". ..") || fstatat(listing.folder, name, &status, 0) != 0)
+            continue;
+        const int64_t state[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                                 status.st_mtim.tv_nsec};
+        stamp += hash_bytes(HASH_START, state, sizeof state);
+    }
+    listing_close(&listing);
+    return stamp;
 }
 
 void make_folders(char *path)

@@ -1,5 +1,6 @@
 #include "tools/query/remarks.h"
 
+#include "tools/query/blind_spots.h"
 #include "tools/query/hosts.h"
 #include "tools/query/siblings.h"
 #include "tools/query/signals.h"
@@ -237,6 +238,7 @@ void remarks_on_run(const struct query *query, struct strings *remarks)
     if (strcmp(summary->facts[FACT_ORIGIN], "synthetic") == 0)
         strings_add(remarks, "this job is synthetic: nothing in it was measured");
     add_table_notes(query, remarks);
+    remark_on_unseen_mpi(summary, remarks);
     remark_on_work(results, remarks);
     remark_on_outliers(summary, remarks);
     for (size_t i = 0; i < summary->note_count && i < MOST_NAMES; i++) {

@@ -3,6 +3,7 @@
 #include "metrics/spelling.h"
 #include "metrics/value.h"
 #include "tools/definitions/calibration.h"
+#include "tools/query/blind_spots.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ struct values {
     struct event_binding **bindings;
     size_t binding_count;
     const struct event_binding **defined; /* by the definitions' event; bound when first read */
+    enum mpi_sight mpi_sight;
     struct row_source source;
     struct evaluator *evaluator;
     struct query_row cached; /* the row whose terms the evaluator holds */
@@ -123,7 +125,7 @@ struct value values_measure(const struct values *values, const struct query_row 
         value.quality = QUALITY_ESTIMATED;
         value_note(&value, NOTE_REMARK, "from the cost of a read and a clock reading at start-up");
     }
-    return with_ending(values, row, value);
+    return with_ending(values, row, with_mpi_sight(value, measure, values->mpi_sight));
 }
 
 struct value values_declared(const struct values *values, const struct query_row *row,
@@ -206,6 +208,7 @@ struct values *values_create(const struct query_table *table, const struct query
     *values = (struct values){
         .table = table,
         .definitions = definitions,
+        .mpi_sight = mpi_sight_of(results_summary(table->results)),
         .defined = must_alloc(definitions->events.count, sizeof(struct event_binding *)),
         .source = {values, source_has_model, source_event, source_measure, source_kind,
                    source_declared}};

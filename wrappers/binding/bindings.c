@@ -2,6 +2,7 @@
 
 #include "core/modules.h"
 #include "core/notes.h"
+#include "core/rank.h"
 #include "support/linkage.h"
 #include "support/text.h"
 #include "wrappers/binding/stubs.h"
@@ -16,7 +17,8 @@ static struct name {
     const struct wrapper *wrapper;
     enum name_owner owner;
     struct binding *_Atomic bindings;
-} names[NAME_BUCKETS];
+} names[NAME_BUCKETS], fallback;
+static bool (*fallback_accepts)(const char *symbol);
 static _Atomic uint32_t binding_count;
 
 static struct linkage program, c_library;
@@ -38,11 +40,19 @@ void bindings_add(const struct wrapper *list, enum name_owner owner)
         *name_for(list->symbol) = (struct name){list, owner, NULL};
 }
 
+void bindings_add_fallback(const struct wrapper *wrapper, bool (*accepts)(const char *symbol))
+{
+    fallback = (struct name){wrapper, OTHER_LIBRARY, NULL};
+    fallback_accepts = accepts;
+}
+
 /* NULL if it is not wrapped. Most imports of large programs are C++'s. */
 static struct name *wrapped(const char *symbol)
 {
-    struct name *name = symbol[0] == '_' && symbol[1] == 'Z' ? NULL : name_for(symbol);
-    return name && name->wrapper ? name : NULL;
+    if (symbol[0] == '_' && symbol[1] == 'Z')
+        return NULL;
+    struct name *name = name_for(symbol);
+    return name->wrapper ? name : fallback_accepts && fallback_accepts(symbol) ? &fallback : NULL;
 }
 
 bool bindings_have(const char *symbol)
@@ -70,6 +80,7 @@ static struct binding *binding_for(struct name *name, const void *target, void *
     if (number >= MOST_BINDINGS) {
         note_add("the program's libraries import more than 8192 of the functions that inst "
                  "follows; calls through the rest were not measured");
+        rank_mpi_missed();
         return NULL;
     }
     binding = &bindings[number];
@@ -102,7 +113,7 @@ static const void *stand_in(struct name *name, const void *target)
 const void *bindings_stand_in(const char *symbol, const void *found)
 {
     struct name *name = wrapped(symbol);
-    const bool is_known = name->owner == ANY_LIBRARY || linkage_holds(&c_library, found) ||
+    const bool is_known = name->owner != C_LIBRARY || linkage_holds(&c_library, found) ||
                           existing_binding(name, found, NULL);
     return is_known ? stand_in(name, found) : found;
 }
@@ -145,8 +156,8 @@ static bool bind(const struct linkage *module, const struct import *import, stru
 static bool is_meant(const struct name *name, const struct import *import)
 {
     return name->owner == ANY_LIBRARY ||
-           (import->is_foreign &&
-            (import->is_versioned || !is_one_of(import->name, "daemon dup sigset ssignal")));
+           (import->is_foreign && (name->owner == OTHER_LIBRARY || import->is_versioned ||
+                                   !is_one_of(import->name, "daemon dup sigset ssignal")));
 }
 
 static void bind_module(const struct linkage *module)
@@ -157,9 +168,11 @@ static void bind_module(const struct linkage *module)
         return;
     for (size_t cursor = 0; linkage_next_import(module, &cursor, &import);) {
         struct name *name = wrapped(import.name);
-        if (name && is_meant(name, &import) && !bind(module, &import, name))
+        if (name && is_meant(name, &import) && !bind(module, &import, name)) {
             note_add("the system forbids changing some libraries' imports, so their MPI and "
                      "OpenMP calls were not measured; set LD_BIND_NOW=1");
+            rank_mpi_missed();
+        }
     }
 }
 
@@ -219,6 +232,20 @@ bool bindings_is_original(const void *address)
 {
     for (size_t i = 0; i < original_count; i++)
         if ((uintptr_t)address >= originals[i].start && (uintptr_t)address < originals[i].end)
+            return true;
+    return false;
+}
+
+bool program_defines(const char *symbol)
+{
+    return linkage_find(&program, symbol, NULL) != NULL;
+}
+
+bool program_imports(const char *symbol)
+{
+    struct import import;
+    for (size_t cursor = 0; linkage_next_import(&program, &cursor, &import);)
+        if (import.is_foreign && strcmp(import.name, symbol) == 0)
             return true;
     return false;
 }

@@ -9,15 +9,23 @@
 
 #include "wrappers/binding/call.h"
 
-/* Other libraries use words like "signal" and "daemon" for things of their own. */
-enum name_owner { ANY_LIBRARY, C_LIBRARY };
+/* Other libraries use words like "signal" and "daemon" for things of their own. With OTHER_LIBRARY,
+ * the calls that a library makes to itself are left alone. */
+enum name_owner { ANY_LIBRARY, OTHER_LIBRARY, C_LIBRARY };
 void bindings_add(const struct wrapper *list, enum name_owner owner);
+/* One wrapper for all the names that no list has and that `accepts` does, as of OTHER_LIBRARY. */
+void bindings_add_fallback(const struct wrapper *wrapper, bool (*accepts)(const char *symbol));
 /* Rewrites the modules that were loaded since the last call. The caller must be inside the loader,
  * so that no other thread has one half loaded. */
 void bindings_catch_up(void);
 bool bindings_are_behind(void);
 /* Whether the address is in a module that was there at the first call. */
 bool bindings_is_original(const void *address);
+
+/* Whether the program itself defines a function that libraries can see, and whether it imports one.
+ */
+bool program_defines(const char *symbol);
+bool program_imports(const char *symbol);
 
 bool bindings_have(const char *symbol);
 /* What to hand out instead of the definition that a lookup has found. */

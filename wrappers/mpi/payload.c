@@ -9,6 +9,7 @@ static struct {
     bool known, is_open_mpi;
     int (*type_size)(word type, int64_t *size);
     int (*get_count)(word status, word type, int *count);
+    int (*get_large_count)(word status, word type, int64_t *count); /* from MPI 4 on */
     int (*rank)(word communicator, int *rank);
     int (*size)(word communicator, int *size);
     int (*is_inter)(word communicator, int *answer);
@@ -21,6 +22,7 @@ void payload_start(const struct binding *init, int32_t *rank, int32_t *size)
 {
     mpi.type_size = binding_symbol(init, "PMPI_Type_size_x");
     mpi.get_count = binding_symbol(init, "PMPI_Get_count");
+    mpi.get_large_count = binding_symbol(init, "PMPI_Get_count_c");
     mpi.rank = binding_symbol(init, "PMPI_Comm_rank");
     mpi.size = binding_symbol(init, "PMPI_Comm_size");
     mpi.is_inter = binding_symbol(init, "PMPI_Comm_test_inter");
@@ -66,6 +68,7 @@ void payload_keep_status(const struct payload *payload, enum language language, 
 /* A call's arguments, which Fortran passes by reference. */
 struct arguments {
     enum language language;
+    bool is_large;
     const struct call *words;
 };
 
@@ -73,6 +76,18 @@ static int integer_at(struct arguments call, size_t position)
 {
     return call.language == LANGUAGE_C ? (int)call_word(call.words, position)
                                        : *(const int *)call_word(call.words, position);
+}
+
+static int64_t count_at(struct arguments call, size_t position)
+{
+    return call.is_large ? (int64_t)call_word(call.words, position) : integer_at(call, position);
+}
+
+/* One rank's entry in an array of counts. */
+static int64_t count_in(struct arguments call, size_t position, int rank)
+{
+    const word counts = call_word(call.words, position);
+    return call.is_large ? ((const int64_t *)counts)[rank] : ((const int *)counts)[rank];
 }
 
 static word handle_at(struct arguments call, size_t position, word (*to_c)(int))
@@ -104,40 +119,49 @@ static bool collective_bytes(const struct payload *payload, struct arguments cal
     mpi.size(communicator, &size);
     const bool is_root = is_rooted && integer_at(call, payload->other) == rank;
     const size_t count = is_root ? payload->root_count : payload->count;
-    const int *counts = (const int *)call_word(call.words, count);
     int64_t elements = 0;
     if (payload->rule == RULE_EACH_OF)
         for (int i = 0; i < size; i++)
-            elements += counts[i];
+            elements += count_in(call, count, i);
     else if (payload->rule == RULE_OWN || (payload->rule == RULE_OWN_OF && is_root))
-        elements = counts[rank];
+        elements = count_in(call, count, rank);
     else
-        elements = (int64_t)integer_at(call, count) * (payload->rule == RULE_TO_EACH ? size : 1);
+        elements = count_at(call, count) * (payload->rule == RULE_TO_EACH ? size : 1);
     *bytes = bytes_of(call, elements, is_root ? payload->root_type : payload->type);
     return true;
 }
 
-bool payload_bytes(const struct payload *payload, enum language language, const struct call *words,
-                   uint64_t *bytes)
+/* Both MPIs lay a Fortran status out like a C one. The count comes just before the type. */
+static int64_t received_elements(const struct payload *payload, struct arguments call)
 {
-    const struct arguments call = {language, words};
+    if (count_at(call, payload->type - 1U) <= 0)
+        return 0;
+    const word status = call_word(call.words, payload->other),
+               type = handle_at(call, payload->type, mpi.type_to_c);
+    int64_t many = 0;
+    int few = 0;
+    if (call.is_large && mpi.get_large_count)
+        return mpi.get_large_count(status, type, &many) == 0 ? many : 0;
+    return mpi.get_count(status, type, &few) == 0 ? few : 0;
+}
+
+bool payload_bytes(const struct payload *payload, enum language language, bool is_large,
+                   const struct call *words, uint64_t *bytes)
+{
+    const struct arguments call = {language, is_large, words};
     if (!mpi.known || payload->rule < RULE_BUFFER)
         return false;
     if (payload->rule >= RULE_TO_EACH)
         return collective_bytes(payload, call, bytes);
-    int elements = 1;
+    int64_t elements = 1;
     if (payload->rule == RULE_RECEIVED) {
-        /* Both MPIs lay a Fortran status out like a C one. The count comes just before the type. */
-        elements = 0;
-        if (integer_at(call, payload->type - 1U) > 0)
-            mpi.get_count(call_word(words, payload->other),
-                          handle_at(call, payload->type, mpi.type_to_c), &elements);
+        elements = received_elements(payload, call);
     } else if (payload->rule != RULE_BUFFER &&
                integer_at(call, payload->other) ==
                    (mpi.is_open_mpi ? OPEN_MPI_PROC_NULL : MPICH_PROC_NULL)) {
         elements = 0;
     } else if (payload->rule != RULE_ELEMENT) {
-        elements = integer_at(call, payload->count);
+        elements = count_at(call, payload->count);
     }
     *bytes = bytes_of(call, elements, payload->type);
     return true;

@@ -11,6 +11,7 @@ enum payload_rule {
     RULE_STARTS,
     RULE_FINALIZES,
     RULE_ABORTS,
+    RULE_SPAWNS,
     RULE_BUFFER,    /* count elements */
     RULE_SENT,      /* the same, unless the peer is MPI_PROC_NULL */
     RULE_ELEMENT,   /* one element, likewise */
@@ -42,6 +43,10 @@ struct payload {
 #define ABORTS                                                                                     \
     {                                                                                              \
         RULE_ABORTS, 0, 0, 0, 0, 0                                                                 \
+    }
+#define SPAWNS                                                                                     \
+    {                                                                                              \
+        RULE_SPAWNS, 0, 0, 0, 0, 0                                                                 \
     }
 #define BUFFER(count, type)                                                                        \
     {                                                                                              \
@@ -88,8 +93,9 @@ void payload_start(const struct binding *init, int32_t *rank, int32_t *size);
 /* Before a receive: swaps MPI_STATUS_IGNORE for the spare. */
 void payload_keep_status(const struct payload *payload, enum language language, struct call *call,
                          struct spare_status *spare);
-/* After a call that succeeded. False if the bytes cannot be known. */
-bool payload_bytes(const struct payload *payload, enum language language, const struct call *call,
-                   uint64_t *bytes);
+/* After a call that succeeded. False if the bytes cannot be known. A large call's counts have 64
+ * bits. */
+bool payload_bytes(const struct payload *payload, enum language language, bool is_large,
+                   const struct call *call, uint64_t *bytes);
 
 #endif

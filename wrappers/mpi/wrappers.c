@@ -1,10 +1,16 @@
-/* The wrapper of every call that calls.def describes. */
+/* The wrapper of every call that calls.def describes.
+ *
+ * Another tool may define the MPI_ names and pass each call on by its PMPI_ name. Both names are
+ * wrapped, and only the outer call counts. So that tool and inst each get every call once, even
+ * where the tool is part of the program and its MPI_ names are never imported. */
 #include "wrappers/wrappers.h"
 #include "core/ending.h"
+#include "core/notes.h"
 #include "core/rank.h"
 #include "sources/mpi/mpi.h"
 #include "wrappers/binding/bindings.h"
 #include "wrappers/mpi/payload.h"
+#include "wrappers/mpi/unseen.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -37,7 +43,8 @@ static void learn_hosts(void)
         rank_set_hosts(hosts);
 }
 
-static void account(const struct call *call, enum language language, struct cell *cell, word result)
+static void account(const struct call *call, enum language language, bool is_large,
+                    struct cell *cell, word result)
 {
     const struct mpi_function *function = call_detail(call);
     const int error = errno;
@@ -48,16 +55,20 @@ static void account(const struct call *call, enum language language, struct cell
         payload_start(call->binding, &rank, &size);
         rank_mpi_started(rank, size);
         learn_hosts();
+        unseen_check_program(profiling_wrappers);
     } else if (function->payload.rule == RULE_FINALIZES) {
         rank_mpi_finalized();
+    } else if (function->payload.rule == RULE_SPAWNS) {
+        note_add("the processes that MPI_Comm_spawn started are not in this result; with inst run "
+                 "in front of mpirun, they are measured as a launch of their own");
     } else if (succeeded(call, language, result) &&
-               payload_bytes(&function->payload, language, call, &bytes)) {
+               payload_bytes(&function->payload, language, is_large, call, &bytes)) {
         mpi_call_add_bytes(cell, bytes);
     }
     errno = error;
 }
 
-static inline struct outcome wrap(struct call *call, enum language language)
+static inline struct outcome wrap(struct call *call, enum language language, bool is_large)
 {
     const struct mpi_function *function = call_detail(call);
     const struct payload *payload = &function->payload;
@@ -75,18 +86,23 @@ static inline struct outcome wrap(struct call *call, enum language language)
         call, function->arguments + (language == LANGUAGE_C ? 0U : 1U + function->strings));
     mpi_call_end(cell);
     if (payload->rule != RULE_NOTHING)
-        account(call, language, cell, result);
+        account(call, language, is_large, cell, result);
     return call_return(result);
 }
 
 static struct outcome from_c(struct call *call)
 {
-    return wrap(call, LANGUAGE_C);
+    return wrap(call, LANGUAGE_C, false);
+}
+
+static struct outcome from_large_c(struct call *call)
+{
+    return wrap(call, LANGUAGE_C, true);
 }
 
 static struct outcome from_fortran(struct call *call)
 {
-    return wrap(call, LANGUAGE_FORTRAN);
+    return wrap(call, LANGUAGE_FORTRAN, false);
 }
 
 #define CALL(Name, name, count, strings, payload)                                                  \
@@ -95,12 +111,22 @@ static struct outcome from_fortran(struct call *call)
 #undef CALL
 
 #define CALL(Name, name, count, strings, payload)                                                  \
-    {"MPI_" #Name, from_c, &function_##Name}, {"mpi_" #name "_", from_fortran, &function_##Name},  \
+    {"MPI_" #Name, from_c, &function_##Name}, {"MPI_" #Name "_c", from_large_c, &function_##Name}, \
+        {"mpi_" #name "_", from_fortran, &function_##Name},                                        \
         {"mpi_" #name "_f08_", from_fortran, &function_##Name},
 const struct wrapper mpi_wrappers[] = {
 #include "wrappers/mpi/calls.def"
     /* What `use mpi` calls when the base address is a c_ptr. */
     {"mpi_win_allocate_cptr_", from_fortran, &function_Win_allocate},
     {"mpi_win_allocate_shared_cptr_", from_fortran, &function_Win_allocate_shared},
+    {0},
+};
+#undef CALL
+
+/* Fortran's pmpi_ names lead to the C ones. */
+#define CALL(Name, name, count, strings, payload)                                                  \
+    {"PMPI_" #Name, from_c, &function_##Name}, {"PMPI_" #Name "_c", from_large_c, &function_##Name},
+const struct wrapper profiling_wrappers[] = {
+#include "wrappers/mpi/calls.def"
     {0},
 };

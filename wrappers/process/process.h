@@ -9,10 +9,13 @@
 enum { CLOSE_RANGE = 436 };
 
 struct outcome process_exit(struct call *call, size_t first);
-struct outcome process_exec(struct call *call);
+/* `path` is the position of the program's path, and `environment` that of its variables; either may
+ * be NO_INDEX. */
+struct outcome process_exec(struct call *call, size_t path, size_t environment);
 struct outcome process_descriptor_call(struct call *call, size_t first);
 struct outcome process_close_range(struct call *call, size_t first);
 struct outcome process_dup_onto(struct call *call, size_t first);
+struct outcome process_prctl(struct call *call, size_t first);
 struct outcome process_unshare(struct call *call, size_t first);
 struct outcome process_setns(struct call *call, size_t first);
 struct outcome process_sigaltstack(struct call *call, size_t first);

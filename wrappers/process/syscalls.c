@@ -10,8 +10,11 @@ static struct outcome on_syscall(struct call *call)
     case SYS_exit_group:
         return process_exit(call, 1);
     case SYS_execve:
+        return process_exec(call, 1, 3);
     case SYS_execveat:
-        return process_exec(call);
+        return process_exec(call, NO_INDEX, 4);
+    case SYS_prctl:
+        return process_prctl(call, 1);
     case SYS_close:
     case SYS_fcntl:
     case SYS_fstat:

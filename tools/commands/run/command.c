@@ -3,11 +3,8 @@
 #include "tools/commands/run/run.h"
 #include "tools/support/files.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *command_program(char *const *words)
 {
@@ -119,24 +116,4 @@ char *command_instead_of_ssh(const struct options *options)
     strings_clear(&remote);
     strings_clear(&meant);
     return line;
-}
-
-bool program_is_static(const char *name)
-{
-    char *path = find_program(name);
-    const int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    elf_version(EV_CURRENT);
-    Elf *elf = descriptor >= 0 ? elf_begin(descriptor, ELF_C_READ, NULL) : NULL;
-    size_t count = 0;
-    bool is_static = elf && elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0 &&
-                     !strstr(path, "/ld-");
-    for (size_t i = 0; i < count; i++) {
-        GElf_Phdr segment;
-        is_static &= gelf_getphdr(elf, (int)i, &segment) && segment.p_type != PT_INTERP;
-    }
-    elf_end(elf);
-    if (descriptor >= 0)
-        close(descriptor);
-    free(path);
-    return is_static;
 }

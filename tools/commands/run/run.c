@@ -4,10 +4,13 @@
 #include "planning/planning.h"
 #include "support/launch.h"
 #include "support/locate.h"
+#include "support/preload.h"
 #include "tools/commands/target.h"
 #include "tools/definitions/files.h"
+#include "tools/support/files.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -137,6 +140,25 @@ static void export_request(const struct options *options, const struct launch *l
     strings_clear(&names);
 }
 
+/* Rank 0 says now what cannot be measured. Failing that it passes on the state of the folder, by
+ * which the command's own process can tell at its end that nothing was. */
+static void foresee_no_result(const struct options *options, const struct launch *launch)
+{
+    unsetenv("INST_RUN_STAMP");
+    if (launch->rank != 0)
+        return;
+    const char *program = command_program(options->operands.items);
+    char *path = find_program(program);
+    const char *obstacle = path ? preload_obstacle(path) : NULL;
+    char *stamp = must_format("%" PRIx64, launch_folder_stamp(getenv("INST_OUTPUT")));
+    if (obstacle)
+        complain(STATUS_DONE, "%s %s", program, obstacle);
+    else
+        setenv("INST_RUN_STAMP", stamp, 1);
+    free(stamp);
+    free(path);
+}
+
 static int execute(const struct options *options)
 {
     struct strings command = {0};
@@ -167,11 +189,8 @@ enum status run_command(const struct options *options)
     }
     if (options->target)
         return (enum status)run_on_target(options);
-    const char *program = command_program(options->operands.items);
-    if (launch.rank == 0 && program_is_static(program))
-        complain(STATUS_DONE, "%s is linked statically, so it runs unmeasured; link it dynamically",
-                 program);
     export_request(options, &launch);
+    foresee_no_result(options, &launch);
     export_preload();
     return (enum status)execute(options);
 }

@@ -11,7 +11,6 @@ bool command_has_launcher(char *const *words);
 void command_forwarding(char **words, struct strings *command);
 /* For a command that starts with ssh: the inst command that was meant. Otherwise NULL. */
 char *command_instead_of_ssh(const struct options *options);
-bool program_is_static(const char *name);
 
 /* Adds the options that say what to measure and how, other than --defs. */
 void add_measuring_options(const struct options *options, struct strings *words);
