@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import FAULTS, SOURCE, Report, compiled, has, measure, run
+from harness import FAULTS, SOURCE, TESTS, Report, compiled, has, measure, run
 
 TABLE = re.findall(
     r"^CALL\((\w+), (\w+), (\d+), (\d), (.*)\)$",
@@ -58,6 +58,11 @@ def by_call(name):
     }
 
 
+def header_of(compiler):
+    Path("header.c").write_text("#include <mpi.h>\n")
+    return run(compiler, "-E", "header.c").stdout
+
+
 def check_bytes():
     expected = {
         (call, rank): size
@@ -82,6 +87,45 @@ def test_bytes_under_mpich():
     program = compiled("programs/mpi_bytes.c", compiler="mpicc.mpich")
     assert measure_under_mpich(program).stdout == "done\n"
     check_bytes()
+
+
+@pytest.mark.parametrize("mpich", [False, pytest.param(True, marks=needs_mpich)])
+@pytest.mark.parametrize("way", ["preloaded", "shared", "within", "within, bound at once"])
+def test_another_tool_and_inst_each_get_every_call_once(way, mpich):
+    compiler = "mpicc.mpich" if mpich else "mpicc"
+    tool = compiled("programs/mpi_tool.c", "-shared", "-fPIC", compiler=compiler)
+    source = TESTS / "programs/mpi_tool.c"
+    flags = {"preloaded": [], "shared": [tool], "within": [source]}.get(way, [source, "-Wl,-z,now"])
+    program = compiled("programs/mpi_bytes.c", *flags, compiler=compiler)
+    preload = ["env", f"LD_PRELOAD={tool}"] if way == "preloaded" else []
+    launcher = MPICH if mpich else ("mpirun", "-np", 2)
+    job = run(*launcher, *preload, "inst", "run", "-o", "run", program, env=MPICH_ENVIRONMENT)
+    assert job.stdout.count("tool saw 1 and 1") == 2
+    check_bytes()
+    assert Report("run", "-a", "efficiency").row("Load Balance")["quality"] == "exact"
+
+
+def test_mpi_itself_may_be_preloaded():
+    program = compiled("programs/mpi_bytes.c")
+    library = re.search(r"/\S*/libmpi\.so\S*", run("ldd", program).stdout)[0]
+    run("mpirun", "-np", 2, "env", f"LD_PRELOAD={library}", "inst", "run", "-o", "run", program)
+    check_bytes()
+
+
+@needs_mpich
+def test_large_count_calls_count_as_the_plain_ones():
+    if "MPI_Allreduce_c" not in header_of("mpicc.mpich"):
+        pytest.skip("needs MPI 4")
+    measure_under_mpich(compiled("programs/large_counts.c", compiler="mpicc.mpich"))
+    assert by_call("calls")["Allreduce", 0] == 2
+    both = {"Allreduce": 20, "Reduce_scatter": 32, "Bcast": 5e9}
+    assert by_call("bytes") == {
+        **{(call, rank): size for call, size in both.items() for rank in (0, 1)},
+        ("Send", 0): 28,
+        ("Recv", 1): 28,
+        ("Allgatherv", 0): 12,
+        ("Allgatherv", 1): 20,
+    }
 
 
 @needs_mpich
@@ -125,11 +169,21 @@ def test_fortran_calls_count_once(binding, mpich):
     }
 
 
-def test_table_agrees_with_the_header():
-    Path("header.c").write_text("#include <mpi.h>\n")
-    header = run("mpicc", "-E", "header.c").stdout
+@pytest.mark.parametrize(
+    "compiler, ending, least",
+    [
+        ("mpicc", "", 170),
+        pytest.param("mpicc.mpich", "", 200, marks=needs_mpich),
+        pytest.param("mpicc.mpich", "_c", 120, marks=needs_mpich),
+    ],
+)
+def test_table_agrees_with_the_header(compiler, ending, least):
+    header = header_of(compiler)
+    if compiler != "mpicc" and "MPI_Allreduce_c" not in header:
+        pytest.skip("needs MPI 4")
+    integer = "MPI_Count" if ending else "int"
     # What a rule's positions must hold, as patterns for the parameters.
-    count, counts, datatype = r"int \w*count$", r"int \w*counts\[\]", "MPI_Datatype"
+    count, counts, datatype = rf"{integer} \w*count$", rf"{integer} \w*counts\[\]", "MPI_Datatype"
     peer, communicator = r"int (dest|root|target_rank)$", "MPI_Comm"
     rules = {
         "BUFFER": [count, datatype],
@@ -141,12 +195,14 @@ def test_table_agrees_with_the_header():
         "OWN": [counts, datatype, communicator],
         "ROOTED": [count, datatype, peer, f"{count}|{counts}", datatype],
     }
-    assert len(TABLE) > 150
-    for name, lower, number, strings, payload in TABLE:
-        declared = re.search(rf"\bMPI_{name}\s*\(([^)]*)\)", header)[1]
+    declarations = dict(re.findall(r"\bMPI_(\w+)\s*\(([^)]*)\)", header))
+    known = [call for call in TABLE if call[0] + ending in declarations]
+    assert len(known) >= least
+    for name, lower, number, strings, payload in known:
+        declared = declarations[name + ending]
         parameters = [" ".join(text.split()) for text in declared.split(",") if text != "void"]
         assert (lower, int(number)) == (name.lower(), len(parameters)), name
-        assert int(strings) == sum("const char" in text for text in parameters), name
+        assert int(strings) == sum("char" in text for text in parameters), name
         positions = [int(text) for text in re.findall(r"\d+", payload)]
         for position, pattern in zip(positions, rules.get(payload.split("(")[0], []), strict=True):
             assert re.search(pattern, parameters[position]), (name, position)

@@ -21,15 +21,15 @@ tools_libtools_a_SOURCES = \
   tools/query/quantities.h tools/query/query.c tools/query/query.h tools/query/region_table.c \
   tools/query/region_table.h tools/query/remarks.c tools/query/remarks.h tools/query/request.h \
   tools/query/results.c tools/query/results.h tools/query/sample_table.c \
-  tools/query/sample_table.h tools/query/siblings.c tools/query/siblings.h tools/query/signals.c \
-  tools/query/signals.h tools/query/table.c tools/query/table.h tools/query/values.c \
-  tools/query/values.h tools/views/format.c tools/views/format.h tools/views/grid.c \
-  tools/views/grid.h tools/views/html/heat_map.c tools/views/html/heat_map.h \
-  tools/views/html/html.c tools/views/html/html.h tools/views/launch_json.c \
-  tools/views/launch_json.h tools/views/records.c tools/views/records.h tools/views/sampled.c \
-  tools/views/sampled.h tools/views/sections.c tools/views/sections.h tools/views/source.c \
-  tools/views/source.h tools/views/summary.c tools/views/summary.h tools/views/text.c \
-  tools/views/text.h tools/views/writer.c tools/views/writer.h
+  tools/query/sample_table.h tools/query/shares.c tools/query/shares.h tools/query/siblings.c \
+  tools/query/siblings.h tools/query/signals.c tools/query/signals.h tools/query/table.c \
+  tools/query/table.h tools/query/values.c tools/query/values.h tools/views/format.c \
+  tools/views/format.h tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c \
+  tools/views/html/heat_map.h tools/views/html/html.c tools/views/html/html.h \
+  tools/views/launch_json.c tools/views/launch_json.h tools/views/records.c tools/views/records.h \
+  tools/views/sampled.c tools/views/sampled.h tools/views/sections.c tools/views/sections.h \
+  tools/views/source.c tools/views/source.h tools/views/summary.c tools/views/summary.h \
+  tools/views/text.c tools/views/text.h tools/views/writer.c tools/views/writer.h
 
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \
@@ -37,15 +37,16 @@ tools_libstore_a_SOURCES = \
   tools/store/format1.c tools/store/format1.h tools/store/index.c tools/store/index.h \
   tools/store/input_parts.c tools/store/input_parts.h tools/store/inputs.c tools/store/inputs.h \
   tools/store/join.c tools/store/join.h tools/store/naming.c tools/store/naming.h \
-  tools/store/packing.c tools/store/packing.h tools/store/part.c tools/store/part.h \
-  tools/store/part_table.c tools/store/part_table.h tools/store/proxy.c tools/store/proxy.h \
-  tools/store/recover.c tools/store/recover.h tools/store/schema.c tools/store/schema.h \
-  tools/store/seal.c tools/store/split.c tools/store/split.h tools/store/store.c \
-  tools/store/store.h tools/store/summary.c tools/store/summary.h tools/store/summary_store.c \
-  tools/store/summary_store.h tools/store/symbols.c tools/store/symbols.h \
-  tools/store/table_recover.c tools/store/table_recover.h tools/store/table_store.c \
-  tools/store/table_store.h tools/store/table_tally.c tools/store/table_tally.h \
-  tools/store/tally.c tools/store/tally.h tools/store/walk.c tools/store/walk.h
+  tools/store/own_time.c tools/store/own_time.h tools/store/packing.c tools/store/packing.h \
+  tools/store/part.c tools/store/part.h tools/store/part_table.c tools/store/part_table.h \
+  tools/store/proxy.c tools/store/proxy.h tools/store/recover.c tools/store/recover.h \
+  tools/store/schema.c tools/store/schema.h tools/store/seal.c tools/store/split.c \
+  tools/store/split.h tools/store/store.c tools/store/store.h tools/store/summary.c \
+  tools/store/summary.h tools/store/summary_store.c tools/store/summary_store.h \
+  tools/store/symbols.c tools/store/symbols.h tools/store/table_recover.c \
+  tools/store/table_recover.h tools/store/table_store.c tools/store/table_store.h \
+  tools/store/table_tally.c tools/store/table_tally.h tools/store/tally.c tools/store/tally.h \
+  tools/store/walk.c tools/store/walk.h
 
 noinst_LIBRARIES += tools/libsupport.a
 tools_libsupport_a_SOURCES = \

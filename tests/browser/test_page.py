@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from harness import BUILD, inst, measure, ranks_program, run, scenes
+from harness import BUILD, TESTS, inst, measure, ranks_program, run, scenes
 
 webdriver = pytest.importorskip("selenium.webdriver")
 pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="chromedriver is missing")
@@ -75,6 +75,15 @@ def test_hot_lines_and_hostile_names(page):
     find = page("run")
     assert "</script><b id=x>" in texts(find("#grid .name")) and not find("#x")
     assert "work.h:" in find("#hot")[0].text
+
+
+def test_shares_add_up_and_hold_the_waiting(page):
+    find = page(TESTS / "data/findings/threads.h5")
+    find("#expand-all")[0].click()
+    shares = [float(text.rstrip("%")) for text in texts(find("#grid .share"))]
+    assert sum(shares) == pytest.approx(100, abs=0.05 * len(shares))
+    team = shares.index(max(shares))
+    assert 10 < float(find("#grid .waiting")[team].text.rstrip("%")) < shares[team]
 
 
 def test_a_partial_run_says_so(page):

@@ -8,7 +8,7 @@
 
 /* Raise this when derived measures or sums change: a summary of another layout is worked out again.
  */
-enum { SUMMARY_LAYOUT = 3, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+enum { SUMMARY_LAYOUT = 4, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
 
 bool facts_write(hid_t group, char *const *facts)
 {

@@ -139,7 +139,8 @@ void tally_add(struct tally *into, const struct tally *from, const struct tally_
 void tally_add_to_root(struct tally *root, const struct tally *program, const struct tally_map *map)
 {
     static const enum measure own[] = {MEASURE_SELF_TIME, MEASURE_SELF_THREAD_TIME,
-                                       MEASURE_SERIAL_TIME};
+                                       MEASURE_SERIAL_TIME, MEASURE_OWN_TIME,
+                                       MEASURE_OWN_WAIT_TIME};
     tally_add(root, program, map);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         root->measures[own[i]] = 0;

@@ -1,5 +1,7 @@
 #include "tools/store/walk.h"
 
+#include "tools/store/own_time.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +72,8 @@ static void fill_thread(const struct walker *walker, size_t index, struct tally 
     measured[MEASURE_TIME] = measured[MEASURE_THREAD_TIME] = row->time;
     measured[MEASURE_SELF_TIME] = measured[MEASURE_SELF_THREAD_TIME] =
         at_least_zero(row->time - own.time - (row->wait_time - own.waited));
+    measured[MEASURE_OWN_TIME] = at_least_zero(row->time - own.time);
+    measured[MEASURE_OWN_WAIT_TIME] = at_least_zero(row->wait_time - own.waited);
     measured[MEASURE_WAIT_TIME] = row->wait_time;
     measured[MEASURE_MPI_TIME] = isnan(row->time) ? NAN : own.mpi;
     measured[MEASURE_OVERHEAD_TIME] = row->overhead_time;
@@ -208,6 +212,7 @@ void walk_part(struct summary *summary, const struct part *part, const bool *inc
             continue;
         rank.process = &part->processes[i];
         fill_rank(&walker, &rank, regions, region_count);
+        share_out_own_time(&summary->regions, regions, rank.threads, rank.thread_row_count);
         add_rank_measures(&walker, &rank, regions, region_count);
         visit(context, &rank);
     }

@@ -1,12 +1,14 @@
 #include "tools/views/grid.h"
 
 #include "tools/query/keys.h"
+#include "tools/query/shares.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { CELL = 11, LEAST_LABEL = 32, DEEPEST_INDENT = 10 };
+#define LEAST_SHARE 5e-4 /* that does not print as 0.0% */
 
 static const struct {
     char mark;
@@ -14,7 +16,8 @@ static const struct {
 } marks[] = {{'*', "past its threshold"},
              {'~', "estimated"},
              {'?', "doubtful"},
-             {'!', "too short to trust"}};
+             {'!', "too short to trust"},
+             {'+', "beside the main thread"}};
 static bool marks_used[COUNT_OF(marks)];
 
 static char use_mark(char mark)
@@ -29,8 +32,11 @@ void print_legend(const struct page *page)
     struct text legend = {0};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (marks_used[i])
-            text_addf(&legend, "%s%c %s", legend.length ? "   " : "", marks[i].mark,
-                      marks[i].meaning);
+            text_addf(&legend, "%s%c %s",
+                      !legend.length                                               ? ""
+                      : legend.length + strlen(marks[i].meaning) + 5 > page->width ? "\n"
+                                                                                   : "   ",
+                      marks[i].mark, marks[i].meaning);
     if (legend.length)
         fprintf(page->stream, "\n%s\n", legend.data);
     memset(marks_used, 0, sizeof marks_used);
@@ -107,39 +113,73 @@ static struct figure measure_figure(const struct query *query, const struct quer
     return figure_of(query_measure(query, row, measure), quantity_of_measure(measure).unit);
 }
 
+static void print_share(const struct page *page, struct share share, bool is_too_short,
+                        bool has_waits)
+{
+    fprintf(page->stream, " %6s%c", figure_of(share.all, "fraction").text,
+            share.is_beside ? use_mark('+')
+            : is_too_short  ? use_mark('!')
+                            : ' ');
+    if (has_waits)
+        fprintf(page->stream, "%7s",
+                share.waiting > 0 ? figure_of(share.waiting, "fraction").text : "-");
+}
+
+/* What the job's lines leave out, so that the column adds up. */
+static void print_rest(const struct page *page, const struct query *query, const struct grid *grid,
+                       size_t width, bool has_waits)
+{
+    const double whole = shares_whole(query, query_rows(query));
+    bool *is_shown = must_alloc(query_keys(query)->count, sizeof *is_shown);
+    struct share rest = {0};
+    for (size_t i = 0; i < grid->count; i++)
+        is_shown[grid->lines[i].row->key] = true;
+    for (size_t key = 0; key < query_keys(query)->count; key++) {
+        const struct share share = share_of(query, &query_rows(query)[key], whole);
+        if (!is_shown[key] && !share.is_beside) {
+            rest.all += share.all;
+            rest.waiting += share.waiting;
+        }
+    }
+    free(is_shown);
+    if (rest.all >= LEAST_SHARE) {
+        fprintf(page->stream, "%-*s %6s %8s", (int)width, "the rest", "", "");
+        print_share(page, rest, false, has_waits);
+        fputc('\n', page->stream);
+    }
+}
+
 void print_time_grid(const struct page *page, const struct query *query, const struct grid *grid)
 {
-    const struct query_row *whole = query_rows(query);
-    const double run = query_measure(query, whole, MEASURE_TIME);
-    if (!grid->count || isnan(run))
+    const struct query_row *job = query_rows(query);
+    if (!grid->count || isnan(query_measure(query, job, MEASURE_TIME)))
         return;
-    const bool has_waits = query_measure(query, whole, MEASURE_WAIT_TIME) > 0,
+    const struct query_row *root = grid->is_tree ? grid->lines[0].row : job;
+    const double whole = shares_whole(query, root);
+    const bool has_waits = query_measure(query, job, MEASURE_WAIT_TIME) > 0,
                has_ranks =
-                   grid->lines[0].row->nodes && query_measure(query, whole, MEASURE_RANKS) > 1;
+                   grid->lines[0].row->nodes && query_measure(query, job, MEASURE_RANKS) > 1;
     const size_t width =
         label_width(grid, page->width - 24 - (has_waits ? 7 : 0) - (has_ranks ? 15 : 0));
     page_style(page, STYLE_FAINT);
-    fprintf(page->stream, "%-*s %6s %8s %6s%s%s\n", (int)width, "region", "calls", "time",
-            grid->is_tree ? "self" : "share", has_waits ? "    wait" : "",
+    fprintf(page->stream, "%-*s %6s %8s %6s%s%s\n", (int)width, "region", "calls", "time", "share",
+            has_waits ? " waiting" : "",
             has_ranks ? has_waits ? " min rank worst" : "  min rank worst" : "");
     page_style(page, STYLE_PLAIN);
     for (const struct grid_line *line = grid->lines; line < grid->lines + grid->count; line++) {
         const struct query_row *row = line->row;
-        const double waited = query_measure(query, row, MEASURE_WAIT_TIME) /
-                              query_measure(query, row, MEASURE_THREAD_TIME);
         print_label(page, line, width);
-        fprintf(page->stream, " %6s %8s %6s%c", measure_figure(query, row, MEASURE_CALLS).text,
-                measure_figure(query, row, MEASURE_TIME).text,
-                figure_of(query_measure(query, row, MEASURE_SELF_TIME) / run, "fraction").text,
-                query_is_too_short(query, row) ? use_mark('!') : ' ');
-        if (has_waits)
-            fprintf(page->stream, " %6s", waited > 0 ? figure_of(waited, "fraction").text : "-");
+        fprintf(page->stream, " %6s %8s", measure_figure(query, row, MEASURE_CALLS).text,
+                measure_figure(query, row, MEASURE_TIME).text);
+        print_share(page, share_of(query, row, whole), query_is_too_short(query, row), has_waits);
         if (has_ranks)
             fprintf(page->stream, " %8s %5d",
                     measure_figure(query, row, MEASURE_MIN_RANK_TIME).text,
                     query_marks(query, row).slowest_rank);
         fputc('\n', page->stream);
     }
+    if (root == job)
+        print_rest(page, query, grid, width, has_waits);
 }
 
 bool is_folded_away(const struct page *page, struct query *query, size_t line)

@@ -28,7 +28,8 @@ static void look_for_results(void *unused)
 {
     (void)unused;
     if (launch_folder_stamp(folder) == first_stamp)
-        message_print("nothing was measured: no result has come to %s. Shells, launchers and "
+        message_print("nothing was measured: the command has ended with no new result in %s. "
+                      "Shells, launchers and "
                       "system tools that the command does not name are left out, as are static "
                       "and setuid programs and those that start without LD_PRELOAD",
                       folder);

@@ -113,7 +113,7 @@ function drawRoofline(points, onChoose) {
     }
     for (const region of points) {
         const [intensity, rate] = region.roofline;
-        svg.append(draw("circle", {class: "point", cx: x(intensity), cy: y(rate), r: 4 + 10 * Math.sqrt((region.self || 0) / (data.launch.time || 1)),
+        svg.append(draw("circle", {class: "point", cx: x(intensity), cy: y(rate), r: 4 + 10 * Math.sqrt(region.share || 0),
                                    tabindex: 0, onclick: () => onChoose(region),
                                    "data-tip": `${region.label}\n${figure(rate, "flop/s")} at ${threeDigits(intensity)} per byte`}));
     }

@@ -3,6 +3,7 @@
 #include "support/embed.h"
 #include "tools/query/findings.h"
 #include "tools/query/sample_table.h"
+#include "tools/query/shares.h"
 #include "tools/views/grid.h"
 #include "tools/views/html/heat_map.h"
 #include "tools/views/launch_json.h"
@@ -123,24 +124,27 @@ static json_t *roofline_point(struct query *query, const struct query_row *row)
 static json_t *regions_to_json(struct page_data *data)
 {
     struct query *query = data->query;
+    const double whole = shares_whole(query, query_rows(query));
     json_t *array = json_array();
     for (size_t i = 0; i < data->regions.count && i * (data->quantities.count + 10) < MOST_CELLS;
          i++) {
         const size_t index = data->regions.items[i];
         const struct region *region = &query_keys(query)->items[index];
         const struct query_row *row = &query_rows(query)[index];
+        const struct share share = share_of(query, row, whole);
         json_t *cells = json_array();
         for (size_t q = 0; q < data->quantities.count; q++)
             json_array_append_new(cells, cell_to_json(data, row, &data->quantities.items[q]));
         char *label = key_label(query, index), *name = must_strndup(region->name, 300);
         label[strnlen(label, 120)] = '\0';
         json_array_append_new(
-            array, json_pack("{sI si so so ss so so sb so so}", "id", (json_int_t)index, "parent",
-                             region->parent, "label", json_text(label), "name", json_text(name),
-                             "kind", kind_names[region->kind], "source", json_text(region->source),
-                             "self", json_figure(query_measure(query, row, MEASURE_SELF_TIME)),
-                             "tooShort", query_is_too_short(query, row), "roofline",
-                             roofline_point(query, row), "cells", cells));
+            array,
+            json_pack("{sI si so so ss so so so sb sb so so}", "id", (json_int_t)index, "parent",
+                      region->parent, "label", json_text(label), "name", json_text(name), "kind",
+                      kind_names[region->kind], "source", json_text(region->source), "share",
+                      json_figure(share.all), "waiting", json_figure(share.waiting), "beside",
+                      share.is_beside, "tooShort", query_is_too_short(query, row), "roofline",
+                      roofline_point(query, row), "cells", cells));
         free(label);
         free(name);
     }

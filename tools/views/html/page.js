@@ -14,7 +14,10 @@ const explain = (quantity) => [quantity.description, quantity.formula && "= " + 
 
 const columns = [
     {label: "Region", key: (region) => region.label},
-    ...(launch.time === null ? [] : [{label: "Self", key: (region) => region.self, tip: "The longest thread's time outside the region's children, as a share of the run."}]),
+    ...(launch.time === null ? [] : [{label: "Share", key: (region) => region.share, cell: shareElement,
+                                      tip: "The part of the run spent in the region and outside its children, waiting included. The column adds up to 100%."}]),
+    ...(data.regions.some((region) => region.waiting > 0) ? [{label: "Of it, waiting", key: (region) => region.waiting, cell: waitingElement,
+                                                              tip: "The part of the run that the region's threads spent waiting in OpenMP, on average. It is within the share."}] : []),
     ...quantities.map((quantity, index) => ({label: labelOf(quantity), key: (region) => numberIn(region.cells[index]), tip: explain(quantity), quantity, index}))
         .filter((column) => column.quantity.inGrid),
 ];
@@ -27,8 +30,17 @@ function valueElement(tag, cell, quantity) {
     return make(tag, {class: isFlagged(cell) ? "value issue" : number === null ? "value missing" : "value", "data-tip": tip, tabindex: isFlagged(cell) ? 0 : null}, text);
 }
 
-const mostSelf = Math.max(...data.regions.map((region) => region.self));
+const mostShare = Math.max(...data.regions.map((region) => region.share));
 const meter = (share) => ({class: "meter", style: `--share: ${Math.max(0, Math.min(100, 100 * share))}%`});
+
+function shareElement(region) {
+    const bar = meter(region.share / mostShare);
+    return make("td", {...bar, class: bar.class + " share"}, figure(region.share, "fraction") + (region.beside ? "+" : ""));
+}
+
+function waitingElement(region) {
+    return make("td", {class: "value waiting"}, region.waiting > 0 ? figure(region.waiting, "fraction") : "–");
+}
 
 function toggle(isOpen, label, focusKey, onclick) {
     return make("button", {class: "plain toggle", type: "button", "aria-expanded": isOpen, "aria-label": label, "data-focus": focusKey, onclick});
@@ -59,8 +71,7 @@ function regionRow(region, depth, isOpen) {
     return make("tr", {class: region === state.chosen ? "chosen" : null},
                 make("td", {style: `padding-left: ${4 + 16 * Math.min(depth, 16)}px`}, opener, name,
                      make("span", {class: "kind"}, region.kind + (region.tooShort ? " !" : ""))),
-                ...columns.slice(1).map((column) => column.quantity ? valueElement("td", region.cells[column.index], column.quantity) :
-                    make("td", meter(region.self / mostSelf), figure(region.self / launch.time, "fraction"))));
+                ...columns.slice(1).map((column) => column.quantity ? valueElement("td", region.cells[column.index], column.quantity) : column.cell(region)));
 }
 
 function drawGrid() {
@@ -202,7 +213,7 @@ if (data.regionCount > data.regions.length)
     find("#grid-hint").append(` The ${data.regions.length} costliest of ${data.regionCount} regions are here; the CSV has all.`);
 
 for (const region of data.regions)
-    region.isOpen = region === root || region.children.some((child) => child.self > 0.02 * launch.time || child.children.length);
+    region.isOpen = region === root || region.children.some((child) => child.share > 0.02 || child.children.length);
 drawHeader();
 drawFindings();
 drawMethod();
