@@ -10,6 +10,7 @@ from harness import (
     TESTS,
     Report,
     compiled,
+    has,
     inst,
     measure,
     plain,
@@ -82,14 +83,30 @@ def test_ranks_on_which_mpi_was_not_seen_to_start_are_counted():
     assert "did not see MPI start on 1 of 2 ranks" in notes()
 
 
+def spawn_behind(*words):
+    """Open MPI joins two jobs by TCP, so they get a network of their own."""
+    if not has("ip") or run("unshare", "-rn", "true", status=None).returncode != 0:
+        pytest.skip("needs a network namespace")
+    apart = [
+        "unshare",
+        "-rn",
+        "sh",
+        "-c",
+        'PATH=$PATH:/usr/sbin; ip link set lo up && exec "$@"',
+        "sh",
+    ]
+    over_tcp = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
+    run(*apart, *words, blind_spots(), "spawn", env=over_tcp)
+
+
 def test_spawned_processes_get_a_word():
-    measure(blind_spots(), "spawn", ranks=1)
+    spawn_behind("mpirun", "-np", 1, "inst", "run", "-o", "run")
     assert "MPI_Comm_spawn started are not in this result" in notes()
     assert Report("run").value("calls", "MPI_Comm_spawn") == 1
 
 
 def test_spawned_processes_are_a_launch_of_their_own_behind_inst_run():
-    measure("mpirun", "-np", 1, blind_spots(), "spawn")
+    spawn_behind("inst", "run", "-o", "run", "--", "mpirun", "-np", 1)
     rows = Report("run").select("calls", "MPI_Comm_disconnect")
     assert len({row["launch"] for row in rows}) == 2
 

@@ -202,7 +202,9 @@ def test_table_agrees_with_the_header(compiler, ending, least):
         declared = declarations[name + ending]
         parameters = [" ".join(text.split()) for text in declared.split(",") if text != "void"]
         assert (lower, int(number)) == (name.lower(), len(parameters)), name
-        assert int(strings) == sum("char" in text for text in parameters), name
+        assert int(strings) == sum(
+            "char" in text and "***argv" not in text for text in parameters
+        ), name
         positions = [int(text) for text in re.findall(r"\d+", payload)]
         for position, pattern in zip(positions, rules.get(payload.split("(")[0], []), strict=True):
             assert re.search(pattern, parameters[position]), (name, position)

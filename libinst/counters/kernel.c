@@ -88,7 +88,7 @@ int32_t kernel_open_for(struct perf_event_attr *attributes, pid_t task, int32_t 
     const int32_t handle = descriptor_keep((int)number);
     descriptors_opening_end();
     if (handle >= 0)
-        descriptor_note_counter(handle, !attributes->disabled);
+        descriptor_note_counter(handle, leader >= 0, !attributes->disabled);
     return handle;
 }
 

@@ -33,7 +33,7 @@ static struct kept {
     _Atomic int64_t trusted_until;
     struct identity identity;
     _Atomic pid_t opener; /* of a counter; else 0 */
-    atomic_bool is_running;
+    atomic_bool is_member, is_running;
 } table[MOST_DESCRIPTORS];
 static _Atomic int32_t used;
 static _Atomic int lowest = INT32_MAX;
@@ -215,27 +215,32 @@ int descriptor_control(int32_t handle, unsigned long request, uintptr_t argument
     return result;
 }
 
-void descriptor_note_counter(int32_t handle, bool is_running)
+void descriptor_note_counter(int32_t handle, bool is_member, bool is_running)
 {
+    table[handle].is_member = is_member;
     table[handle].is_running = is_running;
     table[handle].opener = kernel_thread_id();
 }
 
-static void control_counters(bool that_run, unsigned long request)
+static void control_counters(bool members, bool that_run)
 {
     const pid_t self = kernel_thread_id();
     for (int32_t handle = 0; handle < used; handle++) {
         const struct kept *kept = &table[handle];
-        if (kept->number != CLOSED && kept->opener == self && kept->is_running == that_run)
-            descriptor_control(handle, request, 0);
+        if (kept->number != CLOSED && kept->opener == self && kept->is_member == members &&
+            kept->is_running == that_run)
+            descriptor_control(handle, that_run ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+                               0);
     }
 }
 
-/* Those that stop make room on the processor for those that start. */
+/* Those that stop make room on the processor for those that start. A member that starts after its
+ * leader may not count until the thread is next scheduled. */
 void descriptors_restore_counters(void)
 {
-    control_counters(false, PERF_EVENT_IOC_DISABLE);
-    control_counters(true, PERF_EVENT_IOC_ENABLE);
+    control_counters(false, false);
+    control_counters(true, true);
+    control_counters(false, true);
 }
 
 int descriptors_next(unsigned first)

@@ -31,8 +31,9 @@ void descriptor_unpin(int32_t handle);
 ssize_t descriptor_read(int32_t handle, void *buffer, size_t size);
 int descriptor_control(int32_t handle, unsigned long request, uintptr_t argument);
 
-/* Says that this thread has opened it as a counter of the kernel's, which is running or not. */
-void descriptor_note_counter(int32_t handle, bool is_running);
+/* Says that this thread has opened it as a counter of the kernel's, alone or leading a group or as
+ * a member of one. */
+void descriptor_note_counter(int32_t handle, bool is_member, bool is_running);
 /* Starts or stops each counter that this thread has opened, so that it is as inst last left it. */
 void descriptors_restore_counters(void);
 
