@@ -47,6 +47,11 @@ def test_ranks_without_mpi_have_no_exact_efficiency():
     assert Report("run").row("time")["quality"] == "exact"
 
 
+def test_an_old_result_without_mpi_keeps_its_numbers():
+    row = Report(TESTS / "data/format-1.h5", "-a", "efficiency").row("Parallel Efficiency")
+    assert (float(row["value"]), row["quality"]) == (approx(0.95750155), "estimated")
+
+
 def test_a_lone_process_needs_no_mpi():
     measure("/bin/true")
     assert balance()["quality"] == "exact" and "MPI" not in notes()

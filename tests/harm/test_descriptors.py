@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import FAULTS, Report, inst, plain, run, summary_of, unharmed
+from harness import FAULTS, Report, inst, measure, plain, run, summary_of
 from pytest import approx
 from trials import built, limited, play
 
@@ -83,7 +83,9 @@ def test_dup2_never_meets_a_counter_that_is_being_opened():
 def test_a_shells_redirections():
     script = "exec 3>a 9>b 200>c 255>d; echo 1 >&3; echo 2 >&200; cat a b c d; ls /proc/$$/fd/4"
     Path("script").write_text(f"#!/bin/bash\n{script} 2>/dev/null\n")
-    assert unharmed("bash", "script", status=2) == "1\n2\n"
+    job = measure("bash", "script", status=2)
+    assert job.stdout == run("bash", "script", status=2).stdout == "1\n2\n"
+    assert job.stderr.count("\n") == job.stderr.count("inst: nothing was measured") == 1
 
 
 def test_a_file_in_place_of_standard_error_gets_no_message():

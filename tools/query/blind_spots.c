@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define NO_MPI_SEEN "inst saw no MPI in this job of several ranks"
-#define CURE "If the ranks use MPI, link it as a shared library"
 
 static size_t ranks_with(const struct summary *summary, enum mpi_use use)
 {
@@ -45,8 +44,6 @@ struct value with_mpi_sight(struct value value, enum measure measure, enum mpi_s
 {
     if (sight == SIGHT_WHOLE || !rests_on_mpi_time(measure))
         return value;
-    if (sight == SIGHT_NONE && measure == MEASURE_MPI_TIME)
-        return value_unavailable(NOTE_CAUSE, NO_MPI_SEEN ". " CURE);
     value.quality = QUALITY_ESTIMATED;
     value.error = NAN;
     value_note(&value, NOTE_DOUBT,
@@ -66,9 +63,10 @@ void remark_on_unseen_mpi(const struct summary *summary, struct strings *remarks
                   : without ? must_format("inst did not see MPI start on %zu of %zu ranks", without,
                                           summary->member_count)
                             : must_strdup("inst saw this job's MPI calls only in part");
-    char *remark = must_format("%s. Unseen waiting counts as work, so efficiency may be lower than "
-                               "shown and findings on MPI or on uneven ranks may be missing%s",
-                               cause, sight == SIGHT_NONE ? ". " CURE : "");
+    char *remark = must_format(
+        "%s. Unseen waiting counts as work, so efficiency may be lower than "
+        "shown and findings on MPI or on uneven ranks may be missing%s",
+        cause, sight == SIGHT_NONE ? ". If the ranks use MPI, link it as a shared library" : "");
     strings_add(remarks, remark);
     free(remark);
     free(cause);

@@ -73,7 +73,9 @@ static void look_at_successor(void *argument)
     const bool is_file = next->path && strchr(next->path, '/');
     if (is_file && access(next->path, X_OK) != 0)
         return;
-    const char *obstacle = is_file ? preload_obstacle(next->path) : NULL;
+    /* Any other tool may be starting a loader of its own, as Valgrind does. */
+    const bool is_the_users = is_shell_or_prefix(path_basename(process.arguments[0]));
+    const char *obstacle = is_file && is_the_users ? preload_obstacle(next->path) : NULL;
     if (!obstacle && !preload_is_in(next->environment))
         obstacle = "starts without inst's LD_PRELOAD, so it runs unmeasured unless instcc built "
                    "it; put inst run after what clears the environment";
