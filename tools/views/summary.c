@@ -2,6 +2,7 @@
 
 #include "tools/query/region_table.h"
 #include "tools/query/sample_table.h"
+#include "tools/query/shares.h"
 #include "tools/views/grid.h"
 #include "tools/views/resources.h"
 #include "tools/views/sampled.h"
@@ -35,12 +36,11 @@ static char *distinct_label(const struct query *query, size_t index)
 static void print_costliest(const struct page *page, struct query *query)
 {
     const struct query_row *rows = query_rows(query);
-    const struct quantity self_time = quantity_of_measure(MEASURE_SELF_TIME);
     size_t *order = must_alloc(query_keys(query)->count, sizeof *order), count = 0;
     for (size_t region = 0; region < query_keys(query)->count; region++)
         if (!rows[region].is_empty)
             order[count++] = region;
-    query_sort(query, rows, &self_time, order, count);
+    shares_sort(query, order, count);
     struct grid grid = {0};
     for (size_t i = 0; i < count && i < COSTLIEST; i++)
         grid_add_row(&grid, &rows[order[i]], distinct_label(query, order[i]), 0);
