@@ -52,6 +52,8 @@ runtime_sources = \
   libinst/core/threads.h libinst/sources/counters/boundaries.c \
   libinst/sources/counters/counters.c libinst/sources/counters/rows.c \
   libinst/sources/counters/rows.h libinst/sources/counters/state.h \
+  libinst/sources/io/file_names.c libinst/sources/io/file_names.h libinst/sources/io/io.c \
+  libinst/sources/io/io.h libinst/sources/io/open_files.c libinst/sources/io/open_files.h \
   libinst/sources/memory/memory.c libinst/sources/mpi/mpi.c libinst/sources/mpi/mpi.h \
   libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
   libinst/sources/samples/samples.c libinst/sources/usage/usage.c

@@ -15,20 +15,21 @@ tools_libtools_a_SOURCES = \
   tools/definitions/files.c tools/definitions/files.h tools/definitions/likwid.c \
   tools/definitions/perfmon.c tools/definitions/translate.c tools/query/bins.c tools/query/bins.h \
   tools/query/code_search.c tools/query/code_search.h tools/query/counts.c tools/query/counts.h \
-  tools/query/findings.c tools/query/findings.h tools/query/groups.c tools/query/groups.h \
-  tools/query/hosts.c tools/query/hosts.h tools/query/keys.c tools/query/keys.h \
-  tools/query/quantities.c tools/query/quantities.h tools/query/query.c tools/query/query.h \
-  tools/query/region_table.c tools/query/region_table.h tools/query/remarks.c \
-  tools/query/remarks.h tools/query/request.h tools/query/results.c tools/query/results.h \
-  tools/query/sample_table.c tools/query/sample_table.h tools/query/siblings.c \
-  tools/query/siblings.h tools/query/signals.c tools/query/signals.h tools/query/table.c \
-  tools/query/table.h tools/query/values.c tools/query/values.h tools/views/format.c \
-  tools/views/format.h tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c \
-  tools/views/html/heat_map.h tools/views/html/html.c tools/views/html/html.h \
-  tools/views/launch_json.c tools/views/launch_json.h tools/views/records.c tools/views/records.h \
-  tools/views/sampled.c tools/views/sampled.h tools/views/sections.c tools/views/sections.h \
-  tools/views/source.c tools/views/source.h tools/views/summary.c tools/views/summary.h \
-  tools/views/text.c tools/views/text.h tools/views/writer.c tools/views/writer.h
+  tools/query/file_table.c tools/query/file_table.h tools/query/findings.c tools/query/findings.h \
+  tools/query/groups.c tools/query/groups.h tools/query/hosts.c tools/query/hosts.h \
+  tools/query/keys.c tools/query/keys.h tools/query/quantities.c tools/query/quantities.h \
+  tools/query/query.c tools/query/query.h tools/query/region_table.c tools/query/region_table.h \
+  tools/query/remarks.c tools/query/remarks.h tools/query/request.h tools/query/results.c \
+  tools/query/results.h tools/query/sample_table.c tools/query/sample_table.h \
+  tools/query/siblings.c tools/query/siblings.h tools/query/signals.c tools/query/signals.h \
+  tools/query/table.c tools/query/table.h tools/query/values.c tools/query/values.h \
+  tools/views/file_list.c tools/views/file_list.h tools/views/format.c tools/views/format.h \
+  tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c tools/views/html/heat_map.h \
+  tools/views/html/html.c tools/views/html/html.h tools/views/launch_json.c \
+  tools/views/launch_json.h tools/views/records.c tools/views/records.h tools/views/sampled.c \
+  tools/views/sampled.h tools/views/sections.c tools/views/sections.h tools/views/source.c \
+  tools/views/source.h tools/views/summary.c tools/views/summary.h tools/views/text.c \
+  tools/views/text.h tools/views/writer.c tools/views/writer.h
 
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \

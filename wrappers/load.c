@@ -19,6 +19,9 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
             bindings_add(of_any_library[i], ANY_LIBRARY);
         for (size_t i = 0; i < COUNT_OF(of_c_library); i++)
             bindings_add(of_c_library[i], C_LIBRARY);
+        bindings_add(posix_wrappers, C_LIBRARY);
+        bindings_add(stream_wrappers, C_LIBRARY);
+        streams_follow();
         libraries_watch();
         session_begin();
     }

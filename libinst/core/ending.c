@@ -22,7 +22,7 @@
 
 static _Atomic pid_t dying_thread, exiting_thread;
 static _Atomic int64_t overdue_at = INT64_MAX;
-static atomic_bool has_aborted, is_past;
+static atomic_bool has_aborted, is_past, needs_revising;
 static _Atomic int exit_status, write_error;
 
 struct last_words {
@@ -155,6 +155,16 @@ void ending_quick_exit_begins(int status)
     exit_status = status & 0xff;
 }
 
+bool ending_has_begun(void)
+{
+    return exiting_thread != 0;
+}
+
+void ending_revise(void)
+{
+    needs_revising = true;
+}
+
 static void on_quick_exit(void)
 {
     ending_record(ENDING_EXIT, exit_status);
@@ -177,6 +187,8 @@ static int on_stream_closed(void *cookie, off64_t *offset, int whence)
 {
     (void)cookie, (void)offset, (void)whence;
     if (exiting_thread && process_is_measured() && !__fpending(stdout)) {
+        if (atomic_exchange(&needs_revising, false))
+            ending_record(ENDING_EXIT, exit_status);
         wait_for_death();
         if (!atomic_exchange(&is_past, true))
             errand_run(seal, NULL);

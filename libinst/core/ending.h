@@ -19,6 +19,10 @@ void ending_record(enum ending ending, int32_t code);
 void ending_expect(enum ending ending, int32_t code);
 void ending_did_not_come(void);
 void ending_quick_exit_begins(int status);
+/* exit() flushes the program's streams after the last snapshot. These say whether it has come that
+ * far, and that the snapshot is to be written again before the journal is sealed. */
+bool ending_has_begun(void);
+void ending_revise(void);
 
 /* For the handler of a deadly signal. False if the process is dying of an earlier one, and the
  * handler should only return. */

@@ -1,9 +1,11 @@
 /* inst report */
 #include "support/names.h"
 #include "tools/commands/querying.h"
+#include "tools/query/file_table.h"
 #include "tools/query/keys.h"
 #include "tools/query/sample_table.h"
 #include "tools/support/files.h"
+#include "tools/views/file_list.h"
 #include "tools/views/grid.h"
 #include "tools/views/html/html.h"
 #include "tools/views/records.h"
@@ -32,6 +34,7 @@ static const struct level {
     {.name = "node", .group_by = GROUP_BY_NODE},
     {.name = "rank", .group_by = GROUP_BY_RANK},
     {.name = "thread", .group_by = GROUP_BY_THREAD},
+    {.name = "file", .fields = WITH(FILE), .table = &table_of_files, .print = print_files},
     {.name = "module", .keying = &by_module},
     {.name = "function", .keying = &by_function},
     {.name = "line", .keying = &by_line},

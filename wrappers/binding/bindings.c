@@ -146,7 +146,7 @@ static bool is_meant(const struct name *name, const struct import *import)
 {
     return name->owner == ANY_LIBRARY ||
            (import->is_foreign &&
-            (import->is_versioned || !is_one_of(import->name, "daemon dup sigset ssignal")));
+            (import->is_versioned || !is_one_of(import->name, "daemon dup sigset splice ssignal")));
 }
 
 static void bind_module(const struct linkage *module)

@@ -1,9 +1,13 @@
 /* To the program, inst's descriptors are free numbers: closing or probing one fails, and taking one
- * moves inst's out of the way. A child of vfork has its own copies, and may do as it likes. */
+ * moves inst's out of the way. A child of vfork has its own copies, and may do as it likes.
+ *
+ * Whatever closes or replaces one of the program's also has its file forgotten. */
 #include "support/descriptors.h"
 #include "core/flusher.h"
 #include "core/process.h"
 #include "core/quiet.h"
+#include "sources/io/open_files.h"
+#include "wrappers/io/posix.h"
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 
@@ -25,6 +29,12 @@ struct outcome process_descriptor_call(struct call *call, size_t first)
     return call_pass(call);
 }
 
+struct outcome process_close(struct call *call, size_t first)
+{
+    process_descriptor_call(call, first);
+    return posix_close_file(call, first);
+}
+
 struct outcome process_dup_onto(struct call *call, size_t first)
 {
     if (!process_is_measured())
@@ -38,6 +48,7 @@ struct outcome process_dup_onto(struct call *call, size_t first)
     errno = saved.error;
     const word result = call_forward(call);
     saved.error = errno;
+    open_file_forget((int)call_word(call, first + 1));
     descriptors_placing_end();
     quiet_end(&saved);
     return call_return(result);
@@ -73,6 +84,7 @@ struct outcome process_close_range(struct call *call, size_t first)
     if ((unsigned)call_word(call, first) > (unsigned)call_word(call, first + 1) ||
         !process_is_measured())
         return call_pass(call);
+    open_files_forget((unsigned)call_word(call, first), (unsigned)call_word(call, first + 1));
     /* Left with the old table, the flusher would hold the program's files open. */
     if (call_word(call, first + 2) & RANGE_UNSHARE)
         flusher_step_aside(close_around_ours, &range);
@@ -88,6 +100,7 @@ static struct outcome on_closefrom(struct call *call)
         return call_pass(call);
     struct quiet saved;
     quiet_begin(&saved);
+    open_files_forget((unsigned)from, UINT_MAX);
     for (int ours; (ours = descriptors_next((unsigned)from)) >= 0; from = ours + 1)
         if (from < ours && syscall(CLOSE_RANGE, from, ours - 1, 0) != 0)
             while (from < ours)
@@ -108,6 +121,11 @@ static struct outcome on_versioned_call(struct call *call)
     return process_descriptor_call(call, 1);
 }
 
+static struct outcome on_close(struct call *call)
+{
+    return process_close(call, 0);
+}
+
 static struct outcome on_close_range(struct call *call)
 {
     return process_close_range(call, 0);
@@ -118,7 +136,7 @@ static struct outcome on_dup_onto(struct call *call)
     return process_dup_onto(call, 0);
 }
 
-const struct wrapper descriptor_wrappers[] = {{"close", on_descriptor_call, NULL},
+const struct wrapper descriptor_wrappers[] = {{"close", on_close, NULL},
                                               {"dup", on_descriptor_call, NULL},
                                               {"fcntl", on_descriptor_call, NULL},
                                               {"fcntl64", on_descriptor_call, NULL},

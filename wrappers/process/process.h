@@ -11,6 +11,7 @@ enum { CLOSE_RANGE = 436 };
 struct outcome process_exit(struct call *call, size_t first);
 struct outcome process_exec(struct call *call);
 struct outcome process_descriptor_call(struct call *call, size_t first);
+struct outcome process_close(struct call *call, size_t first);
 struct outcome process_close_range(struct call *call, size_t first);
 struct outcome process_dup_onto(struct call *call, size_t first);
 struct outcome process_unshare(struct call *call, size_t first);

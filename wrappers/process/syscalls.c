@@ -1,4 +1,5 @@
 /* syscall(), which programs use where their C library is older than the kernel. */
+#include "wrappers/io/posix.h"
 #include "wrappers/process/process.h"
 #include "wrappers/wrappers.h"
 
@@ -13,6 +14,7 @@ static struct outcome on_syscall(struct call *call)
     case SYS_execveat:
         return process_exec(call);
     case SYS_close:
+        return process_close(call, 1);
     case SYS_fcntl:
     case SYS_fstat:
         return process_descriptor_call(call, 1);
@@ -30,7 +32,7 @@ static struct outcome on_syscall(struct call *call)
     case SYS_sigaltstack:
         return process_sigaltstack(call, 1);
     default:
-        return call_pass(call);
+        return posix_system_call(call);
     }
 }
 
