@@ -4,6 +4,7 @@
 #include "core/rank.h"
 #include "sources/mpi/mpi.h"
 #include "wrappers/binding/bindings.h"
+#include "wrappers/mpi/files.h"
 #include "wrappers/mpi/payload.h"
 
 #include <errno.h>
@@ -37,7 +38,8 @@ static void learn_hosts(void)
         rank_set_hosts(hosts);
 }
 
-static void account(const struct call *call, enum language language, struct cell *cell, word result)
+static void account(const struct call *call, enum language language, struct cell *cell,
+                    const struct file_call *file, word result)
 {
     const struct mpi_function *function = call_detail(call);
     const int error = errno;
@@ -53,6 +55,8 @@ static void account(const struct call *call, enum language language, struct cell
     } else if (succeeded(call, language, result) &&
                payload_bytes(&function->payload, language, call, &bytes)) {
         mpi_call_add_bytes(cell, bytes);
+        if (file)
+            file_call_add_bytes(file, bytes);
     }
     errno = error;
 }
@@ -70,12 +74,17 @@ static inline struct outcome wrap(struct call *call, enum language language)
     struct spare_status spare;
     if (payload->rule == RULE_RECEIVED)
         payload_keep_status(payload, language, call, &spare);
+    struct file_call file;
+    const bool is_io =
+        is_file_function(function->name) && file_call_begin(&file, function->name, language, call);
     /* Fortran adds the error code, and a hidden length for each string. */
     const word result = call_forward_words(
         call, function->arguments + (language == LANGUAGE_C ? 0U : 1U + function->strings));
+    if (is_io)
+        file_call_end(&file, language, call, succeeded(call, language, result));
     mpi_call_end(cell);
     if (payload->rule != RULE_NOTHING)
-        account(call, language, cell, result);
+        account(call, language, cell, is_io ? &file : NULL, result);
     return call_return(result);
 }
 
