@@ -40,6 +40,9 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
         bindings_add(counter_wrappers, C_LIBRARY);
         bindings_add(profiling_wrappers, OTHER_LIBRARY);
         unseen_watch_calls();
+        bindings_add(posix_wrappers, C_LIBRARY);
+        bindings_add(stream_wrappers, C_LIBRARY);
+        streams_follow();
         libraries_watch();
         session_begin();
         unmeasured_watch();

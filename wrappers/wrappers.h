@@ -15,6 +15,11 @@ extern const struct wrapper profiling_wrappers[];
 /* The program's say over the kernel's counters. */
 extern const struct wrapper counter_wrappers[];
 
+/* File I/O. */
+extern const struct wrapper posix_wrappers[], stream_wrappers[];
+
+/* Has stdio's reads and writes counted from now on. */
+void streams_follow(void);
 /* Has the wrappers put into the modules that are loaded now, and into all later ones. */
 void libraries_watch(void);
 /* The same for those that have just been loaded; the caller must be inside the loader. */

@@ -49,9 +49,8 @@ double tallied_measure(const void *sums, enum measure measure)
 
 double tallied_declared(const void *sums, size_t measure, bool *is_whole)
 {
-    const double number = tally_declared(sums, measure);
-    *is_whole = !isnan(number) && tally_declared_is_whole(sums, measure);
-    return number;
+    *is_whole = tally_declared_is_whole(sums, measure);
+    return tally_declared(sums, measure);
 }
 
 const struct marks *tallied_marks(const void *sums)

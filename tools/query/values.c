@@ -139,6 +139,9 @@ struct value values_declared(const struct values *values, const struct query_row
     const char *absence = summary->declared[measure].absence;
     bool is_whole = false;
     const double number = type->declared ? type->declared(row->sums, measure, &is_whole) : NAN;
+    if (isnan(number) && is_whole && !absence[0] && summary->declared[measure].inclusive &&
+        summary->declared[measure].combine == COMBINE_SUM)
+        return with_ending(values, row, value_exact(0));
     if (isnan(number))
         return value_unavailable(NOTE_NOT_COLLECTED,
                                  absence[0] ? absence : "it was not recorded for this row");

@@ -88,7 +88,7 @@ double tally_declared(const struct tally *tally, size_t measure)
 
 bool tally_declared_is_whole(const struct tally *tally, size_t measure)
 {
-    if (isnan(tally_declared(tally, measure)))
+    if (measure >= tally->declared_count)
         return false;
     const struct declared_sum *sum = &tally->declared[measure];
     return sum->is_of_one_node ||

@@ -64,7 +64,7 @@ struct count_sum tally_sum(const struct tally *tally, size_t column);
 
 /* A declared measure's value. NaN if there is none, or if `measure` is NO_INDEX. */
 double tally_declared(const struct tally *tally, size_t measure);
-/* Whether that value stands for all of the tally's threads. */
+/* Whether that value, or the lack of one, stands for all of the tally's threads. */
 bool tally_declared_is_whole(const struct tally *tally, size_t measure);
 /* The sum, added if need be. It is valid until another is added. */
 struct declared_sum *tally_declared_sum(struct tally *tally, size_t measure);

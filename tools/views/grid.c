@@ -8,16 +8,15 @@
 #include <string.h>
 
 enum { CELL = 11, LEAST_LABEL = 32, DEEPEST_INDENT = 10 };
+#define ROUGH 0.1
 #define LEAST_SHARE 5e-4 /* that does not print as 0.0% */
 
 static const struct {
     char mark;
     const char *meaning;
-} marks[] = {{'*', "past its threshold"},
-             {'~', "estimated"},
-             {'?', "doubtful"},
-             {'!', "too short to trust"},
-             {'+', "beside the main thread"}};
+} marks[] = {{'*', "past its threshold"}, {'~', "estimated"},
+             {'?', "doubtful"},           {'#', "error over 10%"},
+             {'!', "too short to trust"}, {'+', "beside the main thread"}};
 static bool marks_used[COUNT_OF(marks)];
 
 static char use_mark(char mark)
@@ -38,7 +37,11 @@ void print_legend(const struct page *page)
                                                                                    : "   ",
                       marks[i].mark, marks[i].meaning);
     if (legend.length)
-        fprintf(page->stream, "\n%s\n", legend.data);
+        fputc('\n', page->stream);
+    if (legend.length > page->width)
+        print_wrapped(page, 0, 0, "%s", legend.data);
+    else if (legend.length)
+        fprintf(page->stream, "%s\n", legend.data);
     memset(marks_used, 0, sizeof marks_used);
     free(legend.data);
 }
@@ -81,9 +84,10 @@ void print_value(const struct page *page, struct query *query, const struct quer
     if (is_estimate)
         fputc(use_mark('~'), page->stream);
     fprintf(page->stream, "%s%c", figure.text,
-            is_there && value.note_kind >= NOTE_DOUBT ? use_mark('?')
-            : is_flagged                              ? use_mark('*')
-                                                      : ' ');
+            is_there && value.note_kind >= NOTE_DOUBT                             ? use_mark('?')
+            : is_there && !is_flagged && value.error > ROUGH * fabs(value.number) ? use_mark('#')
+            : is_flagged                                                          ? use_mark('*')
+                                                                                  : ' ');
     if (is_flagged || !is_there)
         page_style(page, STYLE_PLAIN);
 }
@@ -277,12 +281,16 @@ static bool is_in_grid(const struct page *page, struct query *query, const struc
         if (query_outline(query)->lines[line].metric == quantity->metric &&
             is_folded_away(page, query, line))
             return false;
-    /* A measure that the job has only as a whole would be a column of gaps. */
-    const size_t first =
-        quantity_is_measure(quantity) && query_request(query)->group_by == GROUP_BY_JOB;
-    for (size_t i = first; i < grid->count; i++)
-        if (query_value(query, grid->lines[i].row, quantity).quality != QUALITY_UNAVAILABLE)
+    /* A measure that no region has any of would be a column of gaps. */
+    const bool is_measure = quantity_is_measure(quantity);
+    for (size_t i = 0; i < grid->count; i++) {
+        const struct value value = query_value(query, grid->lines[i].row, quantity);
+        if (value.quality != QUALITY_UNAVAILABLE &&
+            (!is_measure ||
+             (value.number != 0 &&
+              query_keys(query)->items[grid->lines[i].row->key].kind != KIND_PROGRAM)))
             return true;
+    }
     return false;
 }
 

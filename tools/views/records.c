@@ -110,13 +110,24 @@ static bool is_basic(const struct quantity *quantity)
     return !quantity_is_measure(quantity) || quantity->measure <= MEASURE_THREAD_TIME;
 }
 
+static bool is_inclusive(const struct query *query, const struct quantity *declared)
+{
+    const struct summary *summary = results_summary(query_results(query));
+    return summary->declared[summary_find_measure(summary, declared->name)].inclusive;
+}
+
 /* Events and metrics have a record even without a value, as do a region's calls and times. */
-static bool has_record(const struct query *query, const struct quantity *quantity,
+static bool has_record(struct query *query, size_t key, const struct quantity *quantity,
                        const struct value *value)
 {
     if (value->quality == QUALITY_UNAVAILABLE)
         return !query_has_places(query) &&
                (query_is_sampled(query) ? !quantity_is_measure(quantity) : is_basic(quantity));
+    /* Most regions do no I/O, say, and a run that does none at all is spared their zeros. */
+    if (quantity_is(quantity, MEASURE_DECLARED) && key && value->number == 0 &&
+        !query_has_places(query))
+        return query_value(query, query_rows(query), quantity).number != 0 ||
+               !is_inclusive(query, quantity);
     return !quantity_is(quantity, MEASURE_WAIT_TIME) ||
            query_measure(query, query_rows(query), MEASURE_WAIT_TIME) > 0;
 }
@@ -133,7 +144,7 @@ static void emit_totals(struct emitter *emitter, const struct group *group, size
     for (size_t i = 0; i < quantities->count; i++) {
         const struct quantity *quantity = &quantities->items[i];
         const struct value value = query_value(query, row, quantity);
-        if (!has_record(query, quantity, &value))
+        if (!has_record(query, key, quantity, &value))
             continue;
         const bool has_rule = quantity->metric && quantity->metric->issue_eval.count &&
                               value.quality != QUALITY_UNAVAILABLE;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum { LABEL_WIDTH = 20, BAR_WIDTH = 40, TENTHS = 1000 };
+#define LEAST_SHARE 0.005
 
 /* Hamilton's method of largest remainders, so that what is printed adds up to 100%. */
 static void round_to_tenths(const double *seconds, size_t count, double total, int32_t *tenths)
@@ -72,4 +73,25 @@ void print_resources(const struct page *page, struct query *query)
     for (size_t i = 0; i < remarks.count; i++)
         print_wrapped(page, 0, 2, "%s", remarks.items[i]);
     strings_clear(&remarks);
+}
+
+void print_resources_briefly(const struct page *page, struct query *query,
+                             const struct query_row *row)
+{
+    const struct split split = split_of(query, row);
+    const double peak = declared_number(query, row, "peak_memory");
+    struct text sentence = {0};
+    if (!(split.total > 0))
+        return;
+    text_addf(&sentence, "CPU time %s",
+              figure_of(declared_number(query, row, "cpu_time"), "s").text);
+    for (size_t i = 0; i < SPLIT_PARTS; i++)
+        if (split.parts[i] > LEAST_SHARE * split.total &&
+            !(query_marks(query, row).flags & ROW_IDLE_THREAD))
+            text_addf(&sentence, "; %s %s", split_parts[i].label,
+                      figure_of(split.parts[i] / split.total, "fraction").text);
+    if (!isnan(peak))
+        text_addf(&sentence, "; peak memory %s", figure_of(peak, "bytes").text);
+    print_wrapped(page, 0, 2, "%s", sentence.data);
+    free(sentence.data);
 }

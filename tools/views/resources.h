@@ -6,5 +6,8 @@
 #include "tools/views/format.h"
 
 void print_resources(const struct page *page, struct query *query);
+/* The same in one sentence, for a node's, rank's or thread's row of the program. */
+void print_resources_briefly(const struct page *page, struct query *query,
+                             const struct query_row *row);
 
 #endif

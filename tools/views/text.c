@@ -94,6 +94,8 @@ static void print_group(void *context, const struct group *group)
     const bool repeats_whole_run = !group->node && grid.count == 1;
     if (!repeats_whole_run || query_measure(printer->query, &group->rows[0], MEASURE_TIME) >= 0)
         print_heading(printer->page, heading);
+    if (group->node)
+        print_resources_briefly(printer->page, printer->query, &group->rows[0]);
     print_time_grid(printer->page, printer->query, &grid);
     if (!repeats_whole_run)
         print_metric_grid(printer->page, printer->query, &grid, TAG_GRID, true, SIZE_MAX);

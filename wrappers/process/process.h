@@ -13,6 +13,7 @@ struct outcome process_exit(struct call *call, size_t first);
  * be NO_INDEX. */
 struct outcome process_exec(struct call *call, size_t path, size_t environment);
 struct outcome process_descriptor_call(struct call *call, size_t first);
+struct outcome process_close(struct call *call, size_t first);
 struct outcome process_close_range(struct call *call, size_t first);
 struct outcome process_dup_onto(struct call *call, size_t first);
 struct outcome process_prctl(struct call *call, size_t first);
