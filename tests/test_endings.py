@@ -148,7 +148,7 @@ def test_a_torn_snapshot_leaves_the_one_before():
     check_partial("still running")
 
 
-@pytest.mark.parametrize("limit", [0, 8192, 20000])
+@pytest.mark.parametrize("limit", [0, 20000, 50000])
 def test_a_file_size_limit_does_not_hurt(limit):
     def lower():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

@@ -23,13 +23,13 @@ def test_a_count_that_is_made_up_for_a_thread_is_wholly_uncertain():
     report = Report("run.h5")
     instructions, cpi = report.row("instructions", "work"), report.row("CPI", "work")
     assert (instructions["value"], instructions["error"]) == ("1800", "600")
-    assert (cpi["value"], cpi["error"]) == ("3", "1")
+    assert (cpi["value"], cpi["error"]) == ("3", "3"), "two errors fewer instructions give 9"
     assert report.row("cycles", "work")["error"] == ""
     rows = json.loads(inst("report", "run.h5", "--format", "json").stdout)["rows"]
     errors = [row["error"] for row in rows if row["name"] == "CPI" and row["stat"] == "total"]
-    assert errors == approx([1, 1])
+    assert errors == approx([3, 3])
     text = prose(inst("report", "run.h5").stdout)
-    assert "~1800 +-600" in text and "About 3.00 (standard error 1.00)" in text
+    assert "~1800 +-600" in text and "About 3.00 (standard error 3.00)" in text
 
 
 def test_a_mean_over_threads_has_the_error_of_their_estimates():

@@ -111,7 +111,7 @@ def test_regions_include_their_children_and_threads():
     report = Report("run")
     assert moved() == {"data": (0, 60021)}
     assert [report.value("written_bytes", name) for name in ("outer", "inner")] == [21, 20]
-    assert report.value("io_calls", "outer") == 2 and not report.select("io_calls", "idle")
+    assert report.value("io_calls", "outer") == 2 and report.value("io_calls", "idle") == 0
     assert 0 < report.value("io_time", "inner") < report.value("time", "inner")
     assert report.value("io_time") == approx(by_file("io_time")["data"])
     assert Report("run", "--by", "thread").value("written_bytes", thread=1) == 30000

@@ -240,7 +240,11 @@ struct store *store_create(const char *path, struct error *error)
     store->path = must_strdup(path);
     store->temporary = draft_path(path);
     errno = 0;
-    store->file = H5Fcreate(store->temporary, H5F_ACC_EXCL, H5P_DEFAULT, access);
+    /* Most datasets have one chunk, and the usual node of their index takes 2 kB. */
+    const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
+    H5Pset_istore_k(creation, 2);
+    store->file = H5Fcreate(store->temporary, H5F_ACC_EXCL, creation, access);
+    H5Pclose(creation);
     H5Pclose(access);
     if (store->file >= 0 && attribute_write_text(store->file, "format", FORMAT_NAME) &&
         attribute_write_number(store->file, "version", FORMAT_VERSION) &&

@@ -190,13 +190,21 @@ static int by_self_time(const void *left, const void *right, void *query)
         tallies[query_place(query, *(const size_t *)left).region].measures[MEASURE_SELF_TIME]);
 }
 
+static double share_of(const struct query *query, size_t key)
+{
+    const struct tally *tallies = results_summary(query_results(query))->tallies;
+    return tallies[query_place(query, key).region].measures[MEASURE_TIME] /
+           tallies[0].measures[MEASURE_TIME];
+}
+
 /* Every interval has the same regions, after the program. */
 static void print_regions(const struct chart *chart, size_t most, bool is_brief)
 {
     size_t *keys = NULL, count = 0;
     for (size_t key = 2;
          key < query_keys(chart->query)->count && query_place(chart->query, key).region; key++)
-        if (query_wants(chart->query, key))
+        if (query_wants(chart->query, key) &&
+            (!is_brief || share_of(chart->query, key) > BRIEF_LEAST_SHARE))
             *APPEND(keys, count) = key;
     if (count)
         qsort_r(keys, count, sizeof *keys, by_self_time, chart->query);
