@@ -113,17 +113,39 @@ const double *part_table_values(const struct part_table *table, size_t row)
     return table->values + row * table->column_count;
 }
 
-size_t part_table_first_row(const struct part_table *table, size_t process)
+static int compare_keys(const uint32_t *first, const uint32_t *second, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (first[i] != second[i])
+            return ORDER_BY(first[i], second[i]);
+    return 0;
+}
+
+/* The first row whose first `count` keys are not below these. */
+static size_t lower_bound(const struct part_table *table, const uint32_t *keys, size_t count)
 {
     size_t low = 0, high = table->row_count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (part_table_keys(table, middle)[0] < process)
+        if (compare_keys(part_table_keys(table, middle), keys, count) < 0)
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+size_t part_table_first_row(const struct part_table *table, size_t process)
+{
+    return lower_bound(table, (uint32_t[]){(uint32_t)process}, 1);
+}
+
+size_t part_table_find_row(const struct part_table *table, const uint32_t *keys)
+{
+    const size_t count = part_table_key_count(table), row = lower_bound(table, keys, count);
+    return row < table->row_count && compare_keys(part_table_keys(table, row), keys, count) == 0
+               ? row
+               : NO_INDEX;
 }
 
 void part_table_add_row(struct part_table *table, const uint32_t *keys, const double *values)
@@ -139,11 +161,8 @@ void part_table_add_row(struct part_table *table, const uint32_t *keys, const do
 
 static int compare_rows(const struct part_table *table, size_t first, size_t second)
 {
-    const uint32_t *a = part_table_keys(table, first), *b = part_table_keys(table, second);
-    for (size_t i = 0, count = part_table_key_count(table); i < count; i++)
-        if (a[i] != b[i])
-            return ORDER_BY(a[i], b[i]);
-    return 0;
+    return compare_keys(part_table_keys(table, first), part_table_keys(table, second),
+                        part_table_key_count(table));
 }
 
 static int by_keys(const void *left, const void *right, void *table)

@@ -49,6 +49,8 @@ const uint32_t *part_table_keys(const struct part_table *table, size_t row);
 const double *part_table_values(const struct part_table *table, size_t row);
 /* A process's rows run from its first to the first of the next position. */
 size_t part_table_first_row(const struct part_table *table, size_t process);
+/* The row with these keys, or NO_INDEX. */
+size_t part_table_find_row(const struct part_table *table, const uint32_t *keys);
 
 /* Without `values`, all are unknown. Call part_table_sort() after adding rows out of order. */
 void part_table_add_row(struct part_table *table, const uint32_t *keys, const double *values);

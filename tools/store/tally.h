@@ -8,7 +8,7 @@
 
 #include "metrics/measures.h"
 
-/* Threads weigh by their working time, so that those with no count can be made up for. */
+/* Threads weigh by their time at work, so that those with no count can be made up for. */
 struct count_sum {
     double count, variance;
     double weight;  /* of the threads that have a count */

@@ -8,8 +8,8 @@
 
 /* So that a thread which only waited still weighs something. */
 #define LEAST_WEIGHT 1e-9
-/* An idle thread that lacks a count must not be taken to be like the working ones. */
-#define IDLE_WEIGHT 1e-3
+/* Events are counted in user mode, but its share of a brief thread's time is only roughly known. */
+#define LEAST_USER_SHARE 0.1
 
 /* What a thread's children add up to, for the region being finished. */
 struct below {
@@ -30,14 +30,31 @@ struct walker {
     size_t *positions;   /* of the regions in the summary */
     size_t *row_tallies; /* as in `struct tally_targets` */
     struct measure_source *sources;
-    size_t source_count;
+    size_t source_count, process;
 };
+
+/* A thread that sleeps must not be taken to be like the working ones where it lacks a count.
+ * Infinite if the part does not say. */
+static double user_time(const struct part *part, size_t process, uint32_t thread)
+{
+    const struct part_table *table = part_find_table(part, "threads");
+    const size_t cpu = table ? part_table_column(table, "cpu_time") : NO_INDEX,
+                 system = table ? part_table_column(table, "system_time") : NO_INDEX;
+    const size_t row = cpu != NO_INDEX && system != NO_INDEX && table->dimensions == BY(THREAD)
+                           ? part_table_find_row(table, (uint32_t[]){(uint32_t)process, thread})
+                           : NO_INDEX;
+    if (row == NO_INDEX)
+        return INFINITY;
+    const double *values = part_table_values(table, row);
+    return fmax(values[cpu] - values[system], LEAST_USER_SHARE * values[cpu]);
+}
 
 static void fill_counts(const struct walker *walker, size_t row, struct tally *tally)
 {
     const struct part *part = walker->part;
-    const double working = (part->rows[row].time - part->rows[row].wait_time) *
-                           (part->rows[row].flags & ROW_IDLE_THREAD ? IDLE_WEIGHT : 1);
+    double working = part->rows[row].time - part->rows[row].wait_time;
+    if (part->rows[row].region == 0 && !isnan(working))
+        working = fmin(working, user_time(part, walker->process, part->rows[row].thread));
     const double weight = isnan(working) ? 1 : fmax(working, LEAST_WEIGHT);
     tally->sums[walker->presence].weight = weight;
     for (size_t e = 0, at = row * part->event_count; e < part->event_count; e++, at++) {
@@ -248,7 +265,7 @@ void walk_part(struct summary *summary, const struct part *part, const bool *inc
     for (size_t i = 0; i < part->process_count; i++) {
         if (!included[i])
             continue;
-        rank.process = &part->processes[i];
+        rank.process = &part->processes[walker.process = i];
         fill_rank(&walker, &rank, regions, region_count);
         share_out_own_time(&summary->regions, regions, rank.threads, rank.thread_row_count);
         add_rank_measures(&walker, &rank, regions, region_count);
