@@ -89,6 +89,7 @@ def overhead():
     }
     compare("Region pair without counters", "ns", timed)
     compare("Empty parallel region, 2 threads", "ns", modes("parallel", 40000), 3)
+    compare("Making and joining a thread", "ns", modes("thread", 2000), 3)
     two_ranks = ("mpirun", "-np", 2, "--bind-to", "core")
     compare("MPI_Allreduce, 2 ranks", "ns", modes("allreduce", 40000, launcher=two_ranks), 3)
     fine = {"plain": OFF, "inst --exact": EXACT, "inst": DEFAULT}

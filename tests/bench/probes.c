@@ -1,6 +1,6 @@
 /* Times one kind of operation and prints nanoseconds for each.
  *
- * Usage: probes region|papi|papi-high-level|clock|parallel|allreduce|memory COUNT */
+ * Usage: probes region|papi|papi-high-level|clock|parallel|thread|allreduce|memory COUNT */
 #include <inst.h>
 #include <mpi.h>
 #include <papi.h>
@@ -53,6 +53,18 @@ static void parallel(void)
     __asm__ volatile("");
 }
 
+static void *nothing(void *unused)
+{
+    return unused;
+}
+
+static void thread(void)
+{
+    pthread_t brief;
+    pthread_create(&brief, NULL, nothing, NULL);
+    pthread_join(brief, NULL);
+}
+
 static void allreduce(void)
 {
     double one = 1, sum;
@@ -93,6 +105,7 @@ int main(int count, char **words)
                           : !strcmp(words[1], "papi")      ? two_reads
                           : !strcmp(words[1], "clock")     ? two_clocks
                           : !strcmp(words[1], "parallel")  ? parallel
+                          : !strcmp(words[1], "thread")    ? thread
                           : !strcmp(words[1], "allreduce") ? allreduce
                                                            : high_level;
     /* Parallel programs have threads, which make every system call dearer. */

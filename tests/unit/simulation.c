@@ -67,7 +67,7 @@ struct simulation *simulation_start(uint64_t seed, size_t groups)
     simulation->random = hash_bytes(HASH_START, &seed, sizeof seed);
     simulation->now = simulation->scheme.started_at =
         (int64_t)(1e9 * simulation_chance(simulation));
-    simulation->group = seed % groups;
+    simulation->group = groups > 1 ? seed % groups : 0;
     simulation->reader = allocate(reader_size(&simulation->scheme));
     reader_start(simulation->reader, &simulation->scheme, simulation, simulation->group,
                  ~simulation->random);
