@@ -29,7 +29,7 @@ def test_a_count_that_is_made_up_for_a_thread_is_wholly_uncertain():
     errors = [row["error"] for row in rows if row["name"] == "CPI" and row["stat"] == "total"]
     assert errors == approx([3, 3])
     text = prose(inst("report", "run.h5").stdout)
-    assert "~1800 +-600" in text and "About 3.00 (standard error 3.00)" in text
+    assert "~1800# +-600" in text and "About 3.00 (standard error 3.00)" in text
 
 
 def test_a_mean_over_threads_has_the_error_of_their_estimates():

@@ -28,7 +28,7 @@ def test_intervals_follow_each_other_and_add_up():
     report, times = Report("job.h5"), series("calls", source="job.h5")
     assert [end for _, end, _ in times[:-1]] == approx([start for start, _, _ in times[1:]])
     assert times[0][0] >= 0 and times[-1][1] >= report.value("time") and len(times) <= 201
-    for name in (FAULTS, "time", "thread_time", "cpu_time", "system_time", *PARTS):
+    for name in (FAULTS, "time", "thread_time", "cpu_time", "system_time", "io_calls", *PARTS):
         assert total_of(name, source="job.h5") == approx(report.value(name), rel=1e-6), name
     for region in ("steady", "growing"):
         assert total_of("calls", region) == 200
@@ -42,6 +42,12 @@ def test_events_fall_when_they_happen_without_any_boundary():
     assert total_of(FAULTS) > 8000
     # A crowded machine may blur the edges, but not keep the counts to the very end.
     assert faults[-1][2] < 4000 and faults[0][2] < 4000
+
+
+def test_the_sleep_of_a_thread_that_works_late_stays_where_it_was():
+    played("works_late")
+    assert total_of("split_asleep") > 0.99
+    assert all(slept < 3 * (end - start) + 0.01 for start, end, slept in series("split_asleep"))
 
 
 def test_a_ratio_has_a_value_in_intervals():

@@ -1,6 +1,7 @@
 """Where the time went, and what inst did not see."""
 
 import re
+from pathlib import Path
 
 import pytest
 from accounts import PARTS, played, program
@@ -48,6 +49,14 @@ def test_children_are_declared_unseen():
     assert played("with_children").value("children_time") == approx(0.4, abs=0.1)
     assert any("child processes" in note for note in summary_of("run")["notes"])
     assert "Unseen:" in inst("report", "run").stdout
+
+
+def test_writing_through_a_mapping_is_declared_unseen():
+    played("writes_through_a_mapping")
+    Path("own.inst").write_text('M = metric("Stored"); M.formula = measure("stored_bytes")\n')
+    if Report("run", "--defs", "own.inst", "-m", "Stored").value("Stored") < 30e6:
+        pytest.skip("this file system keeps no account of what is stored")
+    assert any("mapped files" in note for note in summary_of("run")["notes"])
 
 
 def hidden(mounts, *command):

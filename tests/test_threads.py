@@ -66,5 +66,16 @@ def test_each_thread_has_its_cpu_time():
     assert 0.6 <= report.value("cpu_time") < 0.6 + report.value("unwatched_time") + 0.06
 
 
-def test_a_starting_thread_takes_no_number_from_its_creator():
-    assert unharmed(program(), "lowest_numbers", baseline=plain_program()) == "free\n"
+def test_threads_keep_no_low_descriptor():
+    assert unharmed(program(), "lowest_numbers", baseline=plain_program()) == "3\n"
+
+
+def test_many_small_workers_are_all_in_the_split():
+    report = played("many_workers")
+    assert report.value("split_computing") + report.value("split_kernel") > 0.49
+    assert report.value("overhead_time") > 0
+
+
+def test_a_sleeping_main_thread_is_no_serial_section():
+    played("works_late")
+    assert "Serial Section" not in {finding["name"] for finding in summary_of("run")["findings"]}

@@ -8,8 +8,10 @@
 #include "core/signals.h"
 #include "core/source.h"
 #include "core/stacks.h"
+#include "counters/allowance.h"
 
 #include <pthread.h>
+#include <time.h>
 
 enum { PAPI_ROOM = 512 * 1024 };
 
@@ -19,6 +21,13 @@ static pthread_key_t exit_key;
 bool thread_is_barred(void)
 {
     return is_barred;
+}
+
+static int64_t cpu_nanoseconds(void)
+{
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
 struct newcomer {
@@ -46,6 +55,7 @@ static void open_record(void *argument)
     self->occupation = needs_lane ? OCCUPATION_OWN : OCCUPATION_OPENMP;
     for (enum occupation occupation = 0; occupation < OCCUPATION_COUNT; occupation++)
         self->occupied[occupation] = occupation == self->occupation ? -clock_ticks() : 0;
+    allowance_is_modest = newcomer->start_function != NULL;
     rank_note_cpus();
     EACH_SOURCE (source, thread_start)
         source->thread_start(self);
@@ -66,6 +76,7 @@ static struct thread *attach(struct newcomer newcomer)
 {
     struct quiet saved;
     quiet_begin(&saved);
+    const int64_t used = cpu_nanoseconds();
     is_barred = true;
     errand_run(open_record, &newcomer);
     if (this_thread) {
@@ -73,8 +84,10 @@ static struct thread *attach(struct newcomer newcomer)
         signals_follow_stacks();
         is_barred = false;
     }
-    if (this_thread && newcomer.needs_lane)
+    if (this_thread && newcomer.needs_lane) {
+        PEEK(this_thread->lane)->attaching += cpu_nanoseconds() - used;
         thread_begin_program(this_thread);
+    }
     quiet_end(&saved);
     return this_thread;
 }
@@ -105,6 +118,7 @@ void thread_give_up_lane(struct thread *self)
 static void close_record(void *record)
 {
     struct thread *self = record;
+    const int64_t used = cpu_nanoseconds();
     region_settle(true);
     this_thread = NULL;
     is_barred = true;
@@ -112,6 +126,8 @@ static void close_record(void *record)
     EACH_SOURCE (source, thread_stop)
         source->thread_stop(self);
     struct lane *lane = self->lane;
+    if (lane && lane_is_plain(lane))
+        lane->attaching += cpu_nanoseconds() - used;
     if (lane && !lane->master)
         lane_give_back(lane);
     self->id = 0;
@@ -126,8 +142,12 @@ void thread_release(struct thread *self)
     quiet_end(&saved);
 }
 
+/* It asks for a second round, so that the program's own destructors are measured. */
 static void on_thread_exit(void *self)
 {
+    static THREAD_LOCAL bool has_asked;
+    if (!has_asked && (has_asked = pthread_setspecific(exit_key, self) == 0))
+        return;
     if (this_thread == self && process_is_measured())
         thread_release(self);
 }

@@ -4,6 +4,7 @@
 #include "core/pages.h"
 #include "core/quiet.h"
 #include "core/source.h"
+#include "support/clock.h"
 
 #include <pthread.h>
 
@@ -29,6 +30,7 @@ static struct lane *find_or_add(struct lane *master, uint32_t depth, uint32_t nu
     if (!found && (found = arena_alloc(sources_sizes()->lane))) {
         found->next = newest_lane;
         found->master = master;
+        found->created_at = clock_nanoseconds();
         found->depth = depth;
         found->number = number;
         found->start_function = start_function;

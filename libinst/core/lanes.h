@@ -50,6 +50,12 @@ static inline bool cell_has_entries(const struct cell *cell)
 
 enum { CELLS_PER_PAGE = 256 };
 
+/* How much of one of a lane's totals the time axis has seen. */
+struct credit {
+    double seen;
+    bool was_idle;
+};
+
 /* The sources' rooms follow it. */
 struct lane {
     struct lane *next;
@@ -59,7 +65,9 @@ struct lane {
     const void *start_function; /* of its plain threads, if known */
     bool is_taken;
     atomic_bool has_regions, is_idle; /* the kernel's accounts decide the second */
-    double time_on_axis;              /* how much of its time the timeline has seen */
+    int64_t created_at;
+    _Atomic int64_t attaching; /* the nanoseconds that it took to start and end its threads */
+    struct credit time_on_axis;
     struct thread *_Atomic owner;
     struct cell *_Atomic *_Atomic pages[MAX_PATHS / CELLS_PER_PAGE + 1];
 };

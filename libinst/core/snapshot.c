@@ -36,7 +36,8 @@ static void put_lane(const struct snapshot *snapshot, const struct lane *lane, s
                                           row->calls,
                                           row->time * tick,
                                           row->waited * tick,
-                                          row->overhead * tick};
+                                          row->overhead * tick +
+                                              (path ? 0 : 1e-9 * (double)lane->attaching)};
         if (row->exists)
             journal_put(snapshot->writer, ITEM_ROW, &record, sizeof record, NULL);
     }

@@ -58,10 +58,10 @@ static struct timeline {
     atomic_flag is_taken;
     atomic_bool has_begun;
     struct intervals intervals;
-    double origin, advanced_to, due; /* by the calendar; the first is the clock's start */
+    double origin, began, advanced_to, due; /* by the calendar; the first is the clock's start */
     _Atomic double width;
     double readings[MOST_COLUMNS];
-    struct track thread_time;
+    struct track thread_time, *being_read; /* the second is a source's first column */
     size_t column_count, followed_count;
     struct track columns[MOST_COLUMNS];
     struct followed followed[MOST_PATHS];
@@ -96,7 +96,7 @@ void timeline_begin(void)
 {
     if (!timeline)
         return;
-    timeline->advanced_to = calendar_now();
+    timeline->began = timeline->advanced_to = calendar_now();
     timeline->intervals = intervals_from(timeline->advanced_to);
     timeline->has_begun = true;
 }
@@ -145,10 +145,23 @@ static void follow(struct track *track, double reading, double now)
     track->seen += value;
 }
 
+double timeline_credit(size_t column, const struct lane *lane, struct credit *credit, double total)
+{
+    const struct credit before = *credit;
+    *credit = (struct credit){total, lane->is_idle};
+    const double born = calendar_now() - 1e-9 * (double)(clock_nanoseconds() - lane->created_at);
+    if (credit->was_idle != before.was_idle)
+        series_add(&timeline->being_read[column].series, &timeline->intervals,
+                   fmin(fmax(born, timeline->began), timeline->advanced_to), timeline->advanced_to,
+                   credit->was_idle ? -before.seen : before.seen);
+    return credit->was_idle ? 0 : total - before.seen;
+}
+
 static void follow_sources(double now)
 {
     struct track *track = timeline->columns;
     EACH_SOURCE (source, axis) {
+        timeline->being_read = track;
         source->read_axis(timeline->readings);
         for (size_t i = 0; i < source->axis->column_count; i++)
             follow(track++, timeline->readings[i], now);
@@ -156,11 +169,12 @@ static void follow_sources(double now)
 }
 
 /* Returns how much the working threads' time has grown. */
-static double total_paths(uint32_t paths)
+static double total_paths(uint32_t paths, double tick)
 {
     const int64_t now = clock_ticks();
     struct path_total *totals = timeline->totals;
     double thread_time = 0;
+    timeline->being_read = &timeline->thread_time;
     for (uint32_t path = 0; path < paths; path++)
         totals[path] = (struct path_total){.is_followed = totals[path].is_followed};
     for (struct lane *lane = lanes_newest(); lane; lane = lane->next) {
@@ -170,8 +184,7 @@ static double total_paths(uint32_t paths)
             totals[path].calls += (double)timeline->rows[path].calls;
             totals[path].time = fmax(totals[path].time, timeline->rows[path].time);
         }
-        thread_time += lane->is_idle ? 0 : timeline->rows[0].time - lane->time_on_axis;
-        lane->time_on_axis = timeline->rows[0].time;
+        thread_time += timeline_credit(0, lane, &lane->time_on_axis, tick * timeline->rows[0].time);
     }
     for (uint32_t path = 1; path < paths; path++)
         totals[path_at(path)->record.parent].children += totals[path].time;
@@ -183,7 +196,7 @@ static void follow_regions(double now)
     const uint32_t paths = path_count();
     const double tick = clock_seconds_per_tick();
     struct path_total *totals = timeline->totals;
-    follow(&timeline->thread_time, timeline->thread_time.seen + tick * total_paths(paths), now);
+    follow(&timeline->thread_time, timeline->thread_time.seen + total_paths(paths, tick), now);
     for (uint32_t path = 0; path < paths && timeline->followed_count < MOST_PATHS; path++) {
         if (totals[path].is_followed ||
             (path >= EARLY_PATHS && totals[path].time < COSTLY_SHARE * totals[0].time))

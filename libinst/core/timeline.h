@@ -6,6 +6,7 @@
 #ifndef INST_CORE_TIMELINE_H
 #define INST_CORE_TIMELINE_H
 
+#include "core/lanes.h"
 #include "format/writer.h"
 
 /* After the sources have started; and as the program begins. */
@@ -14,6 +15,9 @@ void timeline_begin(void);
 /* Adds what has happened since the last call. Unless `is_last`, it may put that off to keep its
  * cost down. Like timeline_put(), it is safe on any thread and in a signal handler. */
 void timeline_advance(bool is_last);
+/* For a source's read_axis(): the step of a lane's total that counts only unless the lane is idle.
+ * When that verdict changes, the lane's past is added to the column or taken off it. */
+double timeline_credit(size_t column, const struct lane *lane, struct credit *credit, double total);
 /* The seconds until the current interval ends. */
 double timeline_next(void);
 /* Writes the tables, for the first `paths` paths. */

@@ -6,12 +6,14 @@
 #include <sys/resource.h>
 
 static atomic_size_t taken, sets;
+THREAD_LOCAL bool allowance_is_modest;
 
 size_t allowance_size(void)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_max - limit.rlim_cur + limit.rlim_cur / (limit.rlim_cur < 256 ? 8 : 2);
+    return limit.rlim_max - limit.rlim_cur +
+           limit.rlim_cur / (limit.rlim_cur < 256 || allowance_is_modest ? 8 : 2);
 }
 
 bool allowance_take(size_t count)

@@ -7,6 +7,9 @@
 /* How many counters may hold: the numbers between `ulimit -n` and the hard limit, and half of the
  * program's own, or an eighth if it has fewer than 256. */
 size_t allowance_size(void);
+/* A plain thread stops at an eighth in any case: its program may have hundreds, and never expected
+ * them to take descriptors. */
+extern THREAD_LOCAL bool allowance_is_modest HIDDEN;
 /* Reserves descriptors for one set. False if that would pass the allowance. */
 bool allowance_take(size_t count);
 void allowance_return(size_t count);

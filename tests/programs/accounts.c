@@ -101,19 +101,49 @@ static void beside_helpers(void)
     pthread_join(other, NULL);
 }
 
+static void *late_worker(void *unused)
+{
+    rest(1);
+    return burner(unused);
+}
+
+static void works_late(void)
+{
+    pthread_join(start(late_worker, 0), NULL);
+}
+
+static void *small_worker(void *unused)
+{
+    burn(0.005);
+    pthread_barrier_wait(&touched);
+    return unused;
+}
+
+static void many_workers(void)
+{
+    pthread_t threads[100];
+    pthread_barrier_init(&touched, NULL, 100);
+    for (int i = 0; i < 100; i++)
+        threads[i] = start(small_worker, 0);
+    for (int i = 0; i < 100; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void writes_through_a_mapping(void)
+{
+    const size_t size = 40 << 20;
+    const int file = open("mapped.bin", O_RDWR | O_CREAT, 0600);
+    if (ftruncate(file, (off_t)size) == 0)
+        memset(mmap(NULL, size, PROT_WRITE, MAP_SHARED, file, 0), 1, size);
+}
+
 static void lowest_numbers(void)
 {
-    int wrong = 0;
-    for (int i = 0; i < 300; i++) {
-        const int before = open("/dev/null", O_RDONLY);
-        close(before);
-        const pthread_t thread = start(toucher, 1);
-        const int after = open("/dev/null", O_RDONLY);
-        close(after);
-        wrong += before != after;
-        pthread_join(thread, NULL);
-    }
-    printf("%s\n", wrong > 100 ? "taken" : "free");
+    pthread_barrier_init(&touched, NULL, 31);
+    for (int i = 0; i < 30; i++)
+        start(pool_member, 1);
+    pthread_barrier_wait(&touched);
+    printf("%d\n", open("/dev/null", O_RDONLY));
 }
 
 static void burns_and_sleeps(void)
@@ -192,10 +222,20 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(every_kind),     SCENE(brief_threads),     SCENE(pool),
-                  SCENE(beside_helpers), SCENE(lowest_numbers),    SCENE(burns_and_sleeps),
-                  SCENE(team_waits),     SCENE(with_children),     SCENE(late_faults),
-                  SCENE(leaks),          SCENE(leaks_until_killed)};
+    } scenes[] = {SCENE(every_kind),
+                  SCENE(brief_threads),
+                  SCENE(pool),
+                  SCENE(beside_helpers),
+                  SCENE(lowest_numbers),
+                  SCENE(burns_and_sleeps),
+                  SCENE(team_waits),
+                  SCENE(with_children),
+                  SCENE(late_faults),
+                  SCENE(leaks),
+                  SCENE(works_late),
+                  SCENE(many_workers),
+                  SCENE(writes_through_a_mapping),
+                  SCENE(leaks_until_killed)};
     for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(scenes[i].name, words[1]) == 0)
             return scenes[i].play(), 0;

@@ -177,7 +177,7 @@ static void fit_sum(const struct interval_sums *sums, double *(*place)(struct ta
     for (size_t i = 0; i < sums->count; i++)
         sum += fmax(0, *place(&tallies[i], which));
     for (size_t i = 0; sum > 0 && total >= 0 && i < sums->count; i++)
-        *place(&tallies[i], which) *= total / sum;
+        *place(&tallies[i], which) *= *place(&tallies[i], which) < 0 ? 0 : total / sum;
 }
 
 static double *declared_in(struct tally *tally, size_t measure)
@@ -190,7 +190,8 @@ static double *measure_in(struct tally *tally, size_t measure)
     return &tally->measures[measure];
 }
 
-/* Totals are read a moment after the axis, and judge a thread idle by its whole life. */
+/* Totals are read a moment after the axis. The past of a thread that turned idle was taken off
+ * evenly, which can leave a little too much or too little. */
 static void fit_to_totals(struct interval_sums *sums, const struct summary *summary)
 {
     const struct tally *whole = &summary->tallies[0];

@@ -41,7 +41,8 @@ static void complete(struct tally *tally, const struct summary *summary, size_t 
     /* The query takes an open row for a partial one. */
     tally->marks.flags = (whole->marks.flags & ~(uint32_t)ROW_OPEN) | (has_all ? 0 : ROW_OPEN);
     for (size_t i = 0; i < tally->declared_count; i++)
-        tally->declared[i].threads = tally_declared_is_whole(whole, i) ? UINT32_MAX : 0;
+        tally->declared[i].threads =
+            tally_declared_is_whole(whole, i) && !isnan(tally->declared[i].number) ? UINT32_MAX : 0;
     for (size_t i = 0; region == 0 && i < summary->model_count; i++) {
         const size_t presence = summary->models[i].presence;
         tally_widen(tally, presence + 1);

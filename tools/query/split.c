@@ -8,6 +8,10 @@
 /* Less unseen time than both of these is inst's own, and the kernel's for starting threads. */
 #define UNSEEN_SECONDS 0.02
 #define UNSEEN_SHARE 0.02
+/* What a rank writes besides its files: snapshots, MPI's own, and the rest of a page. */
+#define SPARE_BYTES 8e6
+#define SPARE_BYTES_A_SECOND 1e4
+#define SPARE_SHARE 0.1
 
 const struct split_part split_parts[SPLIT_PARTS] = {
     {"split_computing", "computing"},
@@ -95,8 +99,24 @@ static void remark_on_unseen(const struct summary *summary, const char *measure,
     add_sentence(remarks, &sentence);
 }
 
+static void remark_on_storage(const struct results *results, struct strings *remarks)
+{
+    const struct summary *summary = results_summary(results);
+    const double written = summary_total(summary, "written_bytes"),
+                 more = summary_total(summary, "stored_bytes") - written,
+                 spare = SPARE_BYTES + SPARE_BYTES_A_SECOND * results_total(results, MEASURE_TIME);
+    struct text sentence = {0};
+    if (more > SPARE_SHARE * written + spare * (double)summary->member_count)
+        text_addf(&sentence,
+                  "Unseen: the kernel stored %s more than the calls wrote, as mapped files, child "
+                  "processes or small synced writes cause",
+                  figure_of(more, "bytes").text);
+    add_sentence(remarks, &sentence);
+}
+
 void remarks_on_unseen(const struct results *results, struct strings *remarks)
 {
+    remark_on_storage(results, remarks);
     remark_on_unseen(results_summary(results), "children_time",
                      "went to child processes; what they did is not in this result", remarks);
     remark_on_unseen(

@@ -19,8 +19,8 @@ struct split {
 struct split split_of(struct query *query, const struct query_row *row);
 /* A declared measure's number, or NaN. */
 double declared_number(struct query *query, const struct query_row *row, const char *name);
-/* Sentences on memory and files; and on CPU time that the kernel accounts for and the split does
- * not. */
+/* Sentences on memory and files; and on CPU time and bytes that the kernel accounts for and the
+ * split does not. */
 void remarks_on_resources(const struct results *results, struct strings *remarks);
 void remarks_on_unseen(const struct results *results, struct strings *remarks);
 

@@ -33,20 +33,24 @@ struct walker {
     size_t source_count, process;
 };
 
-/* A thread that sleeps must not be taken to be like the working ones where it lacks a count.
- * Infinite if the part does not say. */
-static double user_time(const struct part *part, size_t process, uint32_t thread)
+/* From the kernel's accounts of the thread; NaN if the part does not say. */
+static double account_of(const struct walker *walker, uint32_t thread, const char *name)
 {
-    const struct part_table *table = part_find_table(part, "threads");
-    const size_t cpu = table ? part_table_column(table, "cpu_time") : NO_INDEX,
-                 system = table ? part_table_column(table, "system_time") : NO_INDEX;
-    const size_t row = cpu != NO_INDEX && system != NO_INDEX && table->dimensions == BY(THREAD)
-                           ? part_table_find_row(table, (uint32_t[]){(uint32_t)process, thread})
-                           : NO_INDEX;
-    if (row == NO_INDEX)
-        return INFINITY;
-    const double *values = part_table_values(table, row);
-    return fmax(values[cpu] - values[system], LEAST_USER_SHARE * values[cpu]);
+    const struct part_table *table = part_find_table(walker->part, "threads");
+    const size_t column =
+        table && table->dimensions == BY(THREAD) ? part_table_column(table, name) : NO_INDEX;
+    const size_t row =
+        column == NO_INDEX
+            ? NO_INDEX
+            : part_table_find_row(table, (uint32_t[]){(uint32_t)walker->process, thread});
+    return row == NO_INDEX ? NAN : part_table_values(table, row)[column];
+}
+
+/* A thread that sleeps must not be taken to be like the working ones where it lacks a count. */
+static double user_time(const struct walker *walker, uint32_t thread)
+{
+    const double cpu = account_of(walker, thread, "cpu_time");
+    return fmax(cpu - account_of(walker, thread, "system_time"), LEAST_USER_SHARE * cpu);
 }
 
 static void fill_counts(const struct walker *walker, size_t row, struct tally *tally)
@@ -54,7 +58,7 @@ static void fill_counts(const struct walker *walker, size_t row, struct tally *t
     const struct part *part = walker->part;
     double working = part->rows[row].time - part->rows[row].wait_time;
     if (part->rows[row].region == 0 && !isnan(working))
-        working = fmin(working, user_time(part, walker->process, part->rows[row].thread));
+        working = fmin(working, user_time(walker, part->rows[row].thread));
     const double weight = isnan(working) ? 1 : fmax(working, LEAST_WEIGHT);
     tally->sums[walker->presence].weight = weight;
     for (size_t e = 0, at = row * part->event_count; e < part->event_count; e++, at++) {
@@ -170,8 +174,8 @@ static void add_thread(struct tally *rank, const struct thread_tally *thread)
     tally_add(rank, &added, NULL);
 }
 
-/* While a plain thread is at work, the main thread does not work alone. */
-static void discount_serial_time(struct rank_tallies *rank)
+/* While a plain thread is at work, or it sleeps itself, the main thread does not work alone. */
+static void discount_serial_time(const struct walker *walker, struct rank_tallies *rank)
 {
     double beside = 0, run = 0;
     for (size_t i = 0; i < rank->thread_row_count; i++) {
@@ -180,6 +184,8 @@ static void discount_serial_time(struct rank_tallies *rank)
         if ((tally->marks.flags & (ROW_PLAIN_THREAD | ROW_IDLE_THREAD)) == ROW_PLAIN_THREAD)
             beside = fmax(beside, tally->measures[MEASURE_TIME]);
     }
+    if (beside > 0)
+        beside = fmin(run, fmax(beside, account_of(walker, 0, "split_asleep")));
     for (size_t i = 0; beside > 0 && i < rank->thread_row_count; i++)
         rank->threads[i].tally.measures[MEASURE_SERIAL_TIME] *= 1 - beside / run;
 }
@@ -214,7 +220,7 @@ static void fill_rank(const struct walker *walker, struct rank_tallies *rank, st
     for (size_t i = 0; i < region_count; i++)
         if (!tally_is_empty(&regions[i]))
             tally_reset(&regions[i], walker->width);
-    discount_serial_time(rank);
+    discount_serial_time(walker, rank);
     for (size_t i = 0; i < rank->thread_row_count; i++)
         add_thread(&regions[rank->threads[i].region], &rank->threads[i]);
     for (size_t i = 0; i < rank->thread_row_count; i++) {

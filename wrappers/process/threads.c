@@ -2,7 +2,8 @@
  * exception: they get their lanes from their teams.
  *
  * Opening a thread's counters takes a low descriptor for a moment. The creator waits for that, so
- * that what it opens next gets the number that it would have. */
+ * that what it opens next gets the number that it would have. Where the CPUs are so busy that this
+ * would hold it up, it soon stops waiting. */
 #include "core/attach.h"
 #include "core/modules.h"
 #include "core/process.h"
@@ -15,7 +16,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_STARTING = 1024, PATIENCE_NANOSECONDS = 20000000 };
+enum { MOST_STARTING = 4096 };
+/* In nanoseconds. What waits take beyond the usual may add up to the spare time, and a share of the
+ * run. */
+enum { USUAL_WAIT = 300000, SPARE_TIME = 10000000, RUN_IN_DELAYS = 200 };
 
 /* A thread on its way. The ticket is odd while this is taken. */
 static struct start {
@@ -57,11 +61,17 @@ static struct start *take_start(uint32_t *ticket)
 
 static void await_start(struct start *start, uint32_t ticket)
 {
+    static _Atomic int64_t first_at, delayed;
     const int error = errno;
-    const int64_t until = clock_nanoseconds() + PATIENCE_NANOSECONDS;
+    const int64_t began_at = clock_nanoseconds();
+    atomic_compare_exchange_strong(&first_at, &(int64_t){0}, began_at);
+    const int64_t spare = SPARE_TIME + (began_at - first_at) / RUN_IN_DELAYS - delayed;
+    const int64_t until = began_at + (spare < SPARE_TIME ? spare : SPARE_TIME);
     for (int64_t left; start->ticket == ticket && (left = until - clock_nanoseconds()) > 0;)
         syscall(SYS_futex, &start->ticket, FUTEX_WAIT_PRIVATE, ticket,
                 &(struct timespec){.tv_nsec = left});
+    const int64_t delay = clock_nanoseconds() - began_at - USUAL_WAIT;
+    delayed += delay > 0 ? delay : 0;
     errno = error;
 }
 

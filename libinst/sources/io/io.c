@@ -299,7 +299,7 @@ static const struct column of_thread[] = COLUMNS(COLUMN_OF_THREAD, true),
                            of_process[] = COLUMNS(COLUMN_OF_PROCESS, false);
 static const struct table by_region = {"io", BY(THREAD) | BY(REGION), of_thread, COLUMN_COUNT},
                           by_file = {"io_files", BY(FILE), of_process, COLUMN_COUNT},
-                          by_interval = {"io_intervals", BY(INTERVAL), of_process, CALLS};
+                          by_interval = {"io_intervals", BY(INTERVAL), of_process, COLUMN_COUNT};
 
 static void add_tally(double values[COLUMN_COUNT], const struct io_tally *tally, double tick)
 {

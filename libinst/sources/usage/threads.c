@@ -1,13 +1,14 @@
 /* Where each thread's time went, and which threads are idle helpers. */
 #include "core/threads.h"
+#include "core/timeline.h"
 #include "sources/usage/accounts.h"
 #include "support/clock.h"
 
 #include <math.h>
 
-/* A thread without regions is idle if it was busy for less of the run than this; or, in a short
- * run, only for a moment of a life asleep. The main thread is idle only if, besides, some working
- * thread lasted for most of the run. */
+/* A thread without regions is idle if it was busy for less than this share of the busiest one's
+ * time; or only for a moment of a life asleep. The main thread is idle only if, besides, some
+ * working thread lasted for most of the run. */
 #define IDLE_SHARE 0.02
 #define MOMENT 0.02
 #define ASLEEP_IN_MOMENTS 5
@@ -41,7 +42,8 @@ static int64_t began_at;
 
 /* Behind each lane's account. */
 struct on_axis {
-    double asleep;
+    double account[ACCOUNT_COUNT];
+    struct credit queued, asleep;
 };
 
 static struct on_axis *on_axis_of(const struct lane *lane)
@@ -80,29 +82,46 @@ static double busy_time(const double account[ACCOUNT_COUNT])
 }
 
 /* The main thread's lane comes last. */
-static void read_axis(double *values)
+static void judge_lanes(void)
 {
-    static double asleep;
     const double run = 1e-9 * (double)(clock_nanoseconds() - began_at);
-    double longest_other = 0;
-    for (size_t i = 0; i < axis.column_count; i++)
-        values[i] = 0;
+    double busiest = 0, longest_other = 0;
+    for (const struct lane *lane = lanes_newest(); lane; lane = lane->next)
+        busiest = fmax(busiest, busy_time(on_axis_of(lane)->account));
     for (struct lane *lane = lanes_newest(); lane; lane = lane->next) {
-        double account[ACCOUNT_COUNT];
-        accounts_of_lane(lane, account);
+        const double *account = on_axis_of(lane)->account;
         const double busy = busy_time(account), slept = fmax(0, account[PART_ASLEEP]);
+        const bool is_starved = account[PART_QUEUED] > fmax(slept, IDLE_SHARE * busiest);
         lane->is_idle =
-            !lane->has_regions &&
-            (busy < IDLE_SHARE * run || busy < fmin(MOMENT, slept / ASLEEP_IN_MOMENTS)) &&
+            !is_starved && !lane->has_regions &&
+            (busy < IDLE_SHARE * busiest || busy < fmin(MOMENT, slept / ASLEEP_IN_MOMENTS)) &&
             (lane->index != 0 || longest_other > MOST_OF_THE_RUN * run);
         if (!lane->is_idle)
             longest_other = fmax(longest_other, busy + slept + fmax(0, account[PART_QUEUED]));
-        asleep += lane->is_idle ? 0 : slept - on_axis_of(lane)->asleep;
-        on_axis_of(lane)->asleep = slept;
-        for (size_t i = 0; i < axis.column_count; i++)
-            values[i] += account[i];
     }
-    values[PART_ASLEEP] = isnan(values[PART_ASLEEP]) ? NAN : asleep;
+}
+
+static void read_axis(double *values)
+{
+    static double queued, asleep;
+    for (const struct lane *lane = lanes_newest(); lane; lane = lane->next)
+        accounts_of_lane(lane, on_axis_of(lane)->account);
+    judge_lanes();
+    for (enum part part = 0; part < PART_COUNT; part++)
+        values[part] = 0;
+    for (const struct lane *lane = lanes_newest(); lane; lane = lane->next) {
+        struct on_axis *own = on_axis_of(lane);
+        queued +=
+            timeline_credit(PART_QUEUED, lane, &own->queued, fmax(0, own->account[PART_QUEUED]));
+        asleep +=
+            timeline_credit(PART_ASLEEP, lane, &own->asleep, fmax(0, own->account[PART_ASLEEP]));
+        for (enum part part = 0; part < PART_COUNT; part++)
+            values[part] += own->account[part];
+    }
+    if (!isnan(values[PART_ASLEEP])) {
+        values[PART_QUEUED] = queued;
+        values[PART_ASLEEP] = asleep;
+    }
 }
 
 static void emit(const struct snapshot *snapshot)
@@ -113,7 +132,8 @@ static void emit(const struct snapshot *snapshot)
         if (lane->index >= snapshot->lane_count)
             continue;
         accounts_of_lane(lane, account);
-        account[PART_ASLEEP] = lane->is_idle ? 0 : account[PART_ASLEEP];
+        if (lane->is_idle)
+            account[PART_QUEUED] = account[PART_ASLEEP] = 0;
         journal_put_values(snapshot->writer, number, &table, &snapshot->threads[lane->index],
                            account);
     }

@@ -16,6 +16,7 @@ enum {
     QUEUED_TIME,
     UNWATCHED_TIME,
     CHILDREN_TIME,
+    STORED_BYTES,
     PAGE_FAULTS,
     MIGRATIONS,
     COLUMN_COUNT
@@ -32,6 +33,8 @@ static const struct column columns[COLUMN_COUNT] = {
                             WHOLE ", and needs its threads' schedstat files in /proc"),
     [UNWATCHED_TIME] = OF_RANK("unwatched_time", "s", true, WHOLE),
     [CHILDREN_TIME] = OF_RANK("children_time", "s", true, WHOLE),
+    /* Pages that it and its children made dirty, however they did. */
+    [STORED_BYTES] = OF_RANK("stored_bytes", "bytes", false, WHOLE),
     [PAGE_FAULTS] = OF_RANK("page_faults", "events", false, WHOLE),
     [MIGRATIONS] =
         OF_RANK("migrations", "events", false, WHOLE " that ended in order, and needs /proc"),
@@ -104,6 +107,7 @@ static void read_process(double values[COLUMN_COUNT], bool thorough)
     values[CPU_TIME] = seconds(own.ru_utime) + values[SYSTEM_TIME];
     values[CHILDREN_TIME] = seconds(children.ru_utime) + seconds(children.ru_stime) +
                             (thorough ? time_of_running_children() : 0);
+    values[STORED_BYTES] = 512 * (double)(own.ru_oublock + children.ru_oublock);
     values[PAGE_FAULTS] = (double)(own.ru_minflt + own.ru_majflt);
     values[MIGRATIONS] = thorough ? all_migrations() : NAN;
 }
