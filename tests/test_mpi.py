@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import FAULTS, SOURCE, TESTS, Report, compiled, has, measure, run
+from harness import FAULTS, SANITIZER, SOURCE, TESTS, Report, compiled, has, measure, run
 
 TABLE = re.findall(
     r"^CALL\((\w+), (\w+), (\d+), (\d), (.*)\)$",
@@ -97,7 +97,7 @@ def test_another_tool_and_inst_each_get_every_call_once(way, mpich):
     source = TESTS / "programs/mpi_tool.c"
     flags = {"preloaded": [], "shared": [tool], "within": [source]}.get(way, [source, "-Wl,-z,now"])
     program = compiled("programs/mpi_bytes.c", *flags, compiler=compiler)
-    preload = ["env", f"LD_PRELOAD={tool}"] if way == "preloaded" else []
+    preload = ["env", f"LD_PRELOAD={SANITIZER} {tool}"] if way == "preloaded" else []
     launcher = MPICH if mpich else ("mpirun", "-np", 2)
     job = run(*launcher, *preload, "inst", "run", "-o", "run", program, env=MPICH_ENVIRONMENT)
     assert job.stdout.count("tool saw 1 and 1") == 2
@@ -108,7 +108,18 @@ def test_another_tool_and_inst_each_get_every_call_once(way, mpich):
 def test_mpi_itself_may_be_preloaded():
     program = compiled("programs/mpi_bytes.c")
     library = re.search(r"/\S*/libmpi\.so\S*", run("ldd", program).stdout)[0]
-    run("mpirun", "-np", 2, "env", f"LD_PRELOAD={library}", "inst", "run", "-o", "run", program)
+    run(
+        "mpirun",
+        "-np",
+        2,
+        "env",
+        f"LD_PRELOAD={SANITIZER} {library}",
+        "inst",
+        "run",
+        "-o",
+        "run",
+        program,
+    )
     check_bytes()
 
 

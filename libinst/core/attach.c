@@ -1,5 +1,6 @@
 #include "core/attach.h"
 
+#include "core/checkers.h"
 #include "core/heap.h"
 #include "core/notes.h"
 #include "core/process.h"
@@ -148,6 +149,7 @@ static void on_thread_exit(void *self)
     static THREAD_LOCAL bool has_asked;
     if (!has_asked && (has_asked = pthread_setspecific(exit_key, self) == 0))
         return;
+    checker_forget_frames();
     if (this_thread == self && process_is_measured())
         thread_release(self);
 }

@@ -10,6 +10,7 @@ void thread_sanitizer(void) IF_LINKED("__tsan_init");
 void leak_check_disable(void) IF_LINKED("__lsan_disable");
 void leak_check_enable(void) IF_LINKED("__lsan_enable");
 void set_death_callback(void (*function)(void)) IF_LINKED("__sanitizer_set_death_callback");
+void unpoison(const volatile void *start, size_t size) IF_LINKED("__asan_unpoison_memory_region");
 
 const char *checker_objection(void)
 {
@@ -34,6 +35,13 @@ void checker_ignore_leaks(bool ignore)
 {
     if (leak_check_disable && leak_check_enable)
         (ignore ? leak_check_disable : leak_check_enable)();
+}
+
+void checker_forget_frames(void)
+{
+    const size_t depth = 16384;
+    if (unpoison)
+        unpoison((const char *)__builtin_frame_address(0) - depth, depth);
 }
 
 void checker_on_death(void (*function)(void))

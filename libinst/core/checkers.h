@@ -11,6 +11,9 @@ const char *checker_objection(void);
 bool checker_allows_thread(void);
 /* LeakSanitizer does not see the pointers in inst's heap. */
 void checker_ignore_leaks(bool ignore);
+/* AddressSanitizer still guards the frames that a cancelled thread has left, where inst's go next.
+ */
+void checker_forget_frames(void);
 /* Has the function called if a sanitizer ends the process, which it does by a bare system call. */
 void checker_on_death(void (*function)(void));
 

@@ -157,6 +157,12 @@ def test_programs_whose_sanitizer_stands_in_for_the_c_library(compiler, checked,
     assert unharmed("setarch", "-R", host, scene) == output
 
 
+@not_sanitized
+def test_a_cancelled_thread_under_addresssanitizer():
+    program = plain("harm/cancelled_frames.c", "-pthread", "-O0", "-fsanitize=address")
+    assert unharmed(program) == "cancelled\n"
+
+
 @pytest.mark.skipif(not has("valgrind"), reason="Valgrind is missing")
 @not_sanitized
 def test_valgrind_is_left_to_itself():
