@@ -160,7 +160,8 @@ def test_programs_whose_sanitizer_stands_in_for_the_c_library(compiler, checked,
 @not_sanitized
 def test_a_cancelled_thread_under_addresssanitizer():
     program = plain("harm/cancelled_frames.c", "-pthread", "-O0", "-fsanitize=address")
-    assert unharmed(program) == "cancelled\n"
+    # Taking down its own signal stack, the sanitizer would trip over them itself.
+    assert unharmed(program, env={"ASAN_OPTIONS": "use_sigaltstack=0"}) == "cancelled\n"
 
 
 @pytest.mark.skipif(not has("valgrind"), reason="Valgrind is missing")
