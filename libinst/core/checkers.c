@@ -39,9 +39,9 @@ void checker_ignore_leaks(bool ignore)
 
 void checker_forget_frames(void)
 {
-    const size_t depth = 16384;
+    const size_t below = 16384, callers = 1024;
     if (unpoison)
-        unpoison((const char *)__builtin_frame_address(0) - depth, depth);
+        unpoison((const char *)__builtin_frame_address(0) - below, below + callers);
 }
 
 void checker_on_death(void (*function)(void))
