@@ -14,6 +14,7 @@ struct counter_set {
     int handles[MAX_SET_EVENTS];
     /* Once started: the kernel's group that has just these events, in order, or else -1. */
     int32_t leader;
+    bool is_software;
 };
 
 struct backend {

@@ -1,4 +1,5 @@
 #include "counters/backend.h"
+#include "counters/kernel.h"
 #include "counters/papi_api.h"
 #include "counters/papi_imports.h"
 
@@ -42,6 +43,9 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
     bool ok = papi.PAPI_create_eventset(&set->handles[0]) == PAPI_OK;
     for (size_t i = 0; ok && i < count; i++)
         ok = codes[i]->has_papi && papi.PAPI_add_event(set->handles[0], codes[i]->papi) == PAPI_OK;
+    set->is_software = true;
+    for (size_t i = 0; i < count; i++)
+        set->is_software &= codes[i]->software;
     const int cause = errno;
     if (!ok)
         destroy(set);
@@ -76,8 +80,11 @@ static void set_stop(struct counter_set *set)
     papi.PAPI_stop(set->handles[0], last);
 }
 
+/* PAPI's own read saves the system call for hardware events only. */
 static bool set_read(struct counter_set *set, long long *values)
 {
+    if (set->is_software && set->leader >= 0)
+        return kernel_read_group(set->leader, set->count, values);
     return papi.PAPI_read(set->handles[0], values) == PAPI_OK;
 }
 

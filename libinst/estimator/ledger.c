@@ -96,7 +96,9 @@ static void note_starts(struct reader *reader)
     }
 }
 
-static bool read_counters(struct reader *reader, struct ledger *payer, int64_t now)
+/* Inlined, since every return after a system call is mispredicted. */
+__attribute__((always_inline)) static inline bool read_counters(struct reader *reader,
+                                                                struct ledger *payer, int64_t now)
 {
     const struct scheme *scheme = reader->scheme;
     const bool is_audited = reader->stretch_weight != 1 || reader->account->unread_entries;

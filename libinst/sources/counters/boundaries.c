@@ -23,7 +23,8 @@ static inline struct reader *reader_of(const struct thread *self)
 }
 
 /* After anything that may have read the counters. */
-static void finish(const struct thread *self, const struct cell *cell, struct float_state floats)
+static inline void finish(const struct thread *self, const struct cell *cell,
+                          struct float_state floats)
 {
     struct counting_thread *thread = counting_thread(self);
     if (UNLIKELY(thread->new_flags) && cell)
@@ -57,18 +58,29 @@ __attribute__((noinline)) static int64_t enter_with_read(struct thread *self, st
     return now;
 }
 
-static inline int64_t enter(struct thread *self, struct cell *cell, uint32_t weight, int64_t now)
+static inline int64_t enter(struct thread *self, struct reader *reader, struct cell *cell,
+                            uint32_t weight, int64_t now)
 {
-    return ledger_try_entering_unread(reader_of(self), ledger_of(cell), weight, now)
+    return ledger_try_entering_unread(reader, ledger_of(cell), weight, now)
                ? now
                : enter_with_read(self, cell, weight, now);
 }
 
+static inline int64_t draw_and_enter(struct thread *self, struct cell *cell, int64_t now)
+{
+    struct reader *reader = reader_of(self);
+    return enter(self, reader, cell, ledger_draw(reader, ledger_of(cell)), now);
+}
+
+__attribute__((noinline)) static int64_t enter_in_turn(struct thread *self, struct cell *cell,
+                                                       int64_t now)
+{
+    return draw_and_enter(self, cell, choose_group(self, cell, now));
+}
+
 int64_t counters_enter(struct thread *self, struct cell *cell, int64_t now)
 {
-    if (takes_turns())
-        now = choose_group(self, cell, now);
-    return enter(self, cell, ledger_draw(reader_of(self), ledger_of(cell)), now);
+    return takes_turns() ? enter_in_turn(self, cell, now) : draw_and_enter(self, cell, now);
 }
 
 struct team_draw counters_draw(struct thread *self, struct cell *cell)
@@ -91,7 +103,7 @@ int64_t counters_enter_drawn(struct thread *self, struct cell *cell, const struc
         finish(self, cell, floats);
         now = clock_ticks();
     }
-    return enter(self, cell, draw->weight, now);
+    return enter(self, reader_of(self), cell, draw->weight, now);
 }
 
 __attribute__((noinline)) static void leave_with_read(struct thread *self, struct cell *cell,
