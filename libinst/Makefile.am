@@ -31,9 +31,10 @@ libinst_libcore_a_SOURCES = \
   libinst/estimator/ledger.c libinst/estimator/ledger.h libinst/estimator/schedule.c \
   libinst/estimator/schedule.h libinst/estimator/subset.c libinst/estimator/subset.h \
   libinst/estimator/totals.c libinst/estimator/totals.h libinst/estimator/turns.c \
-  libinst/estimator/turns.h libinst/format/intervals.c libinst/format/intervals.h \
-  libinst/format/layout.h libinst/format/reader.c libinst/format/reader.h libinst/format/tables.h \
-  libinst/format/writer.c libinst/format/writer.h
+  libinst/estimator/turns.h libinst/format/calls.c libinst/format/calls.h \
+  libinst/format/intervals.c libinst/format/intervals.h libinst/format/layout.h \
+  libinst/format/reader.c libinst/format/reader.h libinst/format/tables.h libinst/format/writer.c \
+  libinst/format/writer.h
 
 runtime_sources = \
   libinst/core/api.c libinst/core/attach.c libinst/core/attach.h libinst/core/checkers.c \
@@ -48,18 +49,22 @@ runtime_sources = \
   libinst/core/process.h libinst/core/quiet.c libinst/core/quiet.h libinst/core/rank.c \
   libinst/core/rank.h libinst/core/region.c libinst/core/region.h libinst/core/rows.c \
   libinst/core/rows.h libinst/core/session.c libinst/core/session.h libinst/core/settings.c \
-  libinst/core/settings.h libinst/core/signals.c libinst/core/signals.h libinst/core/snapshot.c \
-  libinst/core/snapshot.h libinst/core/source.c libinst/core/source.h libinst/core/stacks.c \
-  libinst/core/stacks.h libinst/core/threads.c libinst/core/threads.h libinst/core/timeline.c \
-  libinst/core/timeline.h libinst/sources/counters/axis.c libinst/sources/counters/axis.h \
+  libinst/core/settings.h libinst/core/signals.c libinst/core/signals.h libinst/core/sites.c \
+  libinst/core/sites.h libinst/core/snapshot.c libinst/core/snapshot.h libinst/core/source.c \
+  libinst/core/source.h libinst/core/stacks.c libinst/core/stacks.h libinst/core/threads.c \
+  libinst/core/threads.h libinst/core/timeline.c libinst/core/timeline.h \
+  libinst/sources/counters/axis.c libinst/sources/counters/axis.h \
   libinst/sources/counters/boundaries.c libinst/sources/counters/counters.c \
   libinst/sources/counters/glance.c libinst/sources/counters/glance.h \
-  libinst/sources/counters/rows.c libinst/sources/counters/rows.h \
-  libinst/sources/counters/state.h libinst/sources/io/file_names.c \
-  libinst/sources/io/file_names.h libinst/sources/io/io.c libinst/sources/io/io.h \
-  libinst/sources/io/open_files.c libinst/sources/io/open_files.h libinst/sources/memory/limit.c \
-  libinst/sources/memory/limit.h libinst/sources/memory/memory.c libinst/sources/mpi/mpi.c \
-  libinst/sources/mpi/mpi.h libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
+  libinst/sources/counters/rows.c libinst/sources/counters/rows.h libinst/sources/counters/state.h \
+  libinst/sources/io/file_names.c libinst/sources/io/file_names.h libinst/sources/io/io.c \
+  libinst/sources/io/io.h libinst/sources/io/open_files.c libinst/sources/io/open_files.h \
+  libinst/sources/memory/limit.c libinst/sources/memory/limit.h libinst/sources/memory/memory.c \
+  libinst/sources/mpi/episodes.c libinst/sources/mpi/episodes.h libinst/sources/mpi/matches.c \
+  libinst/sources/mpi/matches.h libinst/sources/mpi/mpi.c libinst/sources/mpi/mpi.h \
+  libinst/sources/mpi/registry.c libinst/sources/mpi/registry.h libinst/sources/mpi/traffic.c \
+  libinst/sources/mpi/traffic.h libinst/sources/openmp/laps.h libinst/sources/openmp/locks.c \
+  libinst/sources/openmp/locks.h libinst/sources/openmp/openmp.c libinst/sources/openmp/openmp.h \
   libinst/sources/samples/samples.c libinst/sources/usage/accounts.c \
   libinst/sources/usage/accounts.h libinst/sources/usage/split.c libinst/sources/usage/split.h \
   libinst/sources/usage/threads.c libinst/sources/usage/usage.c

@@ -1,7 +1,6 @@
 /* Where inst begins in a process. */
 #include "core/session.h"
 #include "wrappers/binding/bindings.h"
-#include "wrappers/mpi/unseen.h"
 #include "wrappers/process/unmeasured.h"
 #include "wrappers/wrappers.h"
 
@@ -22,9 +21,9 @@ static bool has_loaded;
 
 __attribute__((constructor)) static void on_load(int count, char **arguments)
 {
-    static const struct wrapper *const of_any_library[] = {
-        compiler_wrappers, mpi_wrappers,  team_wrappers,     task_wrappers,
-        wait_wrappers,     ompt_wrappers, exception_wrappers};
+    static const struct wrapper *const of_any_library[] = {compiler_wrappers, team_wrappers,
+                                                           task_wrappers,     wait_wrappers,
+                                                           ompt_wrappers,     exception_wrappers};
     static const struct wrapper *const of_c_library[] = {
         descriptor_wrappers, exit_wrappers,   jump_wrappers,    library_wrappers,
         namespace_wrappers,  signal_wrappers, syscall_wrappers, thread_wrappers};
@@ -38,8 +37,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
         for (size_t i = 0; i < COUNT_OF(of_c_library); i++)
             bindings_add(of_c_library[i], C_LIBRARY);
         bindings_add(counter_wrappers, C_LIBRARY);
-        bindings_add(profiling_wrappers, OTHER_LIBRARY);
-        unseen_watch_calls();
+        mpi_watch();
         bindings_add(posix_wrappers, C_LIBRARY);
         bindings_add(stream_wrappers, C_LIBRARY);
         streams_follow();

@@ -17,7 +17,7 @@ static const struct cell *outermost_skipped(const struct thread *self, struct la
     const struct cell *outermost = NULL;
     for (const struct cell *cell = PEEK(self->current); cell->outer && !cell->is_annex;
          cell = cell->outer)
-        if (landing_skips(landing, cell->entered_at, cell->is_fold ? 0 : cell->frame))
+        if (landing_skips(landing, PEEK(cell->entered_at), cell->is_fold ? 0 : cell->frame))
             outermost = cell;
     return outermost;
 }

@@ -26,11 +26,12 @@ struct cell {
     struct cell *successor; /* the sibling entered after this one last time */
     stopwatch time;
     _Atomic uint64_t calls;
-    int64_t entered_at;
+    _Atomic int64_t entered_at, longest;
 
     const struct path *path;
     _Atomic int64_t waited;
-    uintptr_t frame; /* on the stack, of the function or wrapper that the entry lasts for; or 0 */
+    int64_t lingered; /* a master's waits for its team, after `time` has stopped */
+    uintptr_t frame;  /* on the stack, of the function or wrapper that the entry lasts for; or 0 */
     const void *call_site;
     /* Work for this region after its entry has ended, as tasks in a closing barrier are. */
     struct cell *_Atomic annex;

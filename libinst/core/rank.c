@@ -57,6 +57,7 @@ void rank_mpi_started(int32_t rank, int32_t size)
         job_size = size;
     }
     mpi_started = true;
+    mpi_finalized = false;
 }
 
 void rank_mpi_finalized(void)

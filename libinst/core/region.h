@@ -48,17 +48,24 @@ static inline void cell_begin(struct thread *self, struct cell *cell, const stru
     if (counters_are_on)
         now = draw ? counters_enter_drawn(self, cell, draw, number, now)
                    : counters_enter(self, cell, now);
-    cell->entered_at = now;
+    POKE(cell->entered_at, now);
     BUMP(cell->calls, 1);
     BUMP(cell->time, -now);
     PUBLISH(self->current, cell);
 }
 
+static inline void cell_note_length(struct cell *cell, int64_t ticks)
+{
+    if (UNLIKELY(ticks > PEEK(cell->longest)))
+        POKE(cell->longest, ticks);
+}
+
 /* Stops them. The caller sets `current`. */
 static inline int64_t cell_end(struct thread *self, struct cell *cell)
 {
-    const int64_t now = clock_ticks();
-    BUMP(cell->time, now > cell->entered_at ? now : cell->entered_at);
+    const int64_t now = clock_ticks(), entered_at = PEEK(cell->entered_at);
+    BUMP(cell->time, now > entered_at ? now : entered_at);
+    cell_note_length(cell, now - entered_at);
     if (counters_are_on)
         counters_leave(self, cell, now);
     if (UNLIKELY(samples_are_on))

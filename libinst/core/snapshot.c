@@ -6,6 +6,7 @@
 #include "core/process.h"
 #include "core/rank.h"
 #include "core/rows.h"
+#include "core/sites.h"
 #include "core/timeline.h"
 #include "support/clock.h"
 
@@ -50,6 +51,30 @@ static void put_lane(const struct snapshot *snapshot, const struct lane *lane, s
         source->emit_lane(snapshot, lane, rows);
 }
 
+static void put_longest_entries(const struct snapshot *snapshot, const struct lane *newest)
+{
+    static const struct column column = {.name = "max_call_time",
+                                         .unit = "s",
+                                         .combine = COMBINE_MAX,
+                                         .listed = true,
+                                         .absence = "only the entries of a region have a length"};
+    static const struct table table = {"entries", BY(THREAD) | BY(REGION), &column, 1};
+    const uint32_t number = journal_put_table(snapshot->writer, &table);
+    const double tick = clock_seconds_per_tick();
+    for (const struct lane *lane = newest; lane; lane = lane->next) {
+        for (uint32_t path = 1; path < snapshot->path_count; path++) {
+            const struct cell *cell = lane_cell(lane, path);
+            if (!cell_has_entries(cell))
+                continue;
+            const int64_t ended = PEEK(cell->longest),
+                          open = cell_is_open(cell) ? snapshot->now - PEEK(cell->entered_at) : 0;
+            journal_put_values(snapshot->writer, number, &table,
+                               (uint32_t[]){snapshot->threads[lane->index], path},
+                               &(double){tick * (double)(open > ended ? open : ended)});
+        }
+    }
+}
+
 static bool make_room(struct scratch *scratch, size_t needed)
 {
     if (needed <= scratch->capacity)
@@ -86,6 +111,7 @@ static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending e
         snapshot.now = clock_ticks();
         put_lane(&snapshot, lane, (struct row *)scratch->memory, tick);
     }
+    put_longest_entries(&snapshot, newest);
     rank_put(writer, ending, code);
     for (uint32_t id = 0; id < paths; id++)
         journal_put(writer, ITEM_PATH, &path_at(id)->record, sizeof(struct path_record),
@@ -93,6 +119,7 @@ static bool write_with(struct scratch *scratch, uint64_t sequence, enum ending e
     EACH_SOURCE (source, emit)
         source->emit(&snapshot);
     timeline_put(writer, paths);
+    sites_put(writer);
     notes_put(writer);
     modules_put(writer);
     return journal_commit(writer, ending == ENDING_UNKNOWN ? BLOCK_RUNNING : BLOCK_ENDED);

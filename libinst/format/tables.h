@@ -21,6 +21,7 @@ enum dimension {
     DIMENSION_PEER,
     DIMENSION_FILE,
     DIMENSION_STACK,
+    DIMENSION_CALL, /* one collective call, by a number that all who made it share */
     DIMENSION_COUNT,
 };
 #define BY(dimension) (UINT32_C(1) << DIMENSION_##dimension)
@@ -46,6 +47,11 @@ struct table {
     const struct column *columns;
     size_t column_count;
 };
+
+/* Defines the table of this name, given its dimensions and then its columns. */
+#define DEFINE_TABLE(id, keys, ...)                                                                \
+    static const struct column id##_columns[] = {__VA_ARGS__};                                     \
+    const struct table id = {#id, keys, id##_columns, COUNT_OF(id##_columns)}
 
 static inline size_t dimension_count(uint32_t dimensions)
 {

@@ -204,6 +204,23 @@ static bool assign_naming(struct naming *naming, const struct assignment *assign
     return false;
 }
 
+static bool set_evidence(struct metric *metric, const struct assignment *assignment,
+                         struct error *error)
+{
+    const struct expr *list = metric->evidence = assignment->value;
+    bool ok = list->operation == OP_LIST;
+    for (size_t i = 0; ok && i < list->count; i++) {
+        const struct expr *choices = list->arguments[i];
+        ok = choices->operation == OP_STRING || choices->operation == OP_LIST;
+        for (size_t k = 0; ok && choices->operation == OP_LIST && k < choices->count; k++)
+            ok = choices->arguments[k]->operation == OP_STRING;
+    }
+    return ok ||
+           fail_at(
+               error, assignment->at,
+               "evidence takes a list of sentences in quotes; a list within it gives alternatives");
+}
+
 static bool assign_metric(struct definitions *definitions, const struct assignment *assignment,
                           struct error *error)
 {
@@ -223,10 +240,12 @@ static bool assign_metric(struct definitions *definitions, const struct assignme
     }
     if (is(assignment, "advice"))
         return set_text(&metric->advice, assignment, error);
+    if (is(assignment, "evidence"))
+        return set_evidence(metric, assignment, error);
     if (is(assignment, "origin"))
         return set_text(&metric->origin, assignment, error);
     return assign_naming(&metric->naming, assignment,
-                         "formula issue_eval stake exclusive unit advice origin", error);
+                         "formula issue_eval stake exclusive unit evidence advice origin", error);
 }
 
 static bool assign_analysis(struct definitions *definitions, const struct assignment *assignment,
@@ -298,7 +317,7 @@ bool assign(struct definitions *definitions, const struct assignment *assignment
 {
     if (assignment->keys &&
         is_one_of(assignment->attribute,
-                  "name long_name description alias_name unit units advice origin "
+                  "name long_name description alias_name unit units evidence advice origin "
                   "valid_architectures metric_tree like counters fixed exclusive"))
         return fail_at(error, assignment->at,
                        "%s is the same on every architecture; drop the [...]",

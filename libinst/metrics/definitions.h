@@ -30,6 +30,7 @@ struct naming {
 struct metric {
     struct naming naming;
     const char *unit, *advice, *origin;
+    const struct expr *evidence; /* NULL, or a list of texts and of lists of texts */
     struct arch_table formula, issue_eval, stake;
     bool exclusive; /* a region's value leaves its children out */
 };

@@ -1,14 +1,15 @@
 /* inst report */
 #include "support/names.h"
 #include "tools/commands/querying.h"
+#include "tools/query/call_table.h"
 #include "tools/query/file_table.h"
 #include "tools/query/interval_table.h"
 #include "tools/query/keys.h"
 #include "tools/query/sample_table.h"
 #include "tools/support/files.h"
-#include "tools/views/file_list.h"
 #include "tools/views/grid.h"
 #include "tools/views/html/html.h"
+#include "tools/views/lists.h"
 #include "tools/views/records.h"
 #include "tools/views/sampled.h"
 #include "tools/views/sections.h"
@@ -41,6 +42,9 @@ static const struct level {
      .table = &table_of_intervals,
      .print = print_intervals},
     {.name = "file", .fields = WITH(FILE), .table = &table_of_files, .print = print_files},
+    {.name = "site", .fields = WITH(FUNCTION), .table = &table_of_sites, .print = print_sites},
+    {.name = "size", .fields = WITH(SIZE), .table = &table_of_sizes, .print = print_sizes},
+    {.name = "peer", .fields = WITH(PEER), .table = &table_of_peers, .print = print_peers},
     {.name = "module", .keying = &by_module},
     {.name = "function", .keying = &by_function},
     {.name = "line", .keying = &by_line},

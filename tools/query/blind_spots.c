@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CROWDED_SHARE 0.02
+#define CROWDED_SHARE_OF_WAITING 0.05
 #define NO_MPI_SEEN "inst saw no MPI in this job of several ranks"
 
 static size_t ranks_with(const struct summary *summary, enum mpi_use use)
@@ -50,6 +52,18 @@ struct value with_mpi_sight(struct value value, enum measure measure, enum mpi_s
                sight == SIGHT_NONE
                    ? NO_MPI_SEEN ", so any waiting for each other counts as work"
                    : "inst saw this job's MPI only in part, and the rest counts as work");
+    return value;
+}
+
+struct value with_crowding(struct value value, const char *measure, const struct summary *summary)
+{
+    if (!is_one_of(measure, "mpi_wait_time caused_wait_time"))
+        return value;
+    const double queued = summary_total(summary, "queued_time");
+    if (queued > CROWDED_SHARE * summary->tallies[0].measures[MEASURE_RANK_TIME] &&
+        queued > CROWDED_SHARE_OF_WAITING * summary_total(summary, "mpi_wait_time"))
+        value_note(&value, NOTE_DOUBT,
+                   "ranks were short of CPUs, and this includes the time that they queued for one");
     return value;
 }
 

@@ -15,6 +15,9 @@ enum mpi_sight { SIGHT_WHOLE, SIGHT_IN_PART, SIGHT_NONE };
 enum mpi_sight mpi_sight_of(const struct summary *summary);
 /* The measure's value, with the quality that this sight leaves it. */
 struct value with_mpi_sight(struct value value, enum measure measure, enum mpi_sight sight);
+/* Nor can a rank that is off its CPU be told from one that is late, which this declared measure's
+ * value then says. */
+struct value with_crowding(struct value value, const char *measure, const struct summary *summary);
 void remark_on_unseen_mpi(const struct summary *summary, struct strings *remarks);
 
 #endif

@@ -3,6 +3,7 @@
 #include "support/names.h"
 #include "tools/query/keys.h"
 #include "tools/query/sample_table.h"
+#include "tools/support/function_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -5,8 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const file_measures[FILE_MEASURE_COUNT] = {"io_time", "io_calls", "read_bytes",
-                                                       "written_bytes"};
+enum { FILE_MEASURE_COUNT = 4 };
+static const char *const file_measures[FILE_MEASURE_COUNT] = {"io_time", "io_calls", "read_bytes",
+                                                              "written_bytes"};
 
 struct file_sums {
     const size_t *measures; /* the summary's, for each of the numbers */
@@ -86,19 +87,6 @@ static void close_files(struct query_table *table)
     free(files);
 }
 
-static bool is_empty(const void *sums)
-{
-    (void)sums;
-    return false;
-}
-
-/* No metric applies to a file. */
-static bool has_model(const struct query_table *table, const struct query_row *row, size_t model)
-{
-    (void)table, (void)row, (void)model;
-    return false;
-}
-
 static double measure_of(const void *sums, enum measure measure)
 {
     const double ranks = ((const struct file_sums *)sums)->ranks;
@@ -117,15 +105,13 @@ static double declared_of(const void *sums, size_t measure, bool *is_whole)
 
 static struct key_place place_of(const struct query_table *table, size_t key)
 {
-    return (struct key_place){NO_INDEX, key ? table->keys->items[key].name : NULL, NAN, NAN};
+    return (struct key_place){NO_INDEX, key ? table->keys->items[key].name : NULL, NAN, NAN, NULL};
 }
 
 const struct table_type table_of_files = {
     .sums_size = sizeof(struct file_sums),
     .open = open_files,
     .close = close_files,
-    .is_empty = is_empty,
-    .has_model = has_model,
     .measure = measure_of,
     .declared = declared_of,
     .place = place_of,

@@ -9,8 +9,4 @@
 /* It fails to open if the run did not record files, or the request asks for a region. */
 extern const struct table_type table_of_files;
 
-enum { FILE_MEASURE_COUNT = 4 };
-/* The names of its measures; the first is the time. */
-extern const char *const file_measures[FILE_MEASURE_COUNT];
-
 #endif

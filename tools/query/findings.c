@@ -1,34 +1,11 @@
 #include "tools/query/findings.h"
 
-#include "tools/support/figure.h"
+#include "tools/query/evidence.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MOST_PER_METRIC = 3 };
-
-static char *evidence_for(const struct query *query, const struct finding *finding)
-{
-    const struct summary *summary = results_summary(query_results(query));
-    const struct query_row *row = &query_rows(query)[finding->key];
-    const struct metric *metric = finding->metric;
-    struct text text = {0};
-    text_addf(&text, "%s%s", finding->value.quality == QUALITY_EXACT ? "" : "About ",
-              figure_of(finding->value.number, metric->unit).text);
-    if (finding->value.error > 0)
-        text_addf(&text, " (standard error %s)",
-                  figure_of(finding->value.error, metric->unit).text);
-    text_addf(&text, metric->naming.description ? ": %s" : ".", metric->naming.description);
-    double excess;
-    const size_t slow = summary_slow_node(summary, &excess);
-    if (finding->key == 0 && excess > 0.1 * query_measure(query, row, MEASURE_ACTIVE_TIME))
-        text_addf(&text, " The slowest node is %s.", summary->nodes.items[slow]);
-    else if (query_measure(query, row, MEASURE_MAX_OUTSIDE_MPI_TIME) >
-             1.1 * query_measure(query, row, MEASURE_OUTSIDE_MPI_TIME) /
-                 query_measure(query, row, MEASURE_RANKS))
-        text_addf(&text, " The busiest is rank %d.", query_marks(query, row).busiest_rank);
-    return text_take(&text);
-}
 
 static int by_stake(const void *left, const void *right)
 {
@@ -85,7 +62,8 @@ void findings_collect(struct query *query, struct findings *findings)
     if (findings->count)
         qsort(findings->items, findings->count, sizeof *findings->items, by_stake);
     for (size_t i = 0; i < findings->count; i++)
-        findings->items[i].evidence = evidence_for(query, &findings->items[i]);
+        findings->items[i].evidence =
+            evidence_for(query, findings->items[i].key, findings->items[i].metric);
 }
 
 void findings_clear(struct findings *findings)

@@ -58,7 +58,8 @@ static void add_keys(struct intervals_table *state, const struct summary *summar
         launched = fmin(launched, summary->members[i].record.started);
         ended = fmax(ended, summary->members[i].record.updated);
     }
-    add_key(state, summary, &summary->tallies[0], (struct key_place){0, NULL, 0, ended - launched});
+    add_key(state, summary, &summary->tallies[0],
+            (struct key_place){0, NULL, 0, ended - launched, NULL});
     for (size_t i = 0; i < sums->count; i++) {
         const double start = sums->start + (double)i * sums->width;
         for (size_t region = 0; region < summary->regions.count; region++) {
@@ -68,7 +69,7 @@ static void add_keys(struct intervals_table *state, const struct summary *summar
             complete(&intervals->tallies[i], summary, region, intervals->ranks);
             add_key(state, summary, &intervals->tallies[i],
                     (struct key_place){region, NULL, fmax(0, start - launched),
-                                       fmin(start + sums->width, ended) - launched});
+                                       fmin(start + sums->width, ended) - launched, NULL});
         }
     }
 }

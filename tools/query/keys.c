@@ -76,18 +76,9 @@ bool keys_have_match(const struct regions *keys, const char *pattern, struct err
     return found;
 }
 
-char *without_parameters(const char *name)
+bool key_is_within(const struct regions *keys, size_t key, size_t outer)
 {
-    struct text out = {0};
-    for (size_t depth = 0; *name; name++) {
-        if (depth == 0 && starts_with(name, "(anonymous namespace)::"))
-            name += strlen("(anonymous namespace)::") - 1;
-        else if (*name == '(')
-            depth++;
-        else if (*name == ')' && depth)
-            depth--;
-        else if (depth == 0)
-            text_add_bytes(&out, name, 1);
-    }
-    return text_take(&out);
+    while (key > outer)
+        key = (size_t)keys->items[key].parent;
+    return key == outer;
 }

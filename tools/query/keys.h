@@ -16,7 +16,7 @@ void keys_paths(const struct regions *keys, struct strings *paths);
 bool *keys_matching(const struct regions *keys, const char *pattern);
 /* Fails, with a suggestion, if nothing matches. */
 bool keys_have_match(const struct regions *keys, const char *pattern, struct error *error);
-/* A function's name without its parameter lists. The caller frees it. */
-char *without_parameters(const char *name);
+/* A key is within itself. */
+bool key_is_within(const struct regions *keys, size_t key, size_t outer);
 
 #endif

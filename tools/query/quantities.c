@@ -16,6 +16,19 @@ struct quantity quantity_of_metric(const struct metric *metric)
         .name = metric->naming.name, .unit = metric->unit ? metric->unit : "", .metric = metric};
 }
 
+bool quantity_of_any_measure(const struct summary *summary, const char *name,
+                             struct quantity *quantity)
+{
+    const size_t derived = measure_find(name), declared = summary_find_measure(summary, name);
+    if (derived != NO_INDEX)
+        *quantity = quantity_of_measure((enum measure)derived);
+    else if (declared != NO_INDEX)
+        *quantity = (struct quantity){.name = summary->declared[declared].name,
+                                      .unit = summary->declared[declared].unit,
+                                      .measure = MEASURE_DECLARED};
+    return derived != NO_INDEX || declared != NO_INDEX;
+}
+
 bool quantity_is_measure(const struct quantity *quantity)
 {
     return !quantity->event && !quantity->metric;
@@ -35,11 +48,11 @@ static void add_measures(struct quantities *quantities, const struct summary *su
         *APPEND(quantities->items, quantities->count) = quantity_of_measure(first[i]);
     for (size_t i = 0; i < summary->declared_count; i++)
         if (summary->declared[i].listed)
-            *APPEND(quantities->items, quantities->count) =
-                (struct quantity){.name = summary->declared[i].name,
-                                  .unit = summary->declared[i].unit,
-                                  .measure = MEASURE_DECLARED,
-                                  .tags = TAG_GRID};
+            *APPEND(quantities->items, quantities->count) = (struct quantity){
+                .name = summary->declared[i].name,
+                .unit = summary->declared[i].unit,
+                .measure = MEASURE_DECLARED,
+                .tags = summary->declared[i].combine == COMBINE_SUM ? TAG_GRID : 0};
     *APPEND(quantities->items, quantities->count) = quantity_of_measure(MEASURE_OVERHEAD_TIME);
 }
 

@@ -22,6 +22,9 @@ struct quantities {
 
 struct quantity quantity_of_measure(enum measure measure);
 struct quantity quantity_of_metric(const struct metric *metric);
+/* A derived or declared one, by name. False if the run has none such. */
+bool quantity_of_any_measure(const struct summary *summary, const char *name,
+                             struct quantity *quantity);
 bool quantity_is_measure(const struct quantity *quantity);
 bool quantity_is(const struct quantity *quantity, enum measure measure);
 

@@ -29,7 +29,8 @@ void query_table_close(struct query_table *table)
 struct query_row query_table_row(struct query_table *table, const void *sums, size_t key,
                                  size_t nodes)
 {
-    return (struct query_row){sums, key, nodes, ++table->rows_made, table->type->is_empty(sums)};
+    return (struct query_row){sums, key, nodes, ++table->rows_made,
+                              table->type->is_empty && table->type->is_empty(sums)};
 }
 
 void *sums_at(const struct query_table *table, void *sums, size_t index)

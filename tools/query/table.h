@@ -52,11 +52,19 @@ struct query_table {
     struct strings notes;
 };
 
+/* A site, a size or a pair of ranks. What does not apply is NULL or NaN. */
+struct call_place {
+    char *call, *function, *source;
+    uint32_t kind; /* of region that the call is, or is in */
+    double size, rank, peer;
+};
+
 /* What a key is about, where its name alone does not say. */
 struct key_place {
-    size_t region;     /* in the summary, or NO_INDEX */
-    const char *file;  /* or NULL */
-    double start, end; /* in seconds from the launch, or NaN */
+    size_t region;                 /* in the summary, or NO_INDEX */
+    const char *file;              /* or NULL */
+    double start, end;             /* in seconds from the launch, or NaN */
+    const struct call_place *call; /* or NULL */
 };
 
 /* A function that is marked optional may be NULL. */
@@ -67,8 +75,10 @@ struct table_type {
     /* Optional. It is called if there is a `state`, even if `open` failed. */
     void (*close)(struct query_table *table);
 
+    /* Optional, for a table with empty rows. */
     bool (*is_empty)(const void *sums);
-    /* Whether any of the row's threads ran on this processor model of the summary. */
+    /* Optional, for a table with events: whether any of the row's threads ran on this processor
+     * model of the summary. */
     bool (*has_model)(const struct query_table *table, const struct query_row *row, size_t model);
     /* The value's note must last as long as the table. */
     struct value (*count)(const struct query_table *table, const struct query_row *row,

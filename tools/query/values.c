@@ -85,6 +85,11 @@ static struct value event_on_model(const struct values *values, const struct que
     return with_ending(values, row, best);
 }
 
+static bool has_model(const struct query_table *table, const struct query_row *row, size_t model)
+{
+    return table->type->has_model && table->type->has_model(table, row, model);
+}
+
 /* An event that some of the row's processor models lack has no total. */
 struct value values_event(const struct values *values, const struct query_row *row,
                           const struct event_binding *event)
@@ -92,7 +97,7 @@ struct value values_event(const struct values *values, const struct query_row *r
     struct value total = value_unavailable(NOTE_NOT_COLLECTED, event->absence);
     bool is_first = true;
     for (size_t model = 0; model < values->model_count; model++) {
-        if (!values->table->type->has_model(values->table, row, model))
+        if (!has_model(values->table, row, model))
             continue;
         const struct value value = event_on_model(values, row, model, event);
         total = is_first ? value : value_pool(total, value);
@@ -128,6 +133,19 @@ struct value values_measure(const struct values *values, const struct query_row 
     return with_ending(values, row, with_mpi_sight(value, measure, values->mpi_sight));
 }
 
+/* A measure named X_error is the standard error of X. */
+static double declared_error(const struct values *values, const struct query_row *row,
+                             const char *name)
+{
+    char *of_error = must_format("%s_error", name);
+    const size_t measure = summary_exact_measure(results_summary(values->table->results), of_error);
+    bool is_whole;
+    free(of_error);
+    return measure == NO_INDEX
+               ? 0
+               : fmax(0, values->table->type->declared(row->sums, measure, &is_whole));
+}
+
 struct value values_declared(const struct values *values, const struct query_row *row,
                              const char *name)
 {
@@ -149,6 +167,8 @@ struct value values_declared(const struct values *values, const struct query_row
     if (summary->declared[measure].doubt[0]) {
         value.quality = QUALITY_ESTIMATED;
         value_note(&value, NOTE_REMARK, summary->declared[measure].doubt);
+        value.error = declared_error(values, row, summary->declared[measure].name);
+        value = with_crowding(value, summary->declared[measure].name, summary);
     }
     if (!is_whole) {
         value.quality = QUALITY_PARTIAL;
@@ -159,8 +179,7 @@ struct value values_declared(const struct values *values, const struct query_row
 
 static bool source_has_model(void *context, const void *row, size_t model)
 {
-    const struct query_table *table = ((const struct values *)context)->table;
-    return table->type->has_model(table, row, model);
+    return has_model(((const struct values *)context)->table, row, model);
 }
 
 static struct value source_event(void *context, const void *row, size_t model, size_t event)

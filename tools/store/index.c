@@ -79,7 +79,7 @@ static bool add_file(struct inputs *inputs, struct index *index, size_t position
     struct store *store = inputs_store(inputs, &(struct part_ref){.file = position});
     bool ok = true;
     for (size_t i = 0; store && i < store_part_count(store); i++) {
-        struct part *part = store_read_part(store, i, false, error);
+        struct part *part = store_read_part(store, i, EXTENT_INDEX, error);
         if (part)
             add_part(index, position, i, part, false);
         ok &= part != NULL;

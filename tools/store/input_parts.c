@@ -1,5 +1,7 @@
 #include "tools/store/input_parts.h"
 
+#include "tools/store/wait_tables.h"
+
 #include <stdlib.h>
 
 /* Journals are read once while they fit in about 60 MB, so a running job holds still. */
@@ -42,13 +44,13 @@ struct store *inputs_store(struct inputs *inputs, const struct part_ref *ref)
 }
 
 static struct part *read_again(struct inputs *inputs, const struct part_ref *ref,
-                               struct error *error)
+                               enum extent extent, struct error *error)
 {
     const struct input_file *file = &inputs->files[ref->file];
     fail(error, "%s changed while it was being read; try again", file->path);
     if (!file->is_journal)
         return inputs_store(inputs, ref)
-                   ? store_read_part(inputs->open_store, ref->part, true, error)
+                   ? store_read_part(inputs->open_store, ref->part, extent, error)
                    : NULL;
     struct parts parts;
     struct part *part = NULL;
@@ -61,13 +63,14 @@ static struct part *read_again(struct inputs *inputs, const struct part_ref *ref
     return part;
 }
 
-bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref, struct opened_part *opened)
+bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref, enum extent extent,
+                      struct opened_part *opened)
 {
     const struct parts *kept = &inputs->files[ref->file].recovered;
     struct error error;
     *opened = (struct opened_part){0};
-    opened->part =
-        kept->count ? kept->items[ref->part] : (opened->owned = read_again(inputs, ref, &error));
+    opened->part = kept->count ? kept->items[ref->part]
+                               : (opened->owned = read_again(inputs, ref, extent, &error));
     if (!opened->part) {
         strings_add_once(&inputs->problems, error.text);
         return false;
@@ -81,6 +84,7 @@ bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref, struct 
 
 void opened_part_close(struct opened_part *opened)
 {
+    part_with_waits_destroy(opened->with_waits);
     part_destroy(opened->owned);
     free(opened->included);
     *opened = (struct opened_part){0};

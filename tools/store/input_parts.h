@@ -7,6 +7,7 @@
 
 #include "tools/store/recover.h"
 #include "tools/store/store.h"
+#include "tools/store/survey.h"
 
 struct input_file {
     char *path;
@@ -35,6 +36,7 @@ struct launch_entry {
     struct part_ref *parts;
     size_t part_count, rank_count;
     struct summary *ready; /* if it is known already, for inputs_summary() to hand out once */
+    struct survey *survey; /* made when first needed */
 };
 
 struct inputs {
@@ -52,12 +54,12 @@ struct inputs {
 /* A part being read. Unless it is `owned`, it belongs to the inputs. */
 struct opened_part {
     const struct part *part;
-    struct part *owned;
+    struct part *owned, *with_waits;
     bool *included; /* by process */
 };
 
 /* On failure the problem is recorded. */
-bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref,
+bool inputs_read_part(struct inputs *inputs, const struct part_ref *ref, enum extent extent,
                       struct opened_part *opened);
 void opened_part_close(struct opened_part *opened);
 /* The part's file, or NULL for a journal. It stays open until another is asked for. */

@@ -4,6 +4,7 @@
 #include "format/reader.h"
 #include "tools/store/index.h"
 #include "tools/store/join.h"
+#include "tools/store/wait_tables.h"
 #include "tools/store/walk.h"
 
 #include <dirent.h>
@@ -135,10 +136,10 @@ void inputs_close(struct inputs *inputs)
         struct launch_entry *launch = &inputs->launches[i];
         for (size_t k = 0; k < launch->part_count; k++) {
             free(launch->parts[k].processes);
-
             free(launch->parts[k].node);
         }
         summary_destroy(launch->ready);
+        survey_destroy(launch->survey);
         free(launch->parts);
         free(launch->id);
         free(launch->program);
@@ -175,15 +176,57 @@ size_t inputs_launch_count(const struct inputs *inputs)
 bool inputs_open_part(struct inputs *inputs, size_t launch, size_t position,
                       struct opened_part *opened)
 {
-    if (!inputs_read_part(inputs, &inputs->launches[launch].parts[position], opened))
+    if (!inputs_read_part(inputs, &inputs->launches[launch].parts[position], EXTENT_WHOLE, opened))
         return false;
     if (inputs->joined) {
         struct part *joined = inputs_joined_part(inputs, opened);
         bool *included = must_alloc(joined->process_count, sizeof *included);
         memset(included, true, joined->process_count);
         opened_part_close(opened);
-        *opened = (struct opened_part){joined, joined, included};
+        *opened = (struct opened_part){joined, joined, NULL, included};
     }
+    return true;
+}
+
+struct survey *inputs_part_survey(struct inputs *inputs, size_t launch, size_t position)
+{
+    struct opened_part opened;
+    struct survey *survey =
+        inputs_read_part(inputs, &inputs->launches[launch].parts[position], EXTENT_SURVEY, &opened)
+            ? survey_of_part(opened.part, opened.included)
+            : NULL;
+    opened_part_close(&opened);
+    return survey;
+}
+
+static struct survey *survey_of_launch(struct inputs *inputs, size_t launch)
+{
+    struct survey *survey = survey_create();
+    for (size_t position = 0; position < inputs->launches[launch].part_count; position++) {
+        struct survey *more = inputs_part_survey(inputs, launch, position);
+        if (more)
+            survey_add(survey, more);
+        survey_destroy(more);
+    }
+    return survey;
+}
+
+static bool open_with_waits(struct inputs *inputs, size_t launch, size_t position,
+                            struct opened_part *opened)
+{
+    struct launch_entry *entry = &inputs->launches[launch];
+    if (!inputs_open_part(inputs, launch, position, opened))
+        return false;
+    if (!part_needs_survey(opened->part))
+        return true;
+    struct survey *own = !entry->survey && entry->part_count == 1
+                             ? survey_of_part(opened->part, opened->included)
+                             : NULL;
+    if (!own && !entry->survey)
+        entry->survey = survey_of_launch(inputs, launch);
+    opened->part = opened->with_waits =
+        part_with_waits(opened->part, opened->included, own ? own : entry->survey);
+    survey_destroy(own);
     return true;
 }
 
@@ -202,7 +245,7 @@ static bool has_column(const struct summary *summary, const struct part *part, c
 bool inputs_open_part_within(struct inputs *inputs, size_t launch, size_t position,
                              const struct summary *summary, struct opened_part *opened)
 {
-    if (!inputs_open_part(inputs, launch, position, opened))
+    if (!open_with_waits(inputs, launch, position, opened))
         return false;
     /* Each model has a nameless column, so this finds the model of a part without events. */
     bool ok = has_column(summary, opened->part, "");
@@ -218,24 +261,10 @@ bool inputs_open_part_within(struct inputs *inputs, size_t launch, size_t positi
 struct summary *inputs_part_summary(struct inputs *inputs, size_t launch, size_t position)
 {
     struct opened_part opened;
-    if (!inputs_open_part(inputs, launch, position, &opened))
+    if (!open_with_waits(inputs, launch, position, &opened))
         return NULL;
     struct summary *summary = summary_of_part(opened.part, opened.included);
     opened_part_close(&opened);
-    return summary;
-}
-
-struct summary *part_summary_alone(struct input_file *file, const struct part_ref *ref,
-                                   struct symbols *symbols)
-{
-    struct inputs inputs = {.files = file, .file_count = 1, .symbols = symbols};
-    struct opened_part opened;
-    struct summary *summary = inputs_read_part(&inputs, ref, &opened)
-                                  ? summary_of_part(opened.part, opened.included)
-                                  : NULL;
-    opened_part_close(&opened);
-    store_close(inputs.open_store);
-    strings_clear(&inputs.problems);
     return summary;
 }
 

@@ -16,15 +16,15 @@ size_t inputs_launch_count(const struct inputs *inputs);
 /* On failure the problem is recorded. */
 bool inputs_open_part(struct inputs *inputs, size_t launch, size_t position,
                       struct opened_part *opened);
-/* The same, but it also fails if the launch's `summary` lacks the part's processor or events. */
+/* The same, with the tables of waiting. It also fails if the launch's `summary` lacks the part's
+ * processor or events. */
 bool inputs_open_part_within(struct inputs *inputs, size_t launch, size_t position,
                              const struct summary *summary, struct opened_part *opened);
 
-/* NULL if the part cannot be read. */
+/* NULL if the part cannot be read. The first serves to spread the work of the launch's survey,
+ * which is otherwise made when it is needed. */
+struct survey *inputs_part_survey(struct inputs *inputs, size_t launch, size_t position);
 struct summary *inputs_part_summary(struct inputs *inputs, size_t launch, size_t position);
-/* The same for a part of `file` in a process that has no index. Problems are not recorded. */
-struct summary *part_summary_alone(struct input_file *file, const struct part_ref *ref,
-                                   struct symbols *symbols);
 /* Completes the sum of a launch's parts. */
 void inputs_finish_summary(const struct inputs *inputs, size_t launch, struct summary *summary);
 /* The launch's summary, from a merged file if it has one. NULL if none of it can be read. */

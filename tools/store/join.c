@@ -213,7 +213,7 @@ struct part *inputs_joined_part(struct inputs *inputs, const struct opened_part 
         for (size_t i = 0; i < launch->part_count; i++) {
             struct opened_part opened;
             if (!has_rank_of(&launch->parts[i], base) ||
-                !inputs_read_part(inputs, &launch->parts[i], &opened))
+                !inputs_read_part(inputs, &launch->parts[i], EXTENT_WHOLE, &opened))
                 continue;
             if (strcmp(opened.part->facts[FACT_ARCH], base->part->facts[FACT_ARCH]) == 0) {
                 APPEND(passes, count)->opened = opened;

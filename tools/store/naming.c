@@ -156,6 +156,21 @@ char *naming_function(struct naming *naming, uint32_t index, uint64_t offset)
     return must_format("std::thread(%.*s)", (int)(to - from), from);
 }
 
+char *naming_caller(struct naming *naming, uint32_t index, uint64_t offset)
+{
+    const struct named_module module = module_at(naming, index);
+    const struct place *place = place_at(naming->cache, module.module, offset, false);
+    if (!place->function)
+        return by_offset(module.path, offset);
+    const bool is_inlined = place->inlined && strcmp(place->inlined, place->function) != 0;
+    const char *function = is_inlined     ? place->inlined
+                           : place->owner ? place->owner
+                                          : place->function;
+    if (!place->file)
+        return must_format("%s+0x%" PRIx64, function, offset);
+    return must_format("%s@%s:%" PRIu32, function, path_basename(place->file), place->line);
+}
+
 void naming_clear(struct naming *naming)
 {
     free(naming->modules);

@@ -36,6 +36,9 @@ void naming_add_path(struct naming *naming, const struct path_record *record, co
 uint32_t naming_site(struct naming *naming, uint32_t module, uint64_t offset);
 /* The name of the function that starts there. The caller frees it. */
 char *naming_function(struct naming *naming, uint32_t module, uint64_t offset);
+/* The call at that address, as function@file:line, or as an address where it has no line. The
+ * caller frees it. */
+char *naming_caller(struct naming *naming, uint32_t module, uint64_t offset);
 void naming_clear(struct naming *naming);
 void name_cache_clear(struct name_cache *cache);
 

@@ -109,6 +109,7 @@ void *summary_pack(const struct summary *summary, size_t *size)
     put_dataset(&out, &declared_column_dataset, summary->declared, summary->declared_count);
     put_dataset(&out, &member_dataset, summary->members, summary->member_count);
     put_dataset(&out, &note_dataset, summary->notes, summary->note_count);
+    put_dataset(&out, &site_sum_dataset, summary->sites.items, summary->sites.count);
     put(&out, &summary->nodes.count, sizeof summary->nodes.count);
     for (size_t i = 0; i < summary->nodes.count; i++)
         put_text(&out, summary->nodes.items[i]);
@@ -136,6 +137,7 @@ struct summary *summary_unpack(const void *bytes)
     summary->declared = take_dataset(&in, &declared_column_dataset, &summary->declared_count);
     summary->members = take_dataset(&in, &member_dataset, &summary->member_count);
     summary->notes = take_dataset(&in, &note_dataset, &summary->note_count);
+    summary->sites.items = take_dataset(&in, &site_sum_dataset, &summary->sites.count);
     size_t node_count;
     take(&in, &node_count, sizeof node_count);
     for (size_t i = 0; i < node_count; i++)

@@ -235,3 +235,27 @@ bool part_is_consistent(const struct part *part)
              part->sample_totals[i].event < part->sampled_count;
     return ok;
 }
+
+const struct part_table *part_known_table(const struct part *part, const struct table *known)
+{
+    const struct part_table *table = part_find_table(part, known->name);
+    if (!table || table->dimensions != known->dimensions)
+        return NULL;
+    for (size_t i = 0; i < known->column_count; i++)
+        if (i >= table->column_count || strcmp(table->columns[i].name, known->columns[i].name) != 0)
+            return NULL;
+    return table;
+}
+
+bool region_sets_up_mpi(const struct region *region)
+{
+    return region->kind == KIND_MPI &&
+           is_one_of(region->name,
+                     "MPI_Init MPI_Init_thread MPI_Finalize MPI_Session_init MPI_Session_finalize");
+}
+
+bool region_communicates(const struct region *region)
+{
+    return region->kind == KIND_MPI && !region_sets_up_mpi(region) &&
+           !starts_with(region->name, "MPI_File_");
+}

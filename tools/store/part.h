@@ -41,6 +41,10 @@ struct region {
     char *name, *source;
 };
 
+/* MPI's start and end are no communication, and neither is MPI-IO. */
+bool region_sets_up_mpi(const struct region *region);
+bool region_communicates(const struct region *region);
+
 struct regions {
     struct region *items;
     size_t count;
@@ -125,6 +129,8 @@ size_t part_find_row(const struct part *part, const struct process *process, uin
                      uint32_t region);
 /* NULL if the part's processes did not declare it. */
 struct part_table *part_find_table(const struct part *part, const char *name);
+/* The same, but also NULL unless it has those dimensions and begins with those columns. */
+const struct part_table *part_known_table(const struct part *part, const struct table *known);
 /* Call this after adding labels. */
 void part_sort_labels(struct part *part);
 /* NULL if the key has none. */

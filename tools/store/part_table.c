@@ -140,6 +140,15 @@ size_t part_table_first_row(const struct part_table *table, size_t process)
     return lower_bound(table, (uint32_t[]){(uint32_t)process}, 1);
 }
 
+struct row_range part_table_rows(const struct part_table *table, const uint32_t *keys, size_t count)
+{
+    struct row_range rows = {lower_bound(table, keys, count), 0};
+    for (rows.end = rows.first; rows.end < table->row_count; rows.end++)
+        if (compare_keys(part_table_keys(table, rows.end), keys, count) != 0)
+            break;
+    return rows;
+}
+
 size_t part_table_find_row(const struct part_table *table, const uint32_t *keys)
 {
     const size_t count = part_table_key_count(table), row = lower_bound(table, keys, count);

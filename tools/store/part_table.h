@@ -49,6 +49,12 @@ const uint32_t *part_table_keys(const struct part_table *table, size_t row);
 const double *part_table_values(const struct part_table *table, size_t row);
 /* A process's rows run from its first to the first of the next position. */
 size_t part_table_first_row(const struct part_table *table, size_t process);
+/* The rows that begin with these `count` keys. */
+struct row_range {
+    size_t first, end;
+};
+struct row_range part_table_rows(const struct part_table *table, const uint32_t *keys,
+                                 size_t count);
 /* The row with these keys, or NO_INDEX. */
 size_t part_table_find_row(const struct part_table *table, const uint32_t *keys);
 

@@ -183,10 +183,12 @@ static void read_counts(struct recovery *recovery, const struct item *item, uint
     } else if (item->tag == ITEM_LABEL) {
         struct label_record record;
         item_copy(item, 0, &record, sizeof record);
-        *APPEND(part->labels, part->label_count) = (struct label){
-            process, record.dimension, record.key,
-            item->strings[0][0] ? must_strdup(item->strings[0])
-                                : naming_function(&recovery->naming, record.module, record.offset)};
+        *APPEND(part->labels, part->label_count) =
+            (struct label){process, record.dimension, record.key,
+                           item->strings[0][0] ? must_strdup(item->strings[0])
+                           : record.dimension == DIMENSION_SITE
+                               ? naming_caller(&recovery->naming, record.module, record.offset)
+                               : naming_function(&recovery->naming, record.module, record.offset)};
     } else if (item->tag == ITEM_SAMPLE) {
         struct sample_record record;
         item_copy(item, 0, &record, sizeof record);

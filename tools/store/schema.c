@@ -89,7 +89,13 @@ DATASET(column_dataset, "count_columns", count_column,
         FIELD(count_column, model, U32));
 DATASET(member_dataset, "members", member, RANK_RECORD(member, record),
         INNER(member, record, setup_time, F64), FIELD(member, node, U32),
-        FIELD(member, busy_time, F64));
+        FIELD(member, busy_time, F64), FIELD(member, caused_time, F64));
+DATASET(site_sum_dataset, "sites", site_sum, FIELD(site_sum, call, TEXT),
+        FIELD(site_sum, name, TEXT), FIELD(site_sum, region, U32), FIELD(site_sum, is_lock, U32),
+        FIELD(site_sum, calls, F64), FIELD(site_sum, time, F64), FIELD(site_sum, wait, F64),
+        FIELD(site_sum, wait_error, F64), FIELD(site_sum, caused, F64),
+        FIELD(site_sum, late_rank, I32), FIELD(site_sum, late_region, U32),
+        FIELD(site_sum, late_time, F64));
 DATASET(note_dataset, "notes", note, FIELD(note, text, TEXT), FIELD(note, first_rank, I32),
         FIELD(note, ranks, U32));
 DATASET(mark_dataset, "marks", marks, FIELD(marks, flags, U32), FIELD(marks, slowest_rank, I32),

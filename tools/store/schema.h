@@ -25,6 +25,6 @@ extern const struct dataset event_dataset, sampled_dataset, region_dataset, proc
     label_dataset;
 /* Those of the stored summary. */
 extern const struct dataset model_dataset, column_dataset, member_dataset, note_dataset,
-    mark_dataset, node_dataset;
+    mark_dataset, node_dataset, site_sum_dataset;
 
 #endif

@@ -8,6 +8,7 @@
 #include "tools/store/proxy.h"
 #include "tools/store/schema.h"
 #include "tools/store/summary_store.h"
+#include "tools/store/survey.h"
 #include "tools/store/table_store.h"
 #include "tools/support/draft.h"
 
@@ -35,7 +36,7 @@ struct overview {
 
 struct question {
     enum { ASK_OVERVIEW, ASK_PART, ASK_SUMMARY } topic;
-    uint32_t whole;
+    enum extent extent;
     size_t index;
 };
 
@@ -95,16 +96,28 @@ static bool read_samples(hid_t group, struct part *part)
                  dataset_read(group, &sample_total_dataset, &part->sample_total_count)));
 }
 
-static struct part *read_part(hid_t file, size_t index, bool whole)
+static bool read_for_survey(hid_t group, struct part *part)
+{
+    bool ok = (part->regions.items = dataset_read(group, &region_dataset, &part->regions.count)) &&
+              part_is_consistent(&(struct part){.regions = part->regions}) &&
+              (!tables_are_stored(group) || tables_read_some(group, part, SURVEYED_TABLES));
+    for (size_t i = 0; ok && i < part->table_count; i++)
+        ok = part_table_is_consistent(&part->tables[i], part->process_count, part->regions.count);
+    return ok;
+}
+
+static struct part *read_part(hid_t file, size_t index, enum extent extent)
 {
     const hid_t group = H5Gopen2(file, member_name("parts", index).text, H5P_DEFAULT);
     struct part *part = part_create();
     /* Merging copies parts as they are, so a file may have both formats. */
-    const bool is_format1 = whole && !tables_are_stored(group);
-    const bool ok =
-        facts_read(group, part->facts) && format1_read_processes(group, part, is_format1) &&
-        (!whole || (read_counts(group, part, is_format1) && read_samples(group, part) &&
-                    (is_format1 || tables_read(group, part)) && part_is_consistent(part)));
+    const bool is_format1 = extent == EXTENT_WHOLE && !tables_are_stored(group);
+    bool ok = facts_read(group, part->facts) && format1_read_processes(group, part, is_format1);
+    if (extent == EXTENT_SURVEY)
+        ok = ok && read_for_survey(group, part);
+    else if (extent == EXTENT_WHOLE)
+        ok = ok && read_counts(group, part, is_format1) && read_samples(group, part) &&
+             (is_format1 || tables_read(group, part)) && part_is_consistent(part);
     H5Gclose(group);
     if (ok)
         return part;
@@ -157,7 +170,7 @@ static void *answer(void *store, const void *asked, size_t *size)
     const hid_t file = opened_file(store);
     void *bytes;
     if (question->topic == ASK_PART) {
-        struct part *part = read_part(file, question->index, question->whole);
+        struct part *part = read_part(file, question->index, question->extent);
         bytes = part ? part_pack(part, size) : NULL;
         part_destroy(part);
     } else if (question->topic == ASK_SUMMARY) {
@@ -319,13 +332,14 @@ size_t store_part_count(const struct store *store)
     return store->parts;
 }
 
-struct part *store_read_part(struct store *store, size_t index, bool whole, struct error *error)
+struct part *store_read_part(struct store *store, size_t index, enum extent extent,
+                             struct error *error)
 {
     struct part *part;
     if (store->is_verified) {
-        part = read_part(store->file, index, whole);
+        part = read_part(store->file, index, extent);
     } else {
-        void *bytes = proxy_ask(&store->proxy, &(struct question){ASK_PART, whole, index});
+        void *bytes = proxy_ask(&store->proxy, &(struct question){ASK_PART, extent, index});
         part = bytes ? part_unpack(bytes) : NULL;
         free(bytes);
     }
@@ -416,7 +430,7 @@ struct summary *store_read_summary(struct store *store, size_t index)
         return NULL;
     if (store->is_verified)
         return read_summary(store->file, index);
-    void *bytes = proxy_ask(&store->proxy, &(struct question){ASK_SUMMARY, true, index});
+    void *bytes = proxy_ask(&store->proxy, &(struct question){ASK_SUMMARY, EXTENT_WHOLE, index});
     struct summary *summary = bytes ? summary_unpack(bytes) : NULL;
     free(bytes);
     return summary;

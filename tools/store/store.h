@@ -22,8 +22,14 @@ void store_start_writing(struct store *store);
 bool store_commit(struct store *store, const char *instead, struct error *error);
 
 size_t store_part_count(const struct store *store);
-/* Unless `whole`, only the facts and processes are read. */
-struct part *store_read_part(struct store *store, size_t index, bool whole, struct error *error);
+/* How much of a part is read. Each has what the one before has. */
+enum extent {
+    EXTENT_INDEX,  /* the facts and processes */
+    EXTENT_SURVEY, /* the regions, and the tables for a survey */
+    EXTENT_WHOLE,
+};
+struct part *store_read_part(struct store *store, size_t index, enum extent extent,
+                             struct error *error);
 bool store_add_part(struct store *store, const struct part *part, struct error *error);
 /* Copies the part as it is stored, without decompressing it. Fails if `from` has no checksum. */
 bool store_copy_part(struct store *store, struct store *from, size_t index, struct error *error);

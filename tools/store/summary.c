@@ -29,6 +29,7 @@ void summary_destroy(struct summary *summary)
     dataset_free(&declared_column_dataset, summary->declared, summary->declared_count);
     free(summary->node_values);
     tallies_destroy(summary->tallies, summary->tally_count);
+    site_sums_clear(&summary->sites);
     regions_clear(&summary->regions);
     strings_clear(&summary->nodes);
     dict_clear(&summary->node_index);
@@ -80,7 +81,7 @@ size_t summary_column(struct summary *summary, size_t model, const struct event 
     return summary->column_count - 1;
 }
 
-static size_t measure_named(const struct summary *summary, const char *name)
+size_t summary_exact_measure(const struct summary *summary, const char *name)
 {
     for (size_t i = 0; i < summary->declared_count; i++)
         if (strcmp(summary->declared[i].name, name) == 0)
@@ -90,7 +91,7 @@ static size_t measure_named(const struct summary *summary, const char *name)
 
 size_t summary_find_measure(const struct summary *summary, const char *name)
 {
-    size_t found = measure_named(summary, name);
+    size_t found = summary_exact_measure(summary, name);
     for (size_t i = 0; found == NO_INDEX && i < summary->declared_count; i++)
         if (names_match(summary->declared[i].name, name))
             found = i;
@@ -99,7 +100,7 @@ size_t summary_find_measure(const struct summary *summary, const char *name)
 
 size_t summary_match_measure(const struct summary *summary, const struct part_column *column)
 {
-    const size_t measure = measure_named(summary, column->name);
+    const size_t measure = summary_exact_measure(summary, column->name);
     if (measure == NO_INDEX)
         return NO_INDEX;
     const struct part_column *known = &summary->declared[measure];
@@ -113,7 +114,8 @@ size_t summary_match_measure(const struct summary *summary, const struct part_co
 /* A derived measure keeps its name. */
 static size_t declare_measure(struct summary *summary, const struct part_column *column)
 {
-    if (measure_named(summary, column->name) == NO_INDEX && measure_find(column->name) == NO_INDEX)
+    if (summary_exact_measure(summary, column->name) == NO_INDEX &&
+        measure_find(column->name) == NO_INDEX)
         part_column_copy(APPEND(summary->declared, summary->declared_count), column);
     return summary_match_measure(summary, column);
 }
@@ -163,8 +165,9 @@ void summary_add_rank(struct summary *summary, const struct process *process,
     for (size_t region = 0; region < summary->regions.count; region++)
         if (!tally_is_empty(&tallies[region]))
             tally_add(&summary->tallies[region], &tallies[region], NULL);
-    *APPEND(summary->members, summary->member_count) =
-        (struct member){process->record, 0, tallies[0].measures[MEASURE_OUTSIDE_MPI_TIME]};
+    *APPEND(summary->members, summary->member_count) = (struct member){
+        process->record, 0, tallies[0].measures[MEASURE_OUTSIDE_MPI_TIME],
+        tally_declared(&tallies[0], summary_exact_measure(summary, "caused_wait_time"))};
     if (process->record.size > summary->expected_ranks)
         summary->expected_ranks = process->record.size;
     struct strings notes = {0};
@@ -193,6 +196,7 @@ struct summary *summary_create_for(const struct part *part)
 static void add_root(struct summary *summary)
 {
     regions_add_root(&summary->regions);
+    site_sums_add_root(&summary->sites);
     APPEND(summary->tallies, summary->tally_count);
     memmove(summary->tallies + 1, summary->tallies,
             (summary->tally_count - 1) * sizeof *summary->tallies);
@@ -274,6 +278,7 @@ void summary_add(struct summary *into, const struct summary *from)
     if (regions_have_programs(&into->regions))
         tally_add_to_root(&into->tallies[0], &from->tallies[0], &map);
     keep_node_values(into, from, declared, regions);
+    site_sums_add(&into->sites, &from->sites, regions);
     for (size_t i = 0; i < from->member_count; i++) {
         struct member *member = APPEND(into->members, into->member_count);
         *member = from->members[i];

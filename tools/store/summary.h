@@ -6,7 +6,7 @@
 #ifndef INST_TOOLS_STORE_SUMMARY_H
 #define INST_TOOLS_STORE_SUMMARY_H
 
-#include "tools/store/part.h"
+#include "tools/store/site_sums.h"
 #include "tools/store/tally.h"
 
 struct processor_model {
@@ -23,7 +23,8 @@ struct count_column {
 struct member {
     struct rank_record record;
     uint32_t node;
-    double busy_time; /* outside MPI */
+    double busy_time;   /* outside MPI */
+    double caused_time; /* others' waiting for it, or NaN */
 };
 
 struct note {
@@ -50,6 +51,7 @@ struct summary {
     struct part_column *declared;   /* the measures that sources declared */
     struct node_value *node_values; /* until summary_finish() */
     size_t declared_count, node_value_count;
+    struct site_sums sites;
     struct strings nodes;
     struct dict node_index;
     int32_t expected_ranks;
@@ -76,8 +78,9 @@ size_t summary_column(struct summary *summary, size_t model, const struct event 
 size_t summary_region(struct summary *summary, int32_t parent, uint32_t kind, const char *name,
                       const char *source);
 
-/* A declared measure's position, or NO_INDEX. The name is as people type it. */
+/* A declared measure's position, or NO_INDEX. The first takes the name as people type it. */
 size_t summary_find_measure(const struct summary *summary, const char *name);
+size_t summary_exact_measure(const struct summary *summary, const char *name);
 /* The measure that a column adds to. NO_INDEX if there is none, or one of that name has another
  * unit or combines in another way. */
 size_t summary_match_measure(const struct summary *summary, const struct part_column *column);

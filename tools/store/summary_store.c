@@ -8,7 +8,7 @@
 
 /* Raise this when derived measures or sums change: a summary of another layout is worked out again.
  */
-enum { SUMMARY_LAYOUT = 4, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+enum { SUMMARY_LAYOUT = 5, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
 
 bool facts_write(hid_t group, char *const *facts)
 {
@@ -101,6 +101,7 @@ bool summary_write(hid_t group, const struct summary *summary)
         dataset_write(group, &member_dataset, summary->members, summary->member_count) &&
         dataset_write(group, &node_dataset, summary->nodes.items, summary->nodes.count) &&
         dataset_write(group, &note_dataset, summary->notes, summary->note_count) &&
+        dataset_write(group, &site_sum_dataset, summary->sites.items, summary->sites.count) &&
         dataset_write(group, &mark_dataset, marks, rows) && write_declared(group, summary) &&
         matrix_write(group, "measures", H5T_NATIVE_DOUBLE, measured, rows, MEASURE_COUNT) &&
         matrix_write(group, "sums", H5T_NATIVE_DOUBLE, sums, rows, width * SUM_FIELDS);
@@ -154,6 +155,9 @@ static bool is_consistent(const struct summary *summary)
         ok = summary->columns[i].model < summary->model_count;
     for (size_t i = 0; ok && i < summary->member_count; i++)
         ok = summary->members[i].node < summary->nodes.count;
+    for (size_t i = 0; ok && i < summary->sites.count; i++)
+        ok = summary->sites.items[i].region < summary->regions.count &&
+             summary->sites.items[i].late_region < summary->regions.count;
     return ok;
 }
 
@@ -169,6 +173,7 @@ struct summary *summary_read(hid_t group)
         (summary->regions.items = dataset_read(group, &region_dataset, &summary->regions.count)) &&
         (summary->members = dataset_read(group, &member_dataset, &summary->member_count)) &&
         (summary->notes = dataset_read(group, &note_dataset, &summary->note_count)) &&
+        (summary->sites.items = dataset_read(group, &site_sum_dataset, &summary->sites.count)) &&
         read_nodes(group, summary) && read_tallies(group, summary) &&
         read_declared(group, summary) && is_consistent(summary))
         return summary;

@@ -8,7 +8,7 @@
 #define TABLES "tables"
 
 static const char *const dimension_names[DIMENSION_COUNT] = {
-    "thread", "region", "interval", "site", "size", "peer", "file", "stack"};
+    "thread", "region", "interval", "site", "size", "peer", "file", "stack", "call"};
 
 struct key_layout {
     struct dataset dataset;
@@ -63,10 +63,18 @@ bool tables_write(hid_t group, const struct part *part)
     return ok && dataset_write(group, &label_dataset, part->labels, part->label_count);
 }
 
+struct reading {
+    struct part *part;
+    const char *names; /* or NULL for all */
+};
+
 static herr_t read_table(hid_t tables, const char *name, const H5L_info_t *link, void *into)
 {
     (void)link;
-    struct part *part = into;
+    const struct reading *reading = into;
+    struct part *part = reading->part;
+    if (reading->names && !is_one_of(name, reading->names))
+        return 0;
     const hid_t group = H5Gopen2(tables, name, H5P_DEFAULT);
     const int64_t dimensions = attribute_read_number(group, "dimensions");
     struct part_table *table = APPEND(part->tables, part->table_count);
@@ -83,9 +91,14 @@ static herr_t read_table(hid_t tables, const char *name, const H5L_info_t *link,
     return ok ? 0 : -1;
 }
 
+bool tables_read_some(hid_t group, struct part *part, const char *names)
+{
+    return H5Literate_by_name(group, TABLES, H5_INDEX_NAME, H5_ITER_INC, NULL, read_table,
+                              &(struct reading){part, names}, H5P_DEFAULT) >= 0;
+}
+
 bool tables_read(hid_t group, struct part *part)
 {
-    return H5Literate_by_name(group, TABLES, H5_INDEX_NAME, H5_ITER_INC, NULL, read_table, part,
-                              H5P_DEFAULT) >= 0 &&
+    return tables_read_some(group, part, NULL) &&
            (part->labels = dataset_read(group, &label_dataset, &part->label_count));
 }

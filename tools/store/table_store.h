@@ -10,5 +10,7 @@
 bool tables_are_stored(hid_t group);
 bool tables_write(hid_t group, const struct part *part);
 bool tables_read(hid_t group, struct part *part);
+/* Only those that have one of these names, which have spaces between; and no labels. */
+bool tables_read_some(hid_t group, struct part *part, const char *names);
 
 #endif

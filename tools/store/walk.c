@@ -17,8 +17,7 @@ struct below {
 };
 
 struct region_info {
-    bool is_setup;  /* MPI's start or end, which is no communication */
-    bool is_io;     /* MPI-IO, which is none either */
+    bool is_setup, communicates;
     bool is_serial; /* neither an MPI call nor within a parallel region */
     struct below below;
 };
@@ -84,7 +83,7 @@ static void fill_thread(const struct walker *walker, size_t index, struct tally 
     struct region_info *info = &walker->regions[row->region];
     struct below own = info->below;
     info->below = (struct below){0};
-    if (region->kind == KIND_MPI && !info->is_io)
+    if (info->is_setup || info->communicates)
         *(info->is_setup ? &own.setup : &own.mpi) = row->time;
     if (region->parent >= 0) {
         struct below *above = &walker->regions[region->parent].below;
@@ -143,8 +142,8 @@ static void walker_start(struct walker *walker, struct summary *summary, const s
     for (size_t i = 0; i < part->regions.count; i++) {
         const struct region *region = &part->regions.items[i];
         walker->regions[i] = (struct region_info){
-            .is_setup = is_one_of(region->name, "MPI_Init MPI_Init_thread MPI_Finalize"),
-            .is_io = starts_with(region->name, "MPI_File_"),
+            .is_setup = region_sets_up_mpi(region),
+            .communicates = region_communicates(region),
             .is_serial = region->kind != KIND_OMP && region->kind != KIND_MPI &&
                          (i == 0 || walker->regions[region->parent].is_serial)};
     }
@@ -297,5 +296,8 @@ struct summary *summary_of_part(const struct part *part, const bool *included)
 {
     struct summary *summary = summary_create_for(part);
     walk_part(summary, part, included, add_rank, summary);
+    size_t *regions = regions_map(&summary->regions, &part->regions, false);
+    site_sums_add_part(&summary->sites, part, included, regions);
+    free(regions);
     return summary;
 }

@@ -146,3 +146,16 @@ void print_fitted(const struct page *page, const char *text, size_t width)
     fprintf(page->stream, "%*s", (int)(used < width ? width - used : 0), "");
     free(safe);
 }
+
+void print_row_label(const struct page *page, const char *text, size_t width, bool wraps)
+{
+    char *safe = printable(text);
+    const size_t needed = display_width(safe);
+    free(safe);
+    if (wraps && needed > width) {
+        print_fitted(page, text, needed < page->width ? needed : page->width);
+        fputc('\n', page->stream);
+        text = "";
+    }
+    print_fitted(page, text, width);
+}

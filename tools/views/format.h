@@ -32,6 +32,8 @@ void print_wrapped(const struct page *page, size_t first, size_t later, const ch
     PRINTF_LIKE(4, 5);
 /* Fills exactly `width` columns, shortening the text in its middle if need be. */
 void print_fitted(const struct page *page, const char *text, size_t width);
+/* The same; but with `wraps`, text that is too long gets a line of its own first. */
+void print_row_label(const struct page *page, const char *text, size_t width, bool wraps);
 
 /* The callers free these. Bytes that are not UTF-8 become \xNN; in printable(), so do controls. */
 char *valid_utf8(const char *text);

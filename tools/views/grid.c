@@ -2,6 +2,8 @@
 
 #include "tools/query/keys.h"
 #include "tools/query/shares.h"
+#include "tools/query/waiting.h"
+#include "tools/support/function_names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -92,6 +94,13 @@ void print_value(const struct page *page, struct query *query, const struct quer
         page_style(page, STYLE_PLAIN);
 }
 
+void print_estimate(const struct page *page, double number, const char *unit, size_t width)
+{
+    const struct figure figure = figure_of(number, unit);
+    fprintf(page->stream, "%*c%s", (int)width - (int)strlen(figure.text),
+            isnan(number) ? ' ' : use_mark('~'), figure.text);
+}
+
 static void print_label(const struct page *page, const struct grid_line *line, size_t width)
 {
     const size_t indent = line->depth < 5 ? 2 * line->depth : 4 + line->depth;
@@ -153,6 +162,19 @@ static void print_rest(const struct page *page, const struct query *query, const
     }
 }
 
+/* Whoever spends longest in an MPI call is the victim; the worst is the one that it waits for. */
+static void print_ranks(const struct page *page, const struct query *query,
+                        const struct query_row *row)
+{
+    const int32_t worst = !region_communicates(&query_keys(query)->items[row->key])
+                              ? query_marks(query, row).slowest_rank
+                          : row == &query_rows(query)[row->key]
+                              ? region_culprit(results_summary(query_results(query)), row->key)
+                              : -1;
+    fprintf(page->stream, worst < 0 ? " %8s     -" : " %8s %5d",
+            measure_figure(query, row, MEASURE_MIN_RANK_TIME).text, worst);
+}
+
 void print_time_grid(const struct page *page, const struct query *query, const struct grid *grid)
 {
     const struct query_row *job = query_rows(query);
@@ -177,9 +199,7 @@ void print_time_grid(const struct page *page, const struct query *query, const s
                 measure_figure(query, row, MEASURE_TIME).text);
         print_share(page, share_of(query, row, whole), query_is_too_short(query, row), has_waits);
         if (has_ranks)
-            fprintf(page->stream, " %8s %5d",
-                    measure_figure(query, row, MEASURE_MIN_RANK_TIME).text,
-                    query_marks(query, row).slowest_rank);
+            print_ranks(page, query, row);
         fputc('\n', page->stream);
     }
     if (root == job)

@@ -25,6 +25,8 @@ char *key_label(const struct query *query, size_t key);
 /* A value in `width` columns, with a mark for an estimate, a doubt or an issue. */
 void print_value(const struct page *page, struct query *query, const struct query_row *row,
                  const struct quantity *quantity, size_t width);
+/* A number that is an estimate, in `width` columns. */
+void print_estimate(const struct page *page, double number, const char *unit, size_t width);
 void print_time_grid(const struct page *page, const struct query *query, const struct grid *grid);
 /* The metrics with this tag that have values, and with `events` the requested events, in up to
  * `most_tables` tables. */

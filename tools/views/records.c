@@ -191,12 +191,28 @@ static const char *kind_in_group(const struct group *group, const struct regions
     return kind == KIND_PROGRAM && key && group->rank < 0 ? "component" : kind_names[kind];
 }
 
+static void describe_call(struct record *record, const struct call_place *place)
+{
+    record->texts[FIELD_PATH] = "";
+    record->texts[FIELD_REGION] = place->call ? place->call : "";
+    record->texts[FIELD_SOURCE] = place->source ? place->source : "";
+    record->texts[FIELD_KIND] = place->call ? kind_names[place->kind] : "";
+    record->texts[FIELD_FUNCTION] = place->function;
+    record->numbers[FIELD_SIZE] = place->size;
+    record->numbers[FIELD_RANK] = place->rank;
+    record->numbers[FIELD_PEER] = place->peer;
+}
+
 static void describe_key(struct emitter *emitter, const struct group *group, size_t key)
 {
     struct record *record = &emitter->record;
     const struct regions *keys = emitter->named;
     if (query_has_places(emitter->query)) {
         const struct key_place place = query_place(emitter->query, key);
+        if (place.call) {
+            describe_call(record, place.call);
+            return;
+        }
         record->texts[FIELD_FILE] = place.file;
         record->numbers[FIELD_START] = place.start;
         record->numbers[FIELD_END] = place.end;

@@ -4,6 +4,7 @@
 #include "tools/query/sample_table.h"
 #include "tools/query/shares.h"
 #include "tools/views/grid.h"
+#include "tools/views/mpi_section.h"
 #include "tools/views/resources.h"
 #include "tools/views/sampled.h"
 #include "tools/views/sections.h"
@@ -13,7 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COSTLIEST = 8, SUMMARY_FINDINGS = 3, HOT_FUNCTIONS = 5 };
+enum { COSTLIEST = 8, SUMMARY_FINDINGS = 3, SUMMARY_SITES = 3, HOT_FUNCTIONS = 5 };
+#define LEAST_MPI_SHARE 0.01
 
 /* An MPI call or a shared routine can be costly in several places. */
 static char *distinct_label(const struct query *query, size_t index)
@@ -61,6 +63,7 @@ static void print_summary(const struct page *page, struct query *query)
     print_findings(page, query, SUMMARY_FINDINGS);
     print_course(page, query);
     print_costliest(page, query);
+    print_mpi_section(page, query, SUMMARY_SITES, LEAST_MPI_SHARE);
     const struct query_request request = request_for_samples(query_request(query), &by_function);
     struct query *functions = query_open(query_results(query), &request, &ignored);
     if (functions)

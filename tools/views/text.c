@@ -3,12 +3,15 @@
 #include "tools/query/groups.h"
 #include "tools/query/split.h"
 #include "tools/views/grid.h"
+#include "tools/views/mpi_section.h"
 #include "tools/views/resources.h"
 #include "tools/views/sections.h"
 #include "tools/views/sparklines.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { LISTED_SITES = 8 };
 
 struct printer {
     const struct page *page;
@@ -133,8 +136,10 @@ bool print_report(const struct page *page, struct query *query, struct error *er
         print_course(page, query);
     }
     groups_visit(query, false, print_group, &printer);
-    if (is_of_job)
+    if (is_of_job) {
+        print_mpi_section(page, query, LISTED_SITES, 0);
         print_metric_tree(page, query);
+    }
     print_notes(page, query);
     return true;
 }

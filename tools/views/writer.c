@@ -7,9 +7,10 @@
 #include <string.h>
 
 static const char *const field_names[FIELD_COUNT] = {
-    "launch", "node",         "rank",        "thread", "path",    "region", "source", "kind",
-    "name",   "stat",         "value",       "unit",   "quality", "issue",  "note",   "coverage",
-    "error",  "sample_after", "thread_name", "file",   "start",   "end"};
+    "launch", "node",     "rank",  "thread",       "path",        "region",  "source",
+    "kind",   "name",     "stat",  "value",        "unit",        "quality", "issue",
+    "note",   "coverage", "error", "sample_after", "thread_name", "file",    "start",
+    "end",    "function", "size",  "peer"};
 
 json_t *json_text(const char *text)
 {

@@ -31,6 +31,9 @@ enum field {
     FIELD_FILE,
     FIELD_START,
     FIELD_END,
+    FIELD_FUNCTION,
+    FIELD_SIZE,
+    FIELD_PEER,
     FIELD_COUNT,
 };
 #define WITH(field) (UINT32_C(1) << FIELD_##field)

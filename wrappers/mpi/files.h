@@ -4,9 +4,7 @@
 #define INST_WRAPPERS_MPI_FILES_H
 
 #include "sources/io/io.h"
-#include "wrappers/mpi/payload.h"
-
-#include <string.h>
+#include "wrappers/binding/call.h"
 
 /* It must lie on the stack, for as long as the call lasts. */
 struct file_call {
@@ -15,16 +13,9 @@ struct file_call {
     uint32_t file;
 };
 
-static inline bool is_file_function(const char *name)
-{
-    return UNLIKELY(name[4] == 'F') && strncmp(name, "MPI_File_", strlen("MPI_File_")) == 0;
-}
-
 /* Both are called within the call's region. If the first gives true, the second is due. */
-bool file_call_begin(struct file_call *file_call, const char *name, enum language language,
-                     const struct call *call);
-void file_call_end(const struct file_call *file_call, enum language language,
-                   const struct call *call, bool has_succeeded);
+bool file_call_begin(struct file_call *file_call, const char *name, const struct call *call);
+void file_call_end(const struct file_call *file_call, const struct call *call, bool has_succeeded);
 /* After the end, with the call's payload. */
 void file_call_add_bytes(const struct file_call *file_call, uint64_t bytes);
 

@@ -5,12 +5,10 @@
 #ifndef INST_WRAPPERS_MPI_UNSEEN_H
 #define INST_WRAPPERS_MPI_UNSEEN_H
 
-#include "wrappers/binding/call.h"
-
 /* Before the modules are bound. */
 void unseen_watch_calls(void);
 /* Once MPI has started: looks for MPI calls that the program defines itself, and does not pass on
- * by the PMPI_ names of this list. */
-void unseen_check_program(const struct wrapper *profiling);
+ * by their PMPI_ names. */
+void unseen_check_program(void);
 
 #endif

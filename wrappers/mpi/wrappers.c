@@ -2,139 +2,168 @@
  *
  * Another tool may define the MPI_ names and pass each call on by its PMPI_ name. Both names are
  * wrapped, and only the outer call counts. So that tool and inst each get every call once, even
- * where the tool is part of the program and its MPI_ names are never imported. */
+ * where the tool is part of the program and its MPI_ names are never imported.
+ *
+ * A call from Fortran is begun at its own name, which gives the site. The binding turns it into the
+ * call in C, whose wrapper takes it over. So no Fortran handle, status or sentinel is ever read. */
 #include "wrappers/wrappers.h"
 #include "core/ending.h"
-#include "core/notes.h"
-#include "core/rank.h"
-#include "sources/mpi/mpi.h"
 #include "wrappers/binding/bindings.h"
+#include "wrappers/mpi/account.h"
 #include "wrappers/mpi/files.h"
-#include "wrappers/mpi/payload.h"
+#include "wrappers/mpi/library.h"
+#include "wrappers/mpi/lifetime.h"
 #include "wrappers/mpi/unseen.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-struct mpi_function {
-    const char *name;
-    struct payload payload;
-    uint8_t arguments, strings; /* in C */
-};
+enum { ABORT_CODE = 1 };
 
-static bool succeeded(const struct call *call, enum language language, word result)
+/* Even where the call is not measured, as in a callback, since the handle will be used again. */
+static void forget_handle(const struct arguments *arguments)
 {
-    const struct mpi_function *function = call_detail(call);
-    if (language == LANGUAGE_C)
-        return (int)result == 0;
-    /* In mpi_f08 the error argument is optional. */
-    const int *error = (const int *)call_word(call, function->arguments);
-    return !error || *error == 0;
+    if (!mpi_enter())
+        return;
+    if (has_argument(arguments, ARG_OLD_REQUEST))
+        request_forget(arguments);
+    else
+        communicator_forget(arguments);
+    mpi_leave();
 }
 
-/* So that a node which leaves no file can still be named. PMIx answers from what it already has. */
-static void learn_hosts(void)
+static struct outcome wrap_lifetime(const struct arguments *arguments, struct mpi_call *measured)
 {
-    const char *job = rank_wants_hosts() ? getenv("PMIX_NAMESPACE") : NULL;
-    int (*is_up)(void) = job ? process_symbol("PMIx_Initialized") : NULL;
-    int (*resolve)(const char *, char **) =
-        is_up && is_up() ? process_symbol("PMIx_Resolve_nodes") : NULL;
-    char *hosts = NULL;
-    if (resolve && resolve(job, &hosts) == 0 && hosts)
-        rank_set_hosts(hosts);
-}
-
-static void account(const struct call *call, enum language language, bool is_large,
-                    struct cell *cell, const struct file_call *file, word result)
-{
-    const struct mpi_function *function = call_detail(call);
+    const struct mpi_function *function = arguments->function;
+    const word place = has_argument(arguments, ARG_SESSION) ? argument(arguments, ARG_SESSION) : 0;
+    word session =
+        place && function->role == ROLE_CLOSES_SESSION && mpi.is_known ? handle_in(place, 0) : 0;
+    const word result = call_forward_words(arguments->call, function->words);
     const int error = errno;
-    uint64_t bytes;
-    int32_t rank, size;
-    if (function->payload.rule == RULE_STARTS) {
-        /* Fortran's MPI_Init has other arguments, and one that fails does not return. */
-        payload_start(call->binding, &rank, &size);
-        rank_mpi_started(rank, size);
-        learn_hosts();
-        unseen_check_program(profiling_wrappers);
-    } else if (function->payload.rule == RULE_FINALIZES) {
-        rank_mpi_finalized();
-    } else if (function->payload.rule == RULE_SPAWNS) {
-        note_add("the processes that MPI_Comm_spawn started are not in this result; with inst run "
-                 "in front of mpirun, they are measured as a launch of their own");
-    } else if (succeeded(call, language, result) &&
-               payload_bytes(&function->payload, language, is_large, call, &bytes)) {
-        mpi_call_add_bytes(cell, bytes);
-        if (file)
-            file_call_add_bytes(file, bytes);
+    if (mpi_call_end(measured)) {
+        if ((int)result == 0 && mpi.is_known)
+            account_for(arguments, measured, (struct claim){0});
+        mpi_leave();
     }
+    if ((int)result == 0 && function->role == ROLE_OPENS_SESSION) {
+        library_find(arguments->call->binding);
+        session = mpi.is_known ? handle_in(place, 0) : 0;
+    }
+    if ((int)result == 0)
+        lifetime_note(arguments->call, session);
     errno = error;
+    return call_return(result);
 }
 
-static inline struct outcome wrap(struct call *call, enum language language, bool is_large)
+static inline struct outcome wrap(struct call *call, bool is_large)
 {
+    enum { FREED = 1 << ARG_OLD_COMMUNICATOR | 1 << ARG_OLD_WINDOW | 1 << ARG_OLD_REQUEST };
     const struct mpi_function *function = call_detail(call);
-    const struct payload *payload = &function->payload;
-    if (UNLIKELY(payload->rule == RULE_ABORTS))
-        ending_record(ENDING_ABORT, language == LANGUAGE_C ? (int)call_word(call, 1)
-                                                           : *(const int *)call_word(call, 1));
-    struct cell *cell = mpi_call_begin(function->name, (uintptr_t)call);
-    if (!cell)
+    const struct arguments arguments = {call, function, is_large};
+    const bool is_known = mpi.is_known;
+    if (UNLIKELY(function->role == ROLE_ABORTS))
+        ending_record(ENDING_ABORT, (int)call_word(call, ABORT_CODE));
+    if (UNLIKELY(function->present & FREED) && is_known)
+        forget_handle(&arguments);
+    struct mpi_call measured;
+    if (!mpi_call_begin(&measured, function->name, (uintptr_t)call, call->return_address, false))
         return call_pass(call);
-    struct spare_status spare;
-    if (payload->rule == RULE_RECEIVED)
-        payload_keep_status(payload, language, call, &spare);
+    if (UNLIKELY(function->role >= ROLE_INITS))
+        return wrap_lifetime(&arguments, &measured);
+
+    struct claim claim = {0};
+    uint64_t status[LARGEST_STATUS / sizeof(uint64_t)] = {0}, bytes = 0;
+    if (is_known && has_argument(&arguments, ARG_REQUESTS)) {
+        if (mpi_enter()) {
+            claim = requests_claim(&arguments, &measured);
+            mpi_leave();
+        }
+    } else if (is_known && has_argument(&arguments, ARG_STATUS) &&
+               argument(&arguments, ARG_STATUS) == mpi.is.no_status) {
+        set_argument(&arguments, ARG_STATUS, (word)status);
+    }
     struct file_call file;
     const bool is_io =
-        is_file_function(function->name) && file_call_begin(&file, function->name, language, call);
-    /* Fortran adds the error code, and a hidden length for each string. */
-    const word result = call_forward_words(
-        call, function->arguments + (language == LANGUAGE_C ? 0U : 1U + function->strings));
+        UNLIKELY(function->role == ROLE_FILE) && file_call_begin(&file, function->name, call);
+
+    const word result = call_forward_words(call, function->words);
+
     if (is_io)
-        file_call_end(&file, language, call, succeeded(call, language, result));
-    mpi_call_end(cell);
-    if (payload->rule != RULE_NOTHING)
-        account(call, language, is_large, cell, is_io ? &file : NULL, result);
+        file_call_end(&file, call, (int)result == 0);
+    if (mpi_call_end(&measured)) {
+        const int error = errno;
+        if (LIKELY((int)result == 0 && is_known))
+            bytes = account_for(&arguments, &measured, claim);
+        else if (claim.count)
+            requests_release(claim, &arguments);
+        errno = error;
+        mpi_leave();
+    }
+    if (is_io && bytes)
+        file_call_add_bytes(&file, bytes);
     return call_return(result);
 }
 
 static struct outcome from_c(struct call *call)
 {
-    return wrap(call, LANGUAGE_C, false);
+    return wrap(call, false);
 }
 
 static struct outcome from_large_c(struct call *call)
 {
-    return wrap(call, LANGUAGE_C, true);
+    return wrap(call, true);
 }
 
 static struct outcome from_fortran(struct call *call)
 {
-    return wrap(call, LANGUAGE_FORTRAN, false);
+    const struct mpi_function *function = call_detail(call);
+    if (UNLIKELY(function->role == ROLE_ABORTS))
+        ending_record(ENDING_ABORT, *(const int *)call_word(call, ABORT_CODE));
+    struct mpi_call measured;
+    if (!mpi_call_begin(&measured, function->name, (uintptr_t)call, call->return_address, true))
+        return call_pass(call);
+    /* Fortran adds the error code, and a hidden length for each string. */
+    const word result = call_forward_words(call, function->words + 1U + function->strings);
+    /* It is still open only if the binding made no call in C. */
+    if (UNLIKELY(mpi_call_end(&measured))) {
+        const int error = errno;
+        mpi_leave();
+        if (function->role >= ROLE_INITS)
+            lifetime_note(call, 0);
+        errno = error;
+    }
+    return call_return(result);
 }
 
-#define CALL(Name, name, count, strings, payload)                                                  \
-    static const struct mpi_function function_##Name = {"MPI_" #Name, payload, count, strings};
-#include "wrappers/mpi/calls.def"
-#undef CALL
-
-#define CALL(Name, name, count, strings, payload)                                                  \
-    {"MPI_" #Name, from_c, &function_##Name}, {"MPI_" #Name "_c", from_large_c, &function_##Name}, \
-        {"mpi_" #name "_", from_fortran, &function_##Name},                                        \
-        {"mpi_" #name "_f08_", from_fortran, &function_##Name},
-const struct wrapper mpi_wrappers[] = {
+#define AS(symbol, wrapper, Name) {symbol, wrapper, &mpi_functions[FUNCTION_##Name]},
+#define CALL(Name, name, letters, role, pattern, rule)                                             \
+    AS("MPI_" #Name, from_c, Name)                                                                 \
+    AS("MPI_" #Name "_c", from_large_c, Name)                                                      \
+    AS("mpi_" #name "_", from_fortran, Name)                                                       \
+    AS("mpi_" #name "_f08_", from_fortran, Name)                                                   \
+    AS("mpi_" #name "_f08ts_", from_fortran, Name)                                                 \
+    AS("mpi_" #name "_f08ts_large_", from_fortran, Name)                                           \
+    AS("mpi_" #name "_c_f08ts_", from_fortran, Name)
+static const struct wrapper public_names[] = {
 #include "wrappers/mpi/calls.def"
     /* What `use mpi` calls when the base address is a c_ptr. */
-    {"mpi_win_allocate_cptr_", from_fortran, &function_Win_allocate},
-    {"mpi_win_allocate_shared_cptr_", from_fortran, &function_Win_allocate_shared},
+    {"mpi_win_allocate_cptr_", from_fortran, &mpi_functions[FUNCTION_Win_allocate]},
+    {"mpi_win_allocate_shared_cptr_", from_fortran, &mpi_functions[FUNCTION_Win_allocate_shared]},
     {0},
 };
 #undef CALL
 
 /* Fortran's pmpi_ names lead to the C ones. */
-#define CALL(Name, name, count, strings, payload)                                                  \
-    {"PMPI_" #Name, from_c, &function_##Name}, {"PMPI_" #Name "_c", from_large_c, &function_##Name},
-const struct wrapper profiling_wrappers[] = {
+#define CALL(Name, name, letters, role, pattern, rule)                                             \
+    AS("PMPI_" #Name, from_c, Name) AS("PMPI_" #Name "_c", from_large_c, Name)
+static const struct wrapper profiling_names[] = {
 #include "wrappers/mpi/calls.def"
     {0},
 };
+
+void mpi_watch(void)
+{
+    functions_prepare();
+    bindings_add(public_names, ANY_LIBRARY);
+    bindings_add(profiling_names, OTHER_LIBRARY);
+    unseen_watch_calls();
+}

@@ -56,10 +56,10 @@ static struct outcome on_task_loop(struct call *call)
 {
     enum { FLAGS = 5, FLAG_NOGROUP = 1 << 11 };
     const struct outcome unwaited = on_task(call);
-    if ((call_word(call, FLAGS) & FLAG_NOGROUP) || !wait_begin((uintptr_t)call))
+    if ((call_word(call, FLAGS) & FLAG_NOGROUP) || !wait_begin(WAIT_OTHER, (uintptr_t)call))
         return unwaited;
     gomp_forward(call);
-    wait_end();
+    wait_end(WAIT_OTHER, NULL);
     return call_return(0);
 }
 

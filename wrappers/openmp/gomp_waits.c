@@ -3,36 +3,37 @@
 
 static struct outcome on_wait(struct call *call)
 {
-    if (!wait_begin((uintptr_t)call))
+    const enum wait_kind kind = *(const enum wait_kind *)call_detail(call);
+    if (!wait_begin(kind, (uintptr_t)call))
         return call_pass(call);
     const word result = call_forward(call);
-    wait_end();
+    wait_end(kind, call->return_address);
     return call_return(result);
 }
 
 /* clang-format off */
-#define WAIT(name) {#name, on_wait, NULL},
+#define WAIT(name, kind) {#name, on_wait, &(const enum wait_kind){WAIT_##kind}},
 const struct wrapper wait_wrappers[] = {
-    WAIT(GOMP_barrier)
-    WAIT(GOMP_barrier_cancel)
-    WAIT(GOMP_barrier_ext)
-    WAIT(GOMP_barrier_cancel_ext)
-    WAIT(GOMP_loop_end)
-    WAIT(GOMP_loop_end_cancel)
-    WAIT(GOMP_sections_end)
-    WAIT(GOMP_sections_end_cancel)
-    WAIT(GOMP_single_copy_start)
-    WAIT(GOMP_single_copy_end)
-    WAIT(GOMP_critical_start)
-    WAIT(GOMP_critical_name_start)
-    WAIT(GOMP_ordered_start)
-    WAIT(omp_set_lock)
-    WAIT(omp_set_lock_)
-    WAIT(omp_set_nest_lock)
-    WAIT(omp_set_nest_lock_)
-    WAIT(GOMP_taskwait)
-    WAIT(GOMP_taskwait_depend)
-    WAIT(GOMP_taskgroup_end)
-    WAIT(GOMP_workshare_task_reduction_unregister)
+    WAIT(GOMP_barrier, BARRIER)
+    WAIT(GOMP_barrier_cancel, BARRIER)
+    WAIT(GOMP_barrier_ext, BARRIER)
+    WAIT(GOMP_barrier_cancel_ext, BARRIER)
+    WAIT(GOMP_loop_end, BARRIER)
+    WAIT(GOMP_loop_end_cancel, BARRIER)
+    WAIT(GOMP_sections_end, BARRIER)
+    WAIT(GOMP_sections_end_cancel, BARRIER)
+    WAIT(GOMP_single_copy_start, OTHER)
+    WAIT(GOMP_single_copy_end, OTHER)
+    WAIT(GOMP_critical_start, CRITICAL)
+    WAIT(GOMP_critical_name_start, CRITICAL)
+    WAIT(GOMP_ordered_start, ORDERED)
+    WAIT(omp_set_lock, LOCK)
+    WAIT(omp_set_lock_, LOCK)
+    WAIT(omp_set_nest_lock, LOCK)
+    WAIT(omp_set_nest_lock_, LOCK)
+    WAIT(GOMP_taskwait, OTHER)
+    WAIT(GOMP_taskwait_depend, OTHER)
+    WAIT(GOMP_taskgroup_end, OTHER)
+    WAIT(GOMP_workshare_task_reduction_unregister, OTHER)
     {0}};
 /* clang-format on */

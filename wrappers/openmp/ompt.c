@@ -15,7 +15,12 @@ enum callback {
     ON_MUTEX_ACQUIRED = 27,
 };
 enum { SCOPE_BEGIN = 1, TASK_INITIAL = 1, PARALLEL_LEAGUE = 0x40000000 };
-enum { SYNC_IMPLICIT_BARRIER = 2, SYNC_CLOSING_BARRIER = 9 };
+enum {
+    SYNC_IMPLICIT_BARRIER = 2,
+    SYNC_TASKWAIT = 5, /* the kinds below it are all barriers */
+    SYNC_WORKSHARE_BARRIER = 8,
+    SYNC_CLOSING_BARRIER = 9,
+};
 enum { TASK_COMPLETE = 1, TASK_CANCEL = 3, TASK_DETACH = 4 };
 enum { MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
 
@@ -102,13 +107,13 @@ static bool is_closing_barrier(int kind, const struct team *team, const void *co
            (kind == SYNC_IMPLICIT_BARRIER && (!code || code == team->data));
 }
 
-static void set_waiting(tool_word *task, bool begins)
+static void set_waiting(tool_word *task, bool begins, enum wait_kind kind, const void *code)
 {
-    if (begins && wait_begin(0))
+    if (begins && wait_begin(kind, 0))
         *task |= IS_WAITING;
     if (!begins && (*task & IS_WAITING)) {
         *task &= ~(tool_word)IS_WAITING;
-        wait_end();
+        wait_end(kind, code);
     }
 }
 
@@ -121,7 +126,10 @@ static void on_sync_wait(int kind, int scope, tool_word *region, tool_word *task
         is_closing_barrier(kind, untagged(*task), code))
         end_share(task);
     else
-        set_waiting(task, scope == SCOPE_BEGIN);
+        set_waiting(task, scope == SCOPE_BEGIN,
+                    kind < SYNC_TASKWAIT || kind == SYNC_WORKSHARE_BARRIER ? WAIT_BARRIER
+                                                                           : WAIT_OTHER,
+                    NULL);
 }
 
 static THREAD_LOCAL tool_word mutex_wait;
@@ -129,12 +137,13 @@ static THREAD_LOCAL tool_word mutex_wait;
 static void on_mutex_acquire(int kind)
 {
     if (kind == MUTEX_CRITICAL || kind == MUTEX_ORDERED)
-        set_waiting(&mutex_wait, true);
+        set_waiting(&mutex_wait, true, WAIT_LOCK, NULL);
 }
 
-static void on_mutex_acquired(void)
+static void on_mutex_acquired(int kind, uint64_t id, const void *code)
 {
-    set_waiting(&mutex_wait, false);
+    (void)id;
+    set_waiting(&mutex_wait, false, kind == MUTEX_ORDERED ? WAIT_ORDERED : WAIT_CRITICAL, code);
 }
 
 static void on_task_schedule(tool_word *prior, int status, tool_word *next)

@@ -8,6 +8,13 @@
 #include "core/region.h"
 #include "core/session.h"
 #include "core/source.h"
+#include "sources/openmp/laps.h"
+#include "sources/openmp/locks.h"
+
+#include <math.h>
+
+/* In microseconds. Posting a lap may take one cache miss for each member. */
+enum { LEAST_LAP = 10, LEAST_LAP_PER_MEMBER = 2 };
 
 /* The elapsed time of a parallel region's entries with one team size. */
 struct span {
@@ -23,7 +30,14 @@ struct mastery {
     int64_t started_at; /* 0 unless the team is at work */
 };
 
+struct in_cell {
+    struct mastery mastery;
+    struct laps laps;
+    struct locks locks;
+};
+
 struct wait {
+    struct laps *laps; /* of the innermost team, or NULL */
     int64_t started_at;
     uintptr_t frame;
     bool is_forming_team;
@@ -31,9 +45,14 @@ struct wait {
 
 static struct source source;
 
-static struct mastery *mastery_of(const struct cell *cell)
+static struct in_cell *own_part(const struct cell *cell)
 {
     return room_in(cell, &source.per_region);
+}
+
+static struct mastery *mastery_of(const struct cell *cell)
+{
+    return &own_part(cell)->mastery;
 }
 
 static uint32_t *open_teams(const struct lane *lane)
@@ -49,10 +68,11 @@ static struct wait *wait_of(const struct thread *self)
 static struct team *team_for(struct cell *cell, struct lane *lane)
 {
     struct mastery *mastery = mastery_of(cell);
-    if (UNLIKELY(!mastery->team && !cell->is_fold) &&
-        (mastery->team = arena_alloc(sizeof *mastery->team)))
-        *mastery->team =
-            (struct team){.master = lane, .path = cell->path, .depth = *open_teams(lane)};
+    struct lap_boards *boards =
+        UNLIKELY(!mastery->team && !cell->is_fold) ? arena_alloc(sizeof *boards) : NULL;
+    if (boards && (mastery->team = arena_alloc(sizeof *mastery->team)))
+        *mastery->team = (struct team){
+            .master = lane, .path = cell->path, .boards = boards, .depth = *open_teams(lane)};
     return mastery->team;
 }
 
@@ -98,6 +118,8 @@ static void open_span(struct mastery *mastery, uint32_t size)
         span->size = size;
         mastery->spans = span;
         rank_note_team(size);
+        POKE(mastery->team->boards->least_posted,
+             clock_rough_ticks(LEAST_LAP + LEAST_LAP_PER_MEMBER * (int64_t)size));
     }
     mastery->open_span = span;
     if (span)
@@ -132,6 +154,18 @@ static struct cell *join(struct thread *self, const struct team *team, uint32_t 
     return lane_cell_for(lane, team->path);
 }
 
+static inline void begin_share(struct thread *self, struct cell *cell, const struct team *team,
+                               uint32_t number)
+{
+    struct laps *laps = &own_part(cell)->laps;
+    cell_begin(self, cell, &team->draw, number);
+    if (self->occupation == OCCUPATION_OPENMP)
+        thread_occupy(self, OCCUPATION_OWN, PEEK(cell->entered_at));
+    laps_begin(laps, team->boards, number == 0, self, PEEK(cell->entered_at));
+    laps->outer = number ? NULL : wait_of(self)->laps;
+    wait_of(self)->laps = laps;
+}
+
 bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
 {
     struct thread *self = LIKELY(this_thread) ? this_thread : thread_attach_worker();
@@ -144,9 +178,7 @@ bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
     if (cell && number == 0)
         open_span(mastery_of(cell), size);
     if (cell)
-        cell_begin(self, cell, &team->draw, number);
-    if (cell && self->occupation == OCCUPATION_OPENMP)
-        thread_occupy(self, OCCUPATION_OWN, cell->entered_at);
+        begin_share(self, cell, team, number);
     thread_leave(self, cell ? ACTIVITY_WORKING : before);
     return cell != NULL;
 }
@@ -180,10 +212,14 @@ void team_member_end(const struct team *team)
     if (!self)
         return;
     struct cell *cell = lane_cell(PEEK(self->lane), team->path->id);
-    if (LIKELY(PEEK(self->current) == cell) || region_unwind_to(self, cell))
-        start_waiting(self, cell_end(self, cell));
-    else
+    if (UNLIKELY(PEEK(self->current) != cell) && !region_unwind_to(self, cell)) {
         thread_leave(self, ACTIVITY_WORKING);
+        return;
+    }
+    const int64_t now = cell_end(self, cell);
+    lap_arrive(&own_part(cell)->laps, self, now);
+    wait_of(self)->laps = own_part(cell)->laps.outer;
+    start_waiting(self, now);
 }
 
 void team_end(const struct team *team)
@@ -196,23 +232,28 @@ void team_end(const struct team *team)
     const bool is_waiting = self->activity == ACTIVITY_WAITING;
     thread_enter(self);
     wait_of(self)->is_forming_team = false;
-    disband(mastery_of(cell), is_waiting ? stop_waiting(self) : clock_ticks());
+    const int64_t now = is_waiting ? stop_waiting(self) : clock_ticks();
+    if (LIKELY(is_waiting)) {
+        lap_depart(&own_part(cell)->laps, self, now);
+        cell->lingered += now - wait_of(self)->started_at;
+    }
+    cell_note_length(cell, now - mastery_of(cell)->started_at);
+    disband(mastery_of(cell), now);
     if (UNLIKELY(samples_are_on))
         samples_mark(self);
     PUBLISH(self->current, cell->outer);
     thread_leave(self, ACTIVITY_WORKING);
 }
 
-static void begin_inner_wait(struct thread *self)
+static void begin_inner_wait(struct thread *self, int64_t now)
 {
-    const int64_t now = clock_ticks();
     if (counters_are_on)
         counters_wait_begins(self, now);
     POKE(self->waiting_since, now);
     start_waiting(self, now);
 }
 
-bool wait_begin(uintptr_t frame)
+bool wait_begin(enum wait_kind kind, uintptr_t frame)
 {
     struct thread *self = this_thread ? session_enter() : NULL;
     if (!self)
@@ -223,17 +264,25 @@ bool wait_begin(uintptr_t frame)
         thread_leave(self, ACTIVITY_WORKING);
         return false;
     }
+    const int64_t now = clock_ticks();
+    if (kind == WAIT_BARRIER && wait_of(self)->laps)
+        lap_arrive(wait_of(self)->laps, self, now);
     wait_of(self)->frame = frame;
-    begin_inner_wait(self);
+    begin_inner_wait(self, now);
     return true;
 }
 
-void wait_end(void)
+void wait_end(enum wait_kind kind, const void *return_address)
 {
     struct thread *self = this_thread;
     if (!self || self->activity != ACTIVITY_WAITING)
         return;
-    stop_waiting(self);
+    const int64_t now = stop_waiting(self);
+    if (kind == WAIT_BARRIER && wait_of(self)->laps)
+        lap_depart(wait_of(self)->laps, self, now);
+    else if (kind < WAIT_BARRIER)
+        locks_add(&own_part(lane_cell(PEEK(self->lane), PEEK(self->current)->path->id))->locks,
+                  (enum lock_construct)kind, return_address, now - wait_of(self)->started_at);
     thread_leave(self, ACTIVITY_WORKING);
 }
 
@@ -265,7 +314,7 @@ void task_end(struct cell *interrupted)
         start_waiting(self, now);
     } else {
         region_unwind_to(self, interrupted);
-        begin_inner_wait(self);
+        begin_inner_wait(self, clock_ticks());
     }
 }
 
@@ -273,12 +322,14 @@ static void jump(struct thread *self, struct landing landing)
 {
     if (PEEK(self->waiting_since) &&
         landing_skips(landing, wait_of(self)->started_at, wait_of(self)->frame))
-        wait_end();
+        wait_end(WAIT_OTHER, NULL);
 }
 
 static void cut_short(struct thread *self, struct cell *cell)
 {
     wait_of(self)->is_forming_team = false;
+    if (wait_of(self)->laps == &own_part(cell)->laps)
+        wait_of(self)->laps = own_part(cell)->laps.outer;
     if (mastery_of(cell)->started_at)
         disband(mastery_of(cell), clock_ticks());
 }
@@ -305,11 +356,59 @@ static void amend_row(const struct lane *lane, const struct cell *cell, int64_t 
     }
 }
 
+static void thread_start(struct thread *self)
+{
+    wait_of(self)->laps = NULL;
+}
+
+/* In ticks. A worker's laps end before the tasks that it runs in the closing barrier. */
+static double moving_imbalance(const struct lane *master, const struct cell *lead, int64_t now)
+{
+    const int64_t pace = PEEK(own_part(lead)->laps.pace);
+    int64_t most = PEEK(own_part(lead)->laps.work);
+    for (const struct lane *lane = lanes_newest(); lane && pace > most; lane = lane->next) {
+        const struct cell *cell = lane->master == master ? lane_cell(lane, lead->path->id) : NULL;
+        const struct cell *annex = cell ? cell->annex : NULL;
+        const int64_t work = (cell ? PEEK(own_part(cell)->laps.work) : 0) +
+                             (annex ? stopwatch_read(PEEK(annex->time), now) : 0);
+        most = work > most ? work : most;
+    }
+    return fmax(0, (double)(pace - most));
+}
+
+static void emit(const struct snapshot *snapshot)
+{
+    static const struct column columns[] = {
+        {.name = "moving_imbalance_time", .unit = "s", .inclusive = true},
+        {.name = "lock_wait_time", .unit = "s", .inclusive = true, .listed = true}};
+    static const struct table waits = {"openmp", BY(THREAD) | BY(REGION), columns,
+                                       COUNT_OF(columns)};
+    const uint32_t number = journal_put_table(snapshot->writer, &waits),
+                   sites = journal_put_table(snapshot->writer, &lock_sites);
+    const double tick = clock_seconds_per_tick();
+    for (const struct lane *lane = lanes_newest(); lane; lane = lane->next) {
+        for (uint32_t path = 0; lane->index < snapshot->lane_count && path < snapshot->path_count;
+             path++) {
+            const struct cell *cell = lane_cell(lane, path);
+            if (!cell)
+                continue;
+            const uint32_t keys[] = {snapshot->threads[lane->index], path};
+            const double values[] = {
+                tick * moving_imbalance(lane, cell, snapshot->now),
+                locks_emit(&own_part(cell)->locks, snapshot->writer, sites, keys[0], path)};
+            if (values[0] > 0 || values[1] > 0)
+                journal_put_values(snapshot->writer, number, &waits, keys, values);
+        }
+    }
+}
+
 static struct source source = {.name = "openmp",
-                               .per_region.size = sizeof(struct mastery),
+                               .per_region.size = sizeof(struct in_cell),
                                .per_lane.size = sizeof(uint32_t),
                                .per_thread.size = sizeof(struct wait),
+                               .thread_start = thread_start,
                                .jump = jump,
                                .cut_short = cut_short,
-                               .amend_row = amend_row};
+                               .amend_row = amend_row,
+                               .emit = emit};
 SOURCE(source);

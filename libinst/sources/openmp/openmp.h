@@ -6,6 +6,7 @@
 #define INST_SOURCES_OPENMP_OPENMP_H
 
 #include "core/probes.h"
+#include "format/calls.h"
 
 /* One parallel region, as its master shows it to the team. It changes as little as it can from
  * one entry to the next, so that it stays in the workers' caches. */
@@ -16,6 +17,7 @@ struct team {
     void *runtime; /* the wrapper's own */
     struct lane *master;
     const struct path *path;
+    struct lap_boards *boards;
     uint32_t depth;
     struct team_draw draw;
 };
@@ -32,9 +34,18 @@ void team_end(const struct team *team);
 bool team_member_begin(const struct team *team, uint32_t number, uint32_t size);
 void team_member_end(const struct team *team);
 
-/* Around a barrier or lock. Call the end only if the begin returned true. */
-bool wait_begin(uintptr_t frame);
-void wait_end(void);
+/* The first are those of `enum lock_construct`. A barrier is one for the whole team. */
+enum wait_kind {
+    WAIT_CRITICAL = CONSTRUCT_CRITICAL,
+    WAIT_LOCK = CONSTRUCT_LOCK,
+    WAIT_ORDERED = CONSTRUCT_ORDERED,
+    WAIT_BARRIER,
+    WAIT_OTHER,
+};
+
+/* Call the end only if the begin returned true. Only a lock needs its return address. */
+bool wait_begin(enum wait_kind kind, uintptr_t frame);
+void wait_end(enum wait_kind kind, const void *return_address);
 /* Around a task, which is work even when a waiting thread runs it. NULL if it needs no end. */
 struct cell *task_begin(void);
 void task_end(struct cell *interrupted);

@@ -1,0 +1,147 @@
+#include "sources/mpi/episodes.h"
+
+#include "support/clock.h"
+
+/* An episode is quick if it took at most this many times the yardstick. */
+enum { QUICK_IN_YARDSTICKS = 3, MOST_HISTORIES = 100000 };
+
+/* Sums over the episodes that a caller took part in. `own` is the caller's part of `whole`. */
+struct sums {
+    _Atomic int64_t own, whole;
+    _Atomic uint64_t messages, bytes;
+};
+
+/* Its owner is the caller, and its key the size class of an episode's mean message. */
+struct history {
+    struct record record;
+    struct sums all, quick;
+    _Atomic int64_t two_way; /* the part of `all.own` from episodes that sent and received */
+    int64_t yardstick;       /* ticks per message, within 1.5 times the least; 0 at first */
+};
+
+static struct record_kind histories = {.size = sizeof(struct history), .most = MOST_HISTORIES};
+
+static inline void sums_add(struct sums *sums, const struct episode *episode, int64_t own)
+{
+    BUMP(sums->own, own);
+    BUMP(sums->whole, episode->ticks);
+    BUMP(sums->messages, episode->volume.messages);
+    BUMP(sums->bytes, episode->volume.bytes);
+}
+
+static inline void add_waiter_to_history(const struct episode *episode, struct waiter waiter,
+                                         uint32_t size, int64_t per_message)
+{
+    struct history *history = registry_find(waiter.caller, size);
+    if (UNLIKELY(!history)) {
+        if (!(history = registry_add(&histories, waiter.caller, size)))
+            return;
+        registry_publish(&histories, &history->record);
+    }
+    sums_add(&history->all, episode, waiter.ticks);
+    if (episode->volume.sends && episode->volume.receives)
+        BUMP(history->two_way, waiter.ticks);
+    if (UNLIKELY(!history->yardstick || 3 * per_message < 2 * history->yardstick)) {
+        history->yardstick = per_message;
+        POKE(history->quick.messages, 0);
+        POKE(history->quick.bytes, 0);
+        POKE(history->quick.own, 0);
+        POKE(history->quick.whole, 0);
+    }
+    if (per_message <= QUICK_IN_YARDSTICKS * history->yardstick)
+        sums_add(&history->quick, episode, waiter.ticks);
+}
+
+void episode_close(struct episode *episode)
+{
+    uint64_t bytes = episode->volume.bytes;
+    int64_t ticks = episode->ticks;
+    if (episode->volume.messages > 1) {
+        bytes /= episode->volume.messages;
+        ticks /= (int64_t)episode->volume.messages;
+    } else {
+        episode->volume.messages = 1;
+    }
+    for (size_t i = 0; i < episode->waiter_count; i++)
+        add_waiter_to_history(episode, episode->waiters[i], size_class(bytes), 1 + ticks);
+    episode->volume = (struct volume){0};
+    episode->ticks = 0;
+    episode->waiter_count = 0;
+    episode->has_posted = episode->has_completed = false;
+}
+
+void episode_post(struct episode *episode, int64_t ticks, struct volume volume)
+{
+    if (episode->has_completed)
+        episode_close(episode);
+    volume_add(&episode->volume, volume);
+    episode->ticks += ticks;
+    episode->has_posted = true;
+}
+
+static inline void add_waiter(struct episode *episode, const struct caller *caller, int64_t ticks,
+                              struct volume volume)
+{
+    size_t at = 0;
+    while (at < episode->waiter_count && episode->waiters[at].caller != caller)
+        at++;
+    if (UNLIKELY(at == MOST_WAITERS)) {
+        episode_close(episode);
+        at = 0;
+    }
+    if (at == episode->waiter_count)
+        episode->waiters[episode->waiter_count++] = (struct waiter){caller, 0};
+    episode->waiters[at].ticks += ticks;
+    episode->ticks += ticks;
+    volume_add(&episode->volume, volume);
+}
+
+void episode_complete(struct episode *episode, const struct caller *caller, int64_t ticks,
+                      struct volume volume)
+{
+    add_waiter(episode, caller, ticks, volume);
+    episode->has_completed = true;
+}
+
+/* What was posted and stays open, as a standing receive does, must not hold the episode open. */
+void episode_block(struct episode *episode, const struct caller *caller, int64_t ticks,
+                   struct volume volume)
+{
+    enum { LONGEST = 256 };
+    if (episode->has_completed)
+        episode_close(episode);
+    add_waiter(episode, caller, ticks, volume);
+    if (!episode->has_posted || episode->volume.messages > LONGEST)
+        episode_close(episode);
+}
+
+void episode_add_alone(const struct caller *caller, int64_t ticks, struct volume volume)
+{
+    struct episode episode;
+    episode.volume = volume;
+    episode.ticks = ticks;
+    episode.waiter_count = 1;
+    episode.waiters[0] = (struct waiter){caller, ticks};
+    episode_close(&episode);
+}
+
+void episodes_emit(const struct snapshot *snapshot)
+{
+    const uint32_t table = journal_put_table(snapshot->writer, &mpi_episodes);
+    const double tick = clock_seconds_per_tick();
+    for (const struct record *record = histories.newest; record; record = record->older) {
+        const struct history *history = (const struct history *)record;
+        const double values[] = {[EPISODE_OWN_TIME] = tick * (double)PEEK(history->all.own),
+                                 [EPISODE_TWO_WAY_TIME] = tick * (double)PEEK(history->two_way),
+                                 [EPISODE_WHOLE_TIME] = tick * (double)PEEK(history->all.whole),
+                                 [EPISODE_MESSAGES] = (double)PEEK(history->all.messages),
+                                 [EPISODE_QUICK_OWN_TIME] = tick * (double)PEEK(history->quick.own),
+                                 [EPISODE_QUICK_WHOLE_TIME] =
+                                     tick * (double)PEEK(history->quick.whole),
+                                 [EPISODE_QUICK_MESSAGES] = (double)PEEK(history->quick.messages),
+                                 [EPISODE_QUICK_BYTES] = (double)PEEK(history->quick.bytes)};
+        uint32_t keys[4] = {[3] = (uint32_t)record->key};
+        if (caller_keys(snapshot, record->owner, keys))
+            journal_put_values(snapshot->writer, table, &mpi_episodes, keys, values);
+    }
+}

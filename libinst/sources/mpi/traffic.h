@@ -1,0 +1,35 @@
+/* The calls, time and bytes of MPI by site, by size and by peer. The registry must be locked,
+ * except to emit. */
+#ifndef INST_SOURCES_MPI_TRAFFIC_H
+#define INST_SOURCES_MPI_TRAFFIC_H
+
+#include "core/source.h"
+#include "format/calls.h"
+#include "sources/mpi/registry.h"
+
+/* One thread's calls of one function from one site, within one region. */
+struct caller {
+    struct record record;
+    const struct cell *cell;
+    const struct lane *lane;
+    uint32_t site;
+    _Atomic uint64_t calls, messages, bytes;
+    _Atomic int64_t ticks, fruitless_ticks; /* the second are of polls that found nothing */
+};
+
+/* NULL without memory. */
+struct caller *caller_of(const struct lane *lane, const struct cell *cell,
+                         const void *return_address);
+/* `ticks` are the message's share of the call's. */
+void traffic_add_message(struct caller *caller, uint64_t bytes, int64_t ticks);
+/* For a message to a world rank, or one that is fetched from its window. */
+void traffic_add_peer(int32_t peer, uint64_t bytes, bool is_fetched);
+
+/* A table's keys for the thread, region and site. False if they are left for the next snapshot. */
+bool caller_keys(const struct snapshot *snapshot, const struct caller *caller, uint32_t keys[3]);
+/* The measure `bytes`, which even a process without MPI declares. */
+void traffic_emit_bytes(const struct snapshot *snapshot);
+/* Returns the number of the table of sites, for a call that is still open. */
+uint32_t traffic_emit(const struct snapshot *snapshot);
+
+#endif

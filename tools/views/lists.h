@@ -1,0 +1,13 @@
+/* The tables in text whose rows are not regions: the costliest first, and then all together. */
+#ifndef INST_TOOLS_VIEWS_LISTS_H
+#define INST_TOOLS_VIEWS_LISTS_H
+
+#include "tools/query/query.h"
+#include "tools/views/format.h"
+
+void print_files(const struct page *page, struct query *query);
+void print_sites(const struct page *page, struct query *query);
+void print_sizes(const struct page *page, struct query *query);
+void print_peers(const struct page *page, struct query *query);
+
+#endif
