@@ -3,10 +3,12 @@ check_PROGRAMS = tests/unit/unit tests/bench/synthetic_job tests/rigs/unknown_ta
 tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/accounting.c \
   libinst/sources/usage/split.c tests/unit/estimator.c \
   tests/unit/journal.c tests/unit/language.c tests/unit/planner.c tests/unit/simulation.c \
-  tests/unit/simulation.h
+  tests/unit/simulation.h tests/unit/waiting.c tools/store/wait_estimate.c
+tests_unit_unit_CFLAGS = $(AM_CFLAGS)
 tests_unit_unit_LDADD = libinst/libcore.a $(CUNIT_LIBS) -lm -ldl
 
-tests_bench_synthetic_job_SOURCES = tests/bench/synthetic_job.c
+tests_bench_synthetic_job_SOURCES = tests/bench/synthetic_job.c \
+  tests/bench/synthetic_mpi.c tests/bench/synthetic_mpi.h
 tests_bench_synthetic_job_LDADD = $(tool_libraries)
 tests_bench_synthetic_job_DEPENDENCIES = $(tool_archives)
 
@@ -35,11 +37,14 @@ GLIBC_TESTS = $(srcdir)/tests/glibc/test_*.py $(srcdir)/tests/harm -n 2
 check-glibc:
 	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/tests/glibc/run.sh glibc $(PYTHON) -m pytest $(GLIBC_TESTS)
 
+check-mpi: test-programs
+	$(test_environment) $(srcdir)/tests/mpi/run.sh mpis $(PYTHON) -m pytest -n 2 $(srcdir)/tests/test_mpi*.py
+
 bench: test-programs
 	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
 .PHONY: test-programs bench check-browser check-cluster check-endurance check-glibc \
-  check-install check-pmu
+  check-install check-mpi check-pmu
 
 EXTRA_DIST += tests
 dist-hook:

@@ -23,8 +23,8 @@ from harness import (
     start,
     summary_of,
 )
+from mpis import MPICH
 from pytest import approx
-from test_mpi import MPICH, MPICH_ENVIRONMENT, needs_mpich
 
 MEASURE = ("inst", "run", "-e", FAULTS)
 
@@ -137,10 +137,9 @@ def test_mpmd_of_programs_that_measure_themselves():
     check_coupled()
 
 
-@needs_mpich
 def test_mpmd_under_mpich():
-    ocean, atmos = ([*MEASURE, "--", *words] for words in coupled("mpicc.mpich"))
-    run(*MPICH[:-1], 1, *ocean, ":", "-np", 2, *atmos, env=MPICH_ENVIRONMENT)
+    ocean, atmos = ([*MEASURE, "--", *words] for words in coupled(MPICH.compiler()))
+    MPICH.launch(*ocean, ":", "-np", 2, *atmos, ranks=1)
     check_coupled()
 
 

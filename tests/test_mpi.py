@@ -1,15 +1,14 @@
-"""MPI calls: their table, their counts and their bytes, under Open MPI and MPICH."""
+"""MPI calls: their table, their counts and their bytes, under each MPI."""
 
 import re
 from pathlib import Path
 
 import pytest
-from harness import FAULTS, SANITIZER, SOURCE, TESTS, Report, compiled, has, measure, run
+from harness import SANITIZER, SOURCE, TESTS, Report, compiled, run, summary_of
+from mpis import MPICH, OPEN_MPI, by_call, each_mpi, on_both
 
 TABLE = re.findall(
-    r"^CALL\((\w+), (\w+), (\d+), (\d), (.*)\)$",
-    (SOURCE / "wrappers/mpi/calls.def").read_text(),
-    re.MULTILINE,
+    r'^CALL\((\w+), (\w+), "(.*)", ', (SOURCE / "wrappers/mpi/calls.def").read_text(), re.MULTILINE
 )
 
 # The bytes of ranks 0 and 1 in mpi_bytes.c; None where the rank does not make the call.
@@ -18,6 +17,7 @@ BYTES = {
     "Recv": (None, 120),
     "Ssend": (0, 0),
     "Isend": (28, 28),
+    "Irecv": (28, 28),
     "Sendrecv": (36, 36),
     "Bcast": (44, 44),
     "Reduce": (48, 48),
@@ -38,30 +38,6 @@ BYTES = {
     "File_read_at": (160, 160),
 }
 
-MPICH = ("mpirun.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-iface", "lo", "-np", 2)
-MPICH_ENVIRONMENT = {"UCX_TLS": "self,sm", "UCX_LOG_LEVEL": "error"}
-needs_mpich = pytest.mark.skipif(not has("mpicc.mpich"), reason="needs MPICH")
-
-
-def measure_under_mpich(program):
-    return run(
-        *MPICH, "inst", "run", "-e", FAULTS, "-o", "run", "--", program, env=MPICH_ENVIRONMENT
-    )
-
-
-def by_call(name):
-    """{(call, rank): value} of the run."""
-    return {
-        (row["region"].removeprefix("MPI_"), int(row["rank"])): float(row["value"])
-        for row in Report("run", "--by", "rank").select(name, kind="mpi")
-        if row["value"]
-    }
-
-
-def header_of(compiler):
-    Path("header.c").write_text("#include <mpi.h>\n")
-    return run(compiler, "-E", "header.c").stdout
-
 
 def check_bytes():
     expected = {
@@ -77,29 +53,49 @@ def check_bytes():
     assert calls["File_open", 0] == calls["Win_fence", 1] == 2
 
 
-def test_bytes():
-    assert measure(compiled("programs/mpi_bytes.c"), ranks=2).stdout == "done\n"
+@each_mpi
+def test_bytes(mpi):
+    assert mpi.measure(mpi.build("programs/mpi_bytes.c")).stdout == "done\n"
     check_bytes()
 
 
-@needs_mpich
-def test_bytes_under_mpich():
-    program = compiled("programs/mpi_bytes.c", compiler="mpicc.mpich")
-    assert measure_under_mpich(program).stdout == "done\n"
-    check_bytes()
+@each_mpi
+def test_bytes_that_are_not_in_the_arguments(mpi):
+    mpi.measure(mpi.build("programs/mpi_requests.c"))
+    assert by_call("bytes") == {
+        **on_both(Irecv=7 * 24, Send=7 * 24, Start=80, Startall=80, Isend=28, Recv=28),
+        ("Alltoallw", 0): 24,
+        ("Alltoallw", 1): 48,
+    }
+    assert by_call("calls")["Barrier", 0] == 1, "MPI_Pcontrol stops nothing"
 
 
-@pytest.mark.parametrize("mpich", [False, pytest.param(True, marks=needs_mpich)])
+@each_mpi
+def test_sessions_and_partitions(mpi):
+    mpi.need("MPI_Session_init")
+    program = mpi.build("programs/mpi_sessions.c")
+    if mpi is MPICH:
+        pytest.skip("MPICH 4.0 has only the beginnings of sessions")
+    mpi.measure(program)
+    assert by_call("bytes") == on_both(Sendrecv=20, Startall=24, Start=160)
+    peers = Report("run", "--by", "peer").select("bytes")
+    assert {(row["rank"], row["peer"]): row["value"] for row in peers} == {
+        ("0", "1"): "180",
+        ("1", "0"): "20",
+    }
+    assert Report("run", "-a", "efficiency").row("Load Balance")["quality"] == "exact"
+    assert summary_of("run")["ranks"] == 2
+
+
+@each_mpi
 @pytest.mark.parametrize("way", ["preloaded", "shared", "within", "within, bound at once"])
-def test_another_tool_and_inst_each_get_every_call_once(way, mpich):
-    compiler = "mpicc.mpich" if mpich else "mpicc"
-    tool = compiled("programs/mpi_tool.c", "-shared", "-fPIC", compiler=compiler)
+def test_another_tool_and_inst_each_get_every_call_once(way, mpi):
+    tool = mpi.build("programs/mpi_tool.c", "-shared", "-fPIC")
     source = TESTS / "programs/mpi_tool.c"
     flags = {"preloaded": [], "shared": [tool], "within": [source]}.get(way, [source, "-Wl,-z,now"])
-    program = compiled("programs/mpi_bytes.c", *flags, compiler=compiler)
+    program = mpi.build("programs/mpi_bytes.c", *flags)
     preload = ["env", f"LD_PRELOAD={SANITIZER} {tool}"] if way == "preloaded" else []
-    launcher = MPICH if mpich else ("mpirun", "-np", 2)
-    job = run(*launcher, *preload, "inst", "run", "-o", "run", program, env=MPICH_ENVIRONMENT)
+    job = mpi.launch(*preload, "inst", "run", "-o", "run", program)
     assert job.stdout.count("tool saw 1 and 1") == 2
     check_bytes()
     assert Report("run", "-a", "efficiency").row("Load Balance")["quality"] == "exact"
@@ -108,26 +104,14 @@ def test_another_tool_and_inst_each_get_every_call_once(way, mpich):
 def test_mpi_itself_may_be_preloaded():
     program = compiled("programs/mpi_bytes.c")
     library = re.search(r"/\S*/libmpi\.so\S*", run("ldd", program).stdout)[0]
-    run(
-        "mpirun",
-        "-np",
-        2,
-        "env",
-        f"LD_PRELOAD={SANITIZER} {library}",
-        "inst",
-        "run",
-        "-o",
-        "run",
-        program,
-    )
+    OPEN_MPI.launch("env", f"LD_PRELOAD={SANITIZER} {library}", "inst", "run", "-o", "run", program)
     check_bytes()
 
 
-@needs_mpich
-def test_large_count_calls_count_as_the_plain_ones():
-    if "MPI_Allreduce_c" not in header_of("mpicc.mpich"):
-        pytest.skip("needs MPI 4")
-    measure_under_mpich(compiled("programs/large_counts.c", compiler="mpicc.mpich"))
+@each_mpi
+def test_large_count_calls_count_as_the_plain_ones(mpi):
+    mpi.need("MPI_Allreduce_c")
+    mpi.measure(mpi.build("programs/large_counts.c"))
     assert by_call("calls")["Allreduce", 0] == 2
     both = {"Allreduce": 20, "Reduce_scatter": 32, "Bcast": 5e9}
     assert by_call("bytes") == {
@@ -139,32 +123,18 @@ def test_large_count_calls_count_as_the_plain_ones():
     }
 
 
-@needs_mpich
 def test_instcc_can_stand_in_for_mpich():
-    program = compiled("programs/mpi_bytes.c", compiler="instcc", env={"INST_CC": "mpicc.mpich"})
-    run(*MPICH, program, env={**MPICH_ENVIRONMENT, "INST_OUTPUT": "run"})
+    program = compiled("programs/mpi_bytes.c", compiler="instcc", env={"INST_CC": MPICH.compiler()})
+    MPICH.launch(program, env={"INST_OUTPUT": "run"})
     check_bytes()
 
 
-@pytest.mark.skipif(not has("gfortran"), reason="needs gfortran")
-@pytest.mark.parametrize("mpich", [False, pytest.param(True, marks=needs_mpich)])
+@each_mpi
 @pytest.mark.parametrize("binding", [77, 90, 2008])
-def test_fortran_calls_count_once(binding, mpich):
-    program = compiled(
-        "programs/fortran_bindings.F90",
-        f"-DBINDING={binding}",
-        "-fallow-argument-mismatch",
-        compiler="mpifort.mpich" if mpich else "mpifort",
-    )
-    if mpich:
-        measure_under_mpich(program)
-    else:
-        measure(program, ranks=2)
+def test_fortran_calls_count_once(binding, mpi):
+    flags = f"-DBINDING={binding}", "-fallow-argument-mismatch"
+    mpi.measure(mpi.build("programs/fortran_bindings.F90", *flags, language="mpifort"))
     assert Path("a name with spaces").stat().st_size == 32
-
-    def on_both(**values):
-        return {(call, rank): value for call, value in values.items() for rank in (0, 1)}
-
     once = "Init_thread Allreduce Alltoall File_open File_set_view File_write_all File_close"
     assert by_call("calls") == {
         **on_both(
@@ -180,42 +150,38 @@ def test_fortran_calls_count_once(binding, mpich):
     }
 
 
-@pytest.mark.parametrize(
-    "compiler, ending, least",
-    [
-        ("mpicc", "", 170),
-        pytest.param("mpicc.mpich", "", 200, marks=needs_mpich),
-        pytest.param("mpicc.mpich", "_c", 120, marks=needs_mpich),
-    ],
-)
-def test_table_agrees_with_the_header(compiler, ending, least):
-    header = header_of(compiler)
-    if compiler != "mpicc" and "MPI_Allreduce_c" not in header:
-        pytest.skip("needs MPI 4")
-    integer = "MPI_Count" if ending else "int"
-    # What a rule's positions must hold, as patterns for the parameters.
-    count, counts, datatype = rf"{integer} \w*count$", rf"{integer} \w*counts\[\]", "MPI_Datatype"
-    peer, communicator = r"int (dest|root|target_rank)$", "MPI_Comm"
-    rules = {
-        "BUFFER": [count, datatype],
-        "SENT": [count, datatype, peer],
-        "ELEMENT": [datatype, peer],
-        "RECEIVED": [datatype, "MPI_Status"],
-        "TO_EACH": [count, datatype, communicator],
-        "EACH_OF": [counts, datatype, communicator],
-        "OWN": [counts, datatype, communicator],
-        "ROOTED": [count, datatype, peer, f"{count}|{counts}", datatype],
+@each_mpi
+@pytest.mark.parametrize("ending, least", [("", 170), ("_c", 120)])
+def test_table_agrees_with_the_header(mpi, ending, least):
+    mpi.need(f"MPI_Allreduce{ending}")
+    count = rf"({'MPI_Count' if ending else 'int|MPI_Count'}) \w*counts?(\[\])?$"
+    patterns = {
+        "nN": count,
+        "tT": r"MPI_Datatype \w+(\[\])?$",
+        "p": r"int (dest|source|root|target_rank)$",
+        "k": r"int (count|incount|partitions)$",
+        "c": r"MPI_Comm \w+$",
+        "w": r"MPI_Win \w+$",
+        "CX": r"MPI_Comm ?\*",
+        "WY": r"MPI_Win ?\*",
+        "RZ": r"MPI_Request ?\*",
+        "r": r"MPI_Request( ?\*|.*\[\])",
+        "s": r"MPI_Status ?\*\w*status$",
+        "S": r"MPI_Status.*statuses",
+        "f": r"int \*flag",
+        "m": r"int \*outcount",
+        "i": r"int .*(indx|index|indices)",
+        "e": r"MPI_Session ?\*",
+        "$": "char",
     }
-    declarations = dict(re.findall(r"\bMPI_(\w+)\s*\(([^)]*)\)", header))
+    declarations = dict(re.findall(r"\bMPI_(\w+)\s*\(([^)]*)\)", mpi.header()))
     known = [call for call in TABLE if call[0] + ending in declarations]
     assert len(known) >= least
-    for name, lower, number, strings, payload in known:
+    for name, lower, letters in known:
         declared = declarations[name + ending]
         parameters = [" ".join(text.split()) for text in declared.split(",") if text != "void"]
-        assert (lower, int(number)) == (name.lower(), len(parameters)), name
-        assert int(strings) == sum(
-            "char" in text and "***argv" not in text for text in parameters
-        ), name
-        positions = [int(text) for text in re.findall(r"\d+", payload)]
-        for position, pattern in zip(positions, rules.get(payload.split("(")[0], []), strict=True):
-            assert re.search(pattern, parameters[position]), (name, position)
+        assert (lower, len(letters)) == (name.lower(), len(parameters)), name
+        for letter, parameter in zip(letters, parameters, strict=True):
+            anything = r"^(?!.*char)|\*\*\*argv"
+            pattern = next((text for key, text in patterns.items() if letter in key), anything)
+            assert re.search(pattern, parameter), (name, letter, parameter)

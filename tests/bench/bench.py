@@ -1,5 +1,6 @@
-"""make bench [BENCH="overhead rotation sampling merge"]. Contenders take turns, and figures are ratios."""
+"""make bench [BENCH="overhead rotation sampling waiting merge"]. Contenders take turns."""
 
+import itertools
 import os
 import random
 import statistics
@@ -172,9 +173,27 @@ def sampling():
         compare(title, "ms", contenders, 101)
 
 
+def waiting():
+    program = compiled("programs/mpi_waits.c", "-lm", compiler="instcc")
+    calls = {"allreduce": "Allreduce", "alltoall": "Alltoall", "bcast": "Bcast"}
+    calls |= {"recv": "Recv Send", "halo": "Waitall"}
+    print("Estimated waiting over the truth, +- its error: 2 ranks, 1 ms of work and 1 ms more")
+    for (call, names), size in itertools.product(calls.items(), (8, 1 << 20)):
+        line = f"  {call:10}{size:8} B"
+        for late in "fixed", "alternating", "random":
+            env = {**PINNED, "INST_OUTPUT": f"{call}{size}{late}"}
+            words = program, call, late, size, 800, 1000, 1000
+            truth = float(run("mpirun", "-np", 2, "--bind-to", "core", *words, env=env).stdout)
+            report = Report(env["INST_OUTPUT"])
+            rows = [report.row("mpi_wait_time", f"MPI_{name}") for name in names.split()]
+            wait, error = (sum(float(row[key] or 0) for row in rows) for key in ("value", "error"))
+            line += f"  {late} {wait / truth:.2f} +-{error / truth:.2f}"
+        print(line, flush=True)
+
+
 def merge():
     for name, nodes in [("job", 256), ("tenth", 26)]:
-        seconds(BUILD / "tests/bench/synthetic_job", name, nodes, 64, 4, 100)
+        seconds(BUILD / "tests/bench/synthetic_job", name, nodes, 64, 4, 100, 26, 50)
     flags = run("pkg-config", "--cflags", "--libs", "hdf5").stdout.split()
     bare = compiled("bench/rewrite.c", *flags, compiler="gcc")
     files = sorted(Path("job").iterdir())
@@ -213,6 +232,6 @@ def merge():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="inst-bench-") as folder:
         os.chdir(folder)
-        for part in (overhead, rotation, sampling, merge):
+        for part in (overhead, rotation, sampling, waiting, merge):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

@@ -8,6 +8,15 @@
 static herr_t rewrite(hid_t group, const char *name, const H5L_info_t *link, void *output)
 {
     (void)link;
+    const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    const H5I_type_t kind = H5Iget_type(object);
+    H5Oclose(object);
+    if (kind == H5I_GROUP) {
+        hid_t inner = H5Gcreate2(*(hid_t *)output, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+        return H5Literate_by_name(group, name, H5_INDEX_NAME, H5_ITER_INC, NULL, rewrite, &inner,
+                                  H5P_DEFAULT) |
+               H5Gclose(inner);
+    }
     const hid_t from = H5Dopen2(group, name, H5P_DEFAULT), type = H5Dget_type(from),
                 space = H5Dget_space(from);
     const hid_t layout = H5Dget_create_plist(from);

@@ -1,16 +1,15 @@
 /* Writes a made-up job, labelled synthetic, through the real journal writer and sealer. Its fourth
  * node is slow.
  *
- * Usage: synthetic_job FOLDER NODES RANKS-PER-NODE THREADS REGIONS */
+ * Usage: synthetic_job FOLDER NODES RANKS-PER-NODE THREADS REGIONS [NEIGHBOURS SITES] */
 #include "format/writer.h"
 #include "support/launch.h"
+#include "tests/bench/synthetic_mpi.h"
 #include "tools/store/recover.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { EVENTS = 8, SLOW_NODE = 3, PER_PHASE = 10 };
 static const char *const events[EVENTS] = {"cycles",
@@ -27,7 +26,7 @@ static const struct column bytes = {.name = "bytes", .unit = "bytes", .listed = 
 static const struct column cpu_time = {.name = "cpu_time", .unit = "s", .scope = COLUMN_OF_PROCESS};
 static const struct table mpi = {"mpi", BY(THREAD) | BY(REGION), &bytes, 1};
 static const struct table usage = {"usage", 0, &cpu_time, 1};
-static int nodes, per_node, threads, regions;
+static int nodes, per_node, threads, regions, neighbours, sites;
 static unsigned seed = 1;
 
 struct record {
@@ -48,9 +47,10 @@ static int parent_of(int region)
     return region % PER_PHASE == 1 ? 0 : (region - 1) / PER_PHASE * PER_PHASE + 1;
 }
 
-static void put_thread(struct journal_writer *writer, int node, int thread)
+static void put_thread(struct journal_writer *writer, int node, int thread, double in_mpi)
 {
     struct record *rows = must_alloc(regions, sizeof *rows);
+    rows[0].head.time = thread ? 0 : in_mpi;
     for (int region = regions - 1; region >= 0; region--) {
         struct record *row = &rows[region], *parent = &rows[region ? parent_of(region) : 0];
         const double own = (node == SLOW_NODE ? 1.4 : 1) * noise() *
@@ -114,20 +114,21 @@ static bool write_rank(const char *path, int node, int rank)
         journal_put(&writer, ITEM_PATH, &path_record, sizeof path_record,
                     (const char *[]){name, NULL});
     }
+    const struct synthetic_mpi job = {nodes * per_node, per_node, neighbours, sites, regions};
+    const double in_mpi = sites ? synthetic_mpi_put(&writer, &job, rank) : 0;
     for (int thread = 0; thread < threads; thread++)
-        put_thread(&writer, node, thread);
+        put_thread(&writer, node, thread, in_mpi);
     const bool ok = journal_commit(&writer, BLOCK_ENDED);
-    close(writer.descriptor);
-    munmap(writer.buffer, writer.capacity);
+    journal_writer_clear(&writer);
     return ok;
 }
 
 int main(int count, char **words)
 {
-    int *const sizes[] = {&nodes, &per_node, &threads, &regions};
-    if (count != 6)
+    int *const sizes[] = {&nodes, &per_node, &threads, &regions, &neighbours, &sites};
+    if (count != 6 && count != 8)
         return 2;
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < count - 2; i++)
         *sizes[i] = (int)strtol(words[2 + i], NULL, 10);
     make_folders(words[1]);
     struct error error = {"cannot write the journal"};
@@ -139,6 +140,8 @@ int main(int count, char **words)
         ok = ok && journal_seal(path, NULL, &error);
         free(path);
     }
+    if (sites)
+        synthetic_mpi_print_truth();
     if (!ok)
         fprintf(stderr, "%s\n", error.text);
     return !ok;

@@ -8,6 +8,7 @@ int main(void)
     add_journal_tests();
     add_language_tests();
     add_planner_tests();
+    add_waiting_tests();
     CU_basic_run_tests();
     const unsigned failed = CU_get_number_of_tests_failed();
     printf("\n%u of %u tests: %u failed\n", CU_get_number_of_tests_run(),

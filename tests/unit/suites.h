@@ -8,5 +8,6 @@ void add_estimator_tests(void);
 void add_journal_tests(void);
 void add_language_tests(void);
 void add_planner_tests(void);
+void add_waiting_tests(void);
 
 #endif

@@ -96,9 +96,8 @@ static double measure_of(const void *sums, enum measure measure)
 static double declared_of(const void *sums, size_t measure, bool *is_whole)
 {
     const struct file_sums *file = sums;
-    *is_whole = true;
     for (size_t i = 0; i < FILE_MEASURE_COUNT; i++)
-        if (file->measures[i] == measure)
+        if ((*is_whole = file->measures[i] == measure))
             return file->numbers[i];
     return NAN;
 }

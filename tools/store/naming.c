@@ -156,19 +156,31 @@ char *naming_function(struct naming *naming, uint32_t index, uint64_t offset)
     return must_format("std::thread(%.*s)", (int)(to - from), from);
 }
 
+/* The function that the code at an address was written in. */
+static char *written_in(struct name_cache *cache, struct module *module, uint64_t offset)
+{
+    const struct place *place = place_at(cache, module, offset, false);
+    uint64_t start, end;
+    if (place->inlined && !is_clang_outlined(place->inlined))
+        return must_strdup(place->inlined);
+    if (!place->owner && is_clang_outlined(place->function) &&
+        module_function_range(module, offset, &start, &end))
+        place = place_at(cache, module, start, true);
+    return must_strdup(place->owner ? place->owner : place->function);
+}
+
 char *naming_caller(struct naming *naming, uint32_t index, uint64_t offset)
 {
     const struct named_module module = module_at(naming, index);
-    const struct place *place = place_at(naming->cache, module.module, offset, false);
-    if (!place->function)
+    const struct place place = *place_at(naming->cache, module.module, offset, false);
+    if (!place.function)
         return by_offset(module.path, offset);
-    const bool is_inlined = place->inlined && strcmp(place->inlined, place->function) != 0;
-    const char *function = is_inlined     ? place->inlined
-                           : place->owner ? place->owner
-                                          : place->function;
-    if (!place->file)
-        return must_format("%s+0x%" PRIx64, function, offset);
-    return must_format("%s@%s:%" PRIu32, function, path_basename(place->file), place->line);
+    char *function = written_in(naming->cache, module.module, offset);
+    char *name =
+        place.file ? must_format("%s@%s:%" PRIu32, function, path_basename(place.file), place.line)
+                   : must_format("%s+0x%" PRIx64, function, offset);
+    free(function);
+    return name;
 }
 
 void naming_clear(struct naming *naming)

@@ -1,0 +1,13 @@
+#!/bin/sh
+# Usage: run.sh FOLDER COMMAND...
+# Installs conda-forge's Open MPI 5 and MPICH in FOLDER, and runs the command with tests set to use
+# those.
+set -eu
+mkdir -p "$1"
+folder=$(cd "$1" && pwd)
+shift
+[ -x "$folder/open-mpi/bin/mpicc" ] ||
+    micromamba create -q -y -p "$folder/open-mpi" -c conda-forge openmpi=5
+[ -x "$folder/mpich/bin/mpicc" ] ||
+    micromamba create -q -y -p "$folder/mpich" -c conda-forge mpich=5 gfortran_impl_linux-64
+INST_TEST_MPIS=$folder exec "$@"
