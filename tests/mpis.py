@@ -47,10 +47,10 @@ def installed(folder):
     """Their Fortran modules need the compiler that comes with them."""
     (fortran,) = Path(folder, "mpich/bin").glob("*-conda-linux-gnu-gfortran")
     open_mpi = {"OMPI_CC": "gcc", "OMPI_CXX": "g++", "OMPI_FC": fortran, "OMPI_MCA_osc": "sm,rdma"}
-    open_mpi |= {"OMPI_MCA_btl": "self,sm", "PRTE_MCA_oob_tcp_if_include": "lo"}
+    open_mpi |= {"OMPI_MCA_btl": "self,sm", "OMPI_MCA_oob_tcp_if_include": ""}
     launcher = (f"{folder}/open-mpi/bin/mpirun", "--map-by", ":OVERSUBSCRIBE", "--bind-to", "none")
     mpich = {"MPICH_CC": "gcc", "MPICH_CXX": "g++", "MPICH_FC": fortran, "FI_PROVIDER": "shm"}
-    mpich |= SHARED_MEMORY
+    mpich |= {**SHARED_MEMORY, "LD_RUN_PATH": f"{folder}/mpich/lib"}
     hydra = (f"{folder}/mpich/bin/mpiexec.hydra", *HYDRA)
     return [
         Mpi("Open MPI 5", f"{folder}/open-mpi/bin/{{}}", launcher, open_mpi),

@@ -10,4 +10,5 @@ shift
     micromamba create -q -y -p "$folder/open-mpi" -c conda-forge openmpi=5
 [ -x "$folder/mpich/bin/mpicc" ] ||
     micromamba create -q -y -p "$folder/mpich" -c conda-forge mpich=5 gfortran_impl_linux-64
-INST_TEST_MPIS=$folder exec "$@"
+# Open MPI 5's launcher listens on every interface, so it gets a network of its own.
+INST_TEST_MPIS=$folder exec unshare --net --map-root-user sh -c 'ip link set lo up && exec "$@"' sh "$@"

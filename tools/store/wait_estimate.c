@@ -11,6 +11,8 @@
 #define SLOW_LATENCY 100e-6
 #define SLOW_BANDWIDTH 100e6
 #define OVER_BEST 1.5
+/* A transfer that follows a wait starts cold, and its extra time passes for waiting. */
+#define COLD_START 0.03
 
 void match_sample_add(struct match_sample *sample, double duration, double wait, double chance)
 {
@@ -57,12 +59,14 @@ struct wait_estimate wait_of_episodes(const double *episodes, double best, bool 
     const double bytes = episodes[EPISODE_QUICK_BYTES] / quick,
                  pace = episodes[EPISODE_QUICK_WHOLE_TIME] / quick,
                  slowest = SLOW_LATENCY + bytes / SLOW_BANDWIDTH,
-                 allowed =
-                     fmin(fmax(OVER_BEST * best, QUICK_LATENCY + bytes / QUICK_BANDWIDTH), slowest),
-                 transfer = fmin(pace, allowed),
+                 quickest = QUICK_LATENCY + bytes / QUICK_BANDWIDTH,
+                 transfer = fmin(pace <= OVER_BEST * best ? pace : fmin(pace, fmax(best, quickest)),
+                                 slowest),
                  own_transfer = fmin(episodes[EPISODE_QUICK_OWN_TIME] / quick, transfer);
     const double wait = fmax(
         0, fmin(episodes[EPISODE_WHOLE_TIME] - messages * transfer, own - messages * own_transfer));
-    const double unsure = spans_nodes ? fmin(pace, slowest) : transfer;
-    return (struct wait_estimate){wait, fmin(messages * unsure, own) / 2};
+    const double unsure =
+        SKEW * transfer + (spans_nodes ? (fmin(pace, slowest) - transfer) / 2 : 0);
+    return (struct wait_estimate){
+        wait, hypot(fmin(messages * fmax(unsure, QUICK_LATENCY), own / 2), COLD_START * wait)};
 }

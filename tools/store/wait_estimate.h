@@ -24,8 +24,7 @@ struct wait_estimate wait_of_matches(const struct match_sample *sample, double t
 /* For a row of `mpi_episodes`. `best` is the launch's least time for such a message. */
 struct wait_estimate wait_of_episodes(const double *episodes, double best, bool spans_nodes);
 
-/* Durations in a collective differ a little even if all arrive together: by this part of the
- * shortest. */
+/* Transfer times differ even if nobody is late: by this part of themselves. */
 #define SKEW 0.25
 
 #endif

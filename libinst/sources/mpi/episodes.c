@@ -2,8 +2,14 @@
 
 #include "support/clock.h"
 
-/* An episode is quick if it took at most this many times the yardstick. */
-enum { QUICK_IN_YARDSTICKS = 3, MOST_HISTORIES = 100000 };
+#include <math.h>
+
+/* Episodes are kept in bands of their time per message, four to an octave, from the quickest up. */
+enum { BANDS = 12, MOST_HISTORIES = 20000 };
+/* The least time may be luck, so the quick episodes are those near the first decile. */
+#define DECILE 0.1
+#define NEAR_IN_PARTS 1.2
+#define NEAR_IN_SECONDS 2e-6
 
 /* Sums over the episodes that a caller took part in. `own` is the caller's part of `whole`. */
 struct sums {
@@ -14,9 +20,9 @@ struct sums {
 /* Its owner is the caller, and its key the size class of an episode's mean message. */
 struct history {
     struct record record;
-    struct sums all, quick;
-    _Atomic int64_t two_way; /* the part of `all.own` from episodes that sent and received */
-    int64_t yardstick;       /* ticks per message, within 1.5 times the least; 0 at first */
+    struct sums all, bands[BANDS];
+    _Atomic int64_t two_way;     /* the part of `all.own` from episodes that sent and received */
+    _Atomic uint32_t first_band; /* 0 at first */
 };
 
 static struct record_kind histories = {.size = sizeof(struct history), .most = MOST_HISTORIES};
@@ -29,8 +35,34 @@ static inline void sums_add(struct sums *sums, const struct episode *episode, in
     BUMP(sums->bytes, episode->volume.bytes);
 }
 
+static inline uint32_t band_of(int64_t ticks)
+{
+    const uint64_t scaled = 4 * (uint64_t)ticks;
+    const uint32_t octave = size_class(scaled) - 3;
+    return 4 * octave + (uint32_t)(scaled >> octave);
+}
+
+static double least_ticks_in(uint32_t band)
+{
+    return ldexp(4 + band % 4, (int)(band / 4) - 3);
+}
+
+static void lower_bands(struct history *history, uint32_t first_band)
+{
+    static const struct sums none;
+    const uint32_t steps = PEEK(history->first_band) - first_band;
+    for (uint32_t i = BANDS; i-- > 0;) {
+        const struct sums *from = i >= steps ? &history->bands[i - steps] : &none;
+        POKE(history->bands[i].own, PEEK(from->own));
+        POKE(history->bands[i].whole, PEEK(from->whole));
+        POKE(history->bands[i].messages, PEEK(from->messages));
+        POKE(history->bands[i].bytes, PEEK(from->bytes));
+    }
+    POKE(history->first_band, first_band);
+}
+
 static inline void add_waiter_to_history(const struct episode *episode, struct waiter waiter,
-                                         uint32_t size, int64_t per_message)
+                                         uint32_t size, uint32_t band)
 {
     struct history *history = registry_find(waiter.caller, size);
     if (UNLIKELY(!history)) {
@@ -41,15 +73,10 @@ static inline void add_waiter_to_history(const struct episode *episode, struct w
     sums_add(&history->all, episode, waiter.ticks);
     if (episode->volume.sends && episode->volume.receives)
         BUMP(history->two_way, waiter.ticks);
-    if (UNLIKELY(!history->yardstick || 3 * per_message < 2 * history->yardstick)) {
-        history->yardstick = per_message;
-        POKE(history->quick.messages, 0);
-        POKE(history->quick.bytes, 0);
-        POKE(history->quick.own, 0);
-        POKE(history->quick.whole, 0);
-    }
-    if (per_message <= QUICK_IN_YARDSTICKS * history->yardstick)
-        sums_add(&history->quick, episode, waiter.ticks);
+    if (UNLIKELY(band < PEEK(history->first_band) || !PEEK(history->first_band)))
+        lower_bands(history, band);
+    if (band - PEEK(history->first_band) < BANDS)
+        sums_add(&history->bands[band - PEEK(history->first_band)], episode, waiter.ticks);
 }
 
 void episode_close(struct episode *episode)
@@ -63,7 +90,8 @@ void episode_close(struct episode *episode)
         episode->volume.messages = 1;
     }
     for (size_t i = 0; i < episode->waiter_count; i++)
-        add_waiter_to_history(episode, episode->waiters[i], size_class(bytes), 1 + ticks);
+        add_waiter_to_history(episode, episode->waiters[i], size_class(bytes),
+                              band_of(ticks > 0 ? ticks : 1));
     episode->volume = (struct volume){0};
     episode->ticks = 0;
     episode->waiter_count = 0;
@@ -125,22 +153,35 @@ void episode_add_alone(const struct caller *caller, int64_t ticks, struct volume
     episode_close(&episode);
 }
 
+static void sum_quick_bands(const struct history *history, double tick, double *values)
+{
+    double limit = INFINITY;
+    for (uint32_t i = 0; i < BANDS && tick * least_ticks_in(PEEK(history->first_band) + i) < limit;
+         i++) {
+        const struct sums *band = &history->bands[i];
+        values[EPISODE_QUICK_OWN_TIME] += tick * (double)PEEK(band->own);
+        values[EPISODE_QUICK_WHOLE_TIME] += tick * (double)PEEK(band->whole);
+        values[EPISODE_QUICK_MESSAGES] += (double)PEEK(band->messages);
+        values[EPISODE_QUICK_BYTES] += (double)PEEK(band->bytes);
+        if (isinf(limit) && values[EPISODE_QUICK_MESSAGES] >= DECILE * values[EPISODE_MESSAGES])
+            limit = NEAR_IN_PARTS * tick * least_ticks_in(PEEK(history->first_band) + i + 1) +
+                    NEAR_IN_SECONDS;
+    }
+}
+
 void episodes_emit(const struct snapshot *snapshot)
 {
     const uint32_t table = journal_put_table(snapshot->writer, &mpi_episodes);
     const double tick = clock_seconds_per_tick();
     for (const struct record *record = histories.newest; record; record = record->older) {
         const struct history *history = (const struct history *)record;
-        const double values[] = {[EPISODE_OWN_TIME] = tick * (double)PEEK(history->all.own),
-                                 [EPISODE_TWO_WAY_TIME] = tick * (double)PEEK(history->two_way),
-                                 [EPISODE_WHOLE_TIME] = tick * (double)PEEK(history->all.whole),
-                                 [EPISODE_MESSAGES] = (double)PEEK(history->all.messages),
-                                 [EPISODE_QUICK_OWN_TIME] = tick * (double)PEEK(history->quick.own),
-                                 [EPISODE_QUICK_WHOLE_TIME] =
-                                     tick * (double)PEEK(history->quick.whole),
-                                 [EPISODE_QUICK_MESSAGES] = (double)PEEK(history->quick.messages),
-                                 [EPISODE_QUICK_BYTES] = (double)PEEK(history->quick.bytes)};
+        double values[EPISODE_COLUMNS] = {
+            [EPISODE_OWN_TIME] = tick * (double)PEEK(history->all.own),
+            [EPISODE_TWO_WAY_TIME] = tick * (double)PEEK(history->two_way),
+            [EPISODE_WHOLE_TIME] = tick * (double)PEEK(history->all.whole),
+            [EPISODE_MESSAGES] = (double)PEEK(history->all.messages)};
         uint32_t keys[4] = {[3] = (uint32_t)record->key};
+        sum_quick_bands(history, tick, values);
         if (caller_keys(snapshot, record->owner, keys))
             journal_put_values(snapshot->writer, table, &mpi_episodes, keys, values);
     }
