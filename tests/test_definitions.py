@@ -227,3 +227,11 @@ def test_the_reference_is_whole_and_its_examples_load():
     assert (
         "Group 1 of" in inst("plan", "--defs", "own.inst", "-a", "stores", "--arch", "skx").stdout
     )
+
+
+def test_evidence_uses_the_sentences_whose_facts_are_known():
+    own = """Stalls.evidence = ["It divides for {value} of {Clockticks} cycles.", "It read {read_bytes}.",
+        ["Rank {busiest_rank} is busiest.", "No rank stands out."], "Braces {} stay."]"""
+    report(VTUNE + own)
+    text = prose(inst("report", "counts.h5", "--defs", "own.inst", "-m", "divider-share").stdout)
+    assert "It divides for 0.504 of 1000 cycles. No rank stands out. Braces {} stay." in text

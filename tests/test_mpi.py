@@ -77,10 +77,11 @@ def test_sessions_and_partitions(mpi):
     if mpi is MPICH:
         pytest.skip("MPICH 4.0 has only the beginnings of sessions")
     mpi.measure(program)
-    assert by_call("bytes") == on_both(Sendrecv=20, Startall=24, Start=160)
+    partitions = {} if "Open MPI" in mpi.name else {"Start": 160}
+    assert by_call("bytes") == on_both(Sendrecv=20, Startall=24, **partitions)
     peers = Report("run", "--by", "peer").select("bytes")
     assert {(row["rank"], row["peer"]): row["value"] for row in peers} == {
-        ("0", "1"): "180",
+        ("0", "1"): "180" if partitions else "20",
         ("1", "0"): "20",
     }
     assert Report("run", "-a", "efficiency").row("Load Balance")["quality"] == "exact"

@@ -25,7 +25,7 @@ uint32_t site_number(const void *return_address)
         if (site->return_address == return_address)
             return site->label.key;
     if (site_count >= MOST_SITES)
-        note_add("calls came from more than 4096 places; the rest are shown as (other sites)");
+        note_add("calls came from more than 4096 places; the rest are shown as other sites");
     struct site *site =
         return_address && site_count < MOST_SITES ? arena_alloc(sizeof *site) : NULL;
     if (!site)

@@ -28,6 +28,7 @@ int main(void)
     MPI_Startall(1, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
+#ifndef OPEN_MPI /* Version 5.0 crashes on partitions without MPI_Init. */
     if (rank == 0)
         MPI_Psend_init(numbers, 4, 10, MPI_INT, 1, 0, world, MPI_INFO_NULL, &request);
     else
@@ -37,6 +38,7 @@ int main(void)
         MPI_Pready_range(0, 3, request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
+#endif
     MPI_Comm_free(&other);
     MPI_Comm_free(&world);
     MPI_Session_finalize(&second);

@@ -20,7 +20,7 @@ _inst() {
     case $previous in
     -a | --analysis) _inst_offer "$(_inst_names "$inst" analyses)" "$word" ;;
     -m | --metric) _inst_offer "$(_inst_names "$inst" metrics)" "$word" ;;
-    --by) _inst_offer "region node rank thread file interval module function line" "$word" ;;
+    --by) _inst_offer "region node rank thread file interval site size peer module function line" "$word" ;;
     --format) _inst_offer "text csv json html" "$word" ;;
     --sort) _inst_offer "time self calls name" "$word" ;;
     list) _inst_offer "analyses metrics events" "$word" ;;
