@@ -141,7 +141,7 @@ static double declared_error(const struct values *values, const struct query_row
     const size_t measure = summary_exact_measure(results_summary(values->table->results), of_error);
     bool is_whole;
     free(of_error);
-    return measure == NO_INDEX
+    return measure == NO_INDEX || !values->table->type->declared
                ? 0
                : fmax(0, values->table->type->declared(row->sums, measure, &is_whole));
 }

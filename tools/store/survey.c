@@ -86,7 +86,7 @@ static void halve(struct survey *survey)
     survey->head.call_count = 0;
     survey->calls = NULL;
     dict_clear(&survey->call_index);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; all && i < count; i++)
         if (is_kept(survey, all[i].name))
             append_call(survey, all[i]);
     free(all);

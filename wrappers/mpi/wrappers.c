@@ -46,7 +46,7 @@ static struct outcome wrap_lifetime(const struct arguments *arguments, struct mp
     }
     if ((int)result == 0 && function->role == ROLE_OPENS_SESSION) {
         library_find(arguments->call->binding);
-        session = mpi.is_known ? handle_in(place, 0) : 0;
+        session = place && mpi.is_known ? handle_in(place, 0) : 0;
     }
     if ((int)result == 0)
         lifetime_note(arguments->call, session);

@@ -38,7 +38,7 @@ static inline void sums_add(struct sums *sums, const struct episode *episode, in
 static inline uint32_t band_of(int64_t ticks)
 {
     const uint64_t scaled = 4 * (uint64_t)ticks;
-    const uint32_t octave = size_class(scaled) - 3;
+    const uint32_t digits = size_class(scaled), octave = digits > 3 ? digits - 3 : 0;
     return 4 * octave + (uint32_t)(scaled >> octave);
 }
 

@@ -102,7 +102,9 @@ static inline uint64_t mixed(uint64_t bits)
 
 __attribute__((noinline)) RACY static void keep(const struct match *match, uint64_t priority)
 {
-    struct kept *all = kept ? kept : (kept = pages_alloc(sizeof *kept));
+    if (!kept)
+        kept = pages_alloc(sizeof *kept);
+    struct kept *all = kept;
     if (!all)
         return;
     const size_t count = PEEK(all->count), at = count < MOST_MATCHES ? count : all->lowest;
