@@ -25,8 +25,8 @@ libinst/support/locate.$(OBJEXT): Makefile
 
 dist_doc_DATA = README.md $(addprefix docs/,$(pages))
 pages = analyses.md architecture.md building.md clusters.md definitions.md extending.md \
-  estimates.md file-format.md import.md io.md measuring.md mpi.md overhead.md reports.md \
-  safety.md scale.md time.md tutorial.md report.png
+  estimates.md file-format.md findings.md import.md io.md measuring.md mpi.md overhead.md reports.md \
+  safety.md scale.md stacks.md time.md tutorial.md report.png
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/job.sbatch examples/kernels.c examples/particles.c examples/pi.f90 \
   examples/stencil.c

@@ -111,7 +111,8 @@ def test_every_flag_has_advice_and_spares_cold_regions():
     for metric in of_kind("metric"):
         assert "description" in metric.fields, metric.name
         for rule in metric.fields.get("issue_eval", {}).values():
-            assert "advice" in metric.fields and "PMUHotspot" in rule, metric.name
+            assert "advice" in metric.fields, metric.name
+            assert {"PMUHotspot", "active_time", "peak_memory"} & set(rule), metric.name
 
 
 @on_x86

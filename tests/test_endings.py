@@ -164,7 +164,7 @@ def test_a_full_disk_keeps_the_journal_and_leaves_no_half_file():
     Path("disk").mkdir()
     if not has("unshare") or run("unshare", "-m", "true", status=None).returncode:
         pytest.skip("needs the right to mount")
-    script = f"""mount -t tmpfs -o size=16k none disk || exit 77
+    script = f"""mount -t tmpfs -o size=40k none disk || exit 77
         inst run -e {FAULTS} -o disk/run -- {scenes()} pages 1000 || exit 1
         inst merge disk/run -o disk/job.h5 && exit 2
         cp -r disk copy"""

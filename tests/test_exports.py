@@ -7,6 +7,10 @@ from harness import BUILD, SANITIZER, run
 API = {"inst_region_begin", "inst_region_end", "inst_region_begin_", "inst_region_end_"}
 HOOKS = {"__asan_default_options", "__gmon_start__", "inst_catch_up", "ompt_start_tool"}
 
+KOKKOS = {"init_library", "request_tool_settings", "push_profile_region", "pop_profile_region"} | {
+    f"{edge}_parallel_{kind}" for edge in ("begin", "end") for kind in ("for", "reduce", "scan")
+}
+
 RUNTIME = BUILD / "lib/libinst.so.1"
 STUB = BUILD / "lib/inst/libinst-link.so"
 
@@ -20,7 +24,7 @@ def dynamic(library, tag):
 
 
 def test_runtime_exports_none_of_the_names_that_it_wraps():
-    assert symbols(RUNTIME) == API | HOOKS
+    assert symbols(RUNTIME) == API | HOOKS | {f"kokkosp_{name}" for name in KOKKOS}
 
 
 def test_stub_exports_only_the_api():

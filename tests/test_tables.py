@@ -181,8 +181,8 @@ def test_a_run_declares_what_shipped_definitions_name_and_fills_the_old_fields()
     assert report.value("Own") == pytest.approx(cpu_time) and cpu_time > 0
     assert moved == sum(float(row["value"]) for row in report.select("bytes")) > 0
     derived = set(re.findall(r'\{"(\w+)"', (SOURCE / "libinst/metrics/measures.c").read_text()))
-    waits = (SOURCE / "tools/store/wait_tables.c").read_text()
-    derived |= set(re.findall(r'"(\w+)"', waits))
+    for name in ("wait_tables.c", "causes.c"):
+        derived |= set(re.findall(r'"(\w+)"', (SOURCE / "tools/store" / name).read_text()))
     shipped = "".join(path.read_text() for path in (SOURCE / "analyses").glob("*.inst"))
     assert set(re.findall(r'measure\("(\w+)"\)', shipped)) <= declared | derived
 

@@ -14,48 +14,55 @@ tools_libtools_a_SOURCES = \
   tools/commands/target.h tools/definitions/calibration.c tools/definitions/calibration.h \
   tools/definitions/files.c tools/definitions/files.h tools/definitions/likwid.c \
   tools/definitions/perfmon.c tools/definitions/translate.c tools/query/bins.c tools/query/bins.h \
-  tools/query/blind_spots.c tools/query/blind_spots.h tools/query/call_table.c \
-  tools/query/call_table.h tools/query/clues.c tools/query/clues.h tools/query/code_search.c \
-  tools/query/code_search.h tools/query/counts.c tools/query/counts.h tools/query/evidence.c \
-  tools/query/evidence.h tools/query/file_table.c tools/query/file_table.h tools/query/findings.c \
-  tools/query/findings.h tools/query/groups.c tools/query/groups.h tools/query/hosts.c \
-  tools/query/hosts.h tools/query/interval_sums.c tools/query/interval_sums.h \
-  tools/query/interval_table.c tools/query/interval_table.h tools/query/keys.c tools/query/keys.h \
-  tools/query/quantities.c tools/query/quantities.h tools/query/query.c tools/query/query.h \
-  tools/query/region_table.c tools/query/region_table.h tools/query/remarks.c \
-  tools/query/remarks.h tools/query/request.h tools/query/results.c tools/query/results.h \
-  tools/query/sample_table.c tools/query/sample_table.h tools/query/shares.c tools/query/shares.h \
+  tools/query/blind_spots.c tools/query/blind_spots.h tools/query/call_paths.c \
+  tools/query/call_paths.h tools/query/call_table.c tools/query/call_table.h tools/query/clues.c \
+  tools/query/clues.h tools/query/code_search.c tools/query/code_search.h tools/query/counts.c \
+  tools/query/counts.h tools/query/evidence.c tools/query/evidence.h tools/query/file_table.c \
+  tools/query/file_table.h tools/query/findings.c tools/query/findings.h tools/query/groups.c \
+  tools/query/groups.h tools/query/hosts.c tools/query/hosts.h tools/query/interval_sums.c \
+  tools/query/interval_sums.h tools/query/interval_table.c tools/query/interval_table.h \
+  tools/query/keys.c tools/query/keys.h tools/query/quantities.c tools/query/quantities.h \
+  tools/query/query.c tools/query/query.h tools/query/region_table.c tools/query/region_table.h \
+  tools/query/remarks.c tools/query/remarks.h tools/query/request.h tools/query/results.c \
+  tools/query/results.h tools/query/sample_table.c tools/query/sample_table.h \
+  tools/query/sampled_sums.c tools/query/sampled_sums.h tools/query/shares.c tools/query/shares.h \
   tools/query/siblings.c tools/query/siblings.h tools/query/signals.c tools/query/signals.h \
-  tools/query/split.c tools/query/split.h tools/query/table.c tools/query/table.h \
-  tools/query/values.c tools/query/values.h tools/query/waiting.c tools/query/waiting.h \
-  tools/views/format.c tools/views/format.h tools/views/grid.c tools/views/grid.h \
-  tools/views/html/heat_map.c tools/views/html/heat_map.h tools/views/html/html.c \
-  tools/views/html/html.h tools/views/launch_json.c tools/views/launch_json.h tools/views/lists.c \
-  tools/views/lists.h tools/views/mpi_section.c tools/views/mpi_section.h tools/views/records.c \
-  tools/views/records.h tools/views/resources.c tools/views/resources.h tools/views/sampled.c \
-  tools/views/sampled.h tools/views/sections.c tools/views/sections.h tools/views/source.c \
-  tools/views/source.h tools/views/sparklines.c tools/views/sparklines.h tools/views/summary.c \
+  tools/query/split.c tools/query/split.h tools/query/stack_functions.c \
+  tools/query/stack_functions.h tools/query/stack_table.c tools/query/stack_table.h \
+  tools/query/table.c tools/query/table.h tools/query/values.c tools/query/values.h \
+  tools/query/waiting.c tools/query/waiting.h tools/views/format.c tools/views/format.h \
+  tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c tools/views/html/heat_map.h \
+  tools/views/html/html.c tools/views/html/html.h tools/views/launch_json.c \
+  tools/views/launch_json.h tools/views/lists.c tools/views/lists.h tools/views/mpi_section.c \
+  tools/views/mpi_section.h tools/views/records.c tools/views/records.h tools/views/resources.c \
+  tools/views/resources.h tools/views/sampled.c tools/views/sampled.h tools/views/sections.c \
+  tools/views/sections.h tools/views/source.c tools/views/source.h tools/views/sparklines.c \
+  tools/views/sparklines.h tools/views/stacks.c tools/views/stacks.h tools/views/summary.c \
   tools/views/summary.h tools/views/text.c tools/views/text.h tools/views/writer.c \
   tools/views/writer.h
 
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \
-  tools/store/checksum.c tools/store/checksum.h tools/store/dataset.c tools/store/dataset.h \
-  tools/store/format1.c tools/store/format1.h tools/store/index.c tools/store/index.h \
-  tools/store/input_parts.c tools/store/input_parts.h tools/store/inputs.c tools/store/inputs.h \
-  tools/store/join.c tools/store/join.h tools/store/naming.c tools/store/naming.h \
-  tools/store/own_time.c tools/store/own_time.h tools/store/packing.c tools/store/packing.h \
-  tools/store/part.c tools/store/part.h tools/store/part_table.c tools/store/part_table.h \
-  tools/store/proxy.c tools/store/proxy.h tools/store/recover.c tools/store/recover.h \
-  tools/store/schema.c tools/store/schema.h tools/store/seal.c tools/store/site_sums.c \
-  tools/store/site_sums.h tools/store/split.c tools/store/split.h tools/store/store.c \
-  tools/store/store.h tools/store/summary.c tools/store/summary.h tools/store/summary_store.c \
+  tools/store/causes.c tools/store/causes.h tools/store/checksum.c tools/store/checksum.h \
+  tools/store/code_index.c tools/store/code_index.h tools/store/dataset.c tools/store/dataset.h \
+  tools/store/format1.c tools/store/format1.h tools/store/frame_recover.c \
+  tools/store/frame_recover.h tools/store/index.c tools/store/index.h tools/store/input_parts.c \
+  tools/store/input_parts.h tools/store/inputs.c tools/store/inputs.h tools/store/join.c \
+  tools/store/join.h tools/store/naming.c tools/store/naming.h tools/store/net_times.c \
+  tools/store/net_times.h tools/store/own_time.c tools/store/own_time.h tools/store/packing.c \
+  tools/store/packing.h tools/store/part.c tools/store/part.h tools/store/part_table.c \
+  tools/store/part_table.h tools/store/proxy.c tools/store/proxy.h tools/store/rank_trends.c \
+  tools/store/rank_trends.h tools/store/recover.c tools/store/recover.h tools/store/runtimes.c \
+  tools/store/runtimes.h tools/store/schema.c tools/store/schema.h tools/store/seal.c \
+  tools/store/site_sums.c tools/store/site_sums.h tools/store/split.c tools/store/split.h \
+  tools/store/stack_sums.c tools/store/stack_sums.h tools/store/store.c tools/store/store.h \
+  tools/store/summary.c tools/store/summary.h tools/store/summary_store.c \
   tools/store/summary_store.h tools/store/survey.c tools/store/survey.h tools/store/symbols.c \
   tools/store/symbols.h tools/store/table_recover.c tools/store/table_recover.h \
   tools/store/table_store.c tools/store/table_store.h tools/store/table_tally.c \
-  tools/store/table_tally.h tools/store/tally.c tools/store/tally.h tools/store/wait_estimate.c \
-  tools/store/wait_estimate.h tools/store/wait_tables.c tools/store/wait_tables.h \
-  tools/store/walk.c tools/store/walk.h
+  tools/store/table_tally.h tools/store/tally.c tools/store/tally.h tools/store/trend.c \
+  tools/store/trend.h tools/store/wait_estimate.c tools/store/wait_estimate.h \
+  tools/store/wait_tables.c tools/store/wait_tables.h tools/store/walk.c tools/store/walk.h
 
 noinst_LIBRARIES += tools/libsupport.a
 tools_libsupport_a_SOURCES = \

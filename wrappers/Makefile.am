@@ -5,18 +5,19 @@ runtime_PROGRAMS = lib/libinst.so.1
 lib_libinst_so_1_SOURCES = $(runtime_sources) \
   wrappers/binding/bindings.c wrappers/binding/bindings.h wrappers/binding/call.h \
   wrappers/binding/stubs.c wrappers/binding/stubs.h wrappers/compiler/hooks.c wrappers/io/posix.c \
-  wrappers/io/posix.h wrappers/io/streams.c wrappers/load.c wrappers/mpi/account.c \
-  wrappers/mpi/account.h wrappers/mpi/calls.def wrappers/mpi/communicators.c \
-  wrappers/mpi/communicators.h wrappers/mpi/files.c wrappers/mpi/files.h wrappers/mpi/functions.c \
-  wrappers/mpi/functions.h wrappers/mpi/library.c wrappers/mpi/library.h wrappers/mpi/lifetime.c \
-  wrappers/mpi/lifetime.h wrappers/mpi/payload.c wrappers/mpi/payload.h wrappers/mpi/requests.c \
-  wrappers/mpi/requests.h wrappers/mpi/unseen.c wrappers/mpi/unseen.h wrappers/mpi/wrappers.c \
-  wrappers/openmp/gomp.h wrappers/openmp/gomp_tasks.c wrappers/openmp/gomp_teams.c \
-  wrappers/openmp/gomp_waits.c wrappers/openmp/ompt.c wrappers/process/counters.c \
-  wrappers/process/descriptors.c wrappers/process/exits.c wrappers/process/jumps.c \
-  wrappers/process/libraries.c wrappers/process/namespaces.c wrappers/process/process.h \
-  wrappers/process/signals.c wrappers/process/syscalls.c wrappers/process/threads.c \
-  wrappers/process/unmeasured.c wrappers/process/unmeasured.h wrappers/wrappers.h
+  wrappers/io/posix.h wrappers/io/streams.c wrappers/kokkos.c wrappers/load.c \
+  wrappers/mpi/account.c wrappers/mpi/account.h wrappers/mpi/calls.def \
+  wrappers/mpi/communicators.c wrappers/mpi/communicators.h wrappers/mpi/files.c \
+  wrappers/mpi/files.h wrappers/mpi/functions.c wrappers/mpi/functions.h wrappers/mpi/library.c \
+  wrappers/mpi/library.h wrappers/mpi/lifetime.c wrappers/mpi/lifetime.h wrappers/mpi/payload.c \
+  wrappers/mpi/payload.h wrappers/mpi/requests.c wrappers/mpi/requests.h wrappers/mpi/unseen.c \
+  wrappers/mpi/unseen.h wrappers/mpi/wrappers.c wrappers/openmp/gomp.h \
+  wrappers/openmp/gomp_tasks.c wrappers/openmp/gomp_teams.c wrappers/openmp/gomp_waits.c \
+  wrappers/openmp/ompt.c wrappers/process/counters.c wrappers/process/descriptors.c \
+  wrappers/process/exits.c wrappers/process/jumps.c wrappers/process/libraries.c \
+  wrappers/process/namespaces.c wrappers/process/process.h wrappers/process/signals.c \
+  wrappers/process/syscalls.c wrappers/process/threads.c wrappers/process/unmeasured.c \
+  wrappers/process/unmeasured.h wrappers/wrappers.h
 lib_libinst_so_1_LDADD = libinst/libcore.a -lm -ldl
 lib_libinst_so_1_LDFLAGS = -shared -Wl,-soname,$(soname) -Wl,-z,now,-z,nodelete,--gc-sections \
   $(foreach name,malloc calloc realloc reallocarray strdup strndup free,-Xlinker --wrap=$(name))

@@ -37,6 +37,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
         for (size_t i = 0; i < COUNT_OF(of_c_library); i++)
             bindings_add(of_c_library[i], C_LIBRARY);
         bindings_add(counter_wrappers, C_LIBRARY);
+        bindings_add(kokkos_wrappers, C_LIBRARY);
         mpi_watch();
         bindings_add(posix_wrappers, C_LIBRARY);
         bindings_add(stream_wrappers, C_LIBRARY);

@@ -10,7 +10,7 @@ extern const struct wrapper compiler_wrappers[], team_wrappers[], task_wrappers[
     thread_wrappers[];
 
 /* The program's say over the kernel's counters. */
-extern const struct wrapper counter_wrappers[];
+extern const struct wrapper counter_wrappers[], kokkos_wrappers[];
 
 /* File I/O. */
 extern const struct wrapper posix_wrappers[], stream_wrappers[];

@@ -12,7 +12,6 @@
 #include "counters/allowance.h"
 
 #include <pthread.h>
-#include <time.h>
 
 enum { PAPI_ROOM = 512 * 1024 };
 
@@ -22,13 +21,6 @@ static pthread_key_t exit_key;
 bool thread_is_barred(void)
 {
     return is_barred;
-}
-
-static int64_t cpu_nanoseconds(void)
-{
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
 struct newcomer {
@@ -77,7 +69,7 @@ static struct thread *attach(struct newcomer newcomer)
 {
     struct quiet saved;
     quiet_begin(&saved);
-    const int64_t used = cpu_nanoseconds();
+    const int64_t used = clock_thread_nanoseconds();
     is_barred = true;
     errand_run(open_record, &newcomer);
     if (this_thread) {
@@ -86,7 +78,7 @@ static struct thread *attach(struct newcomer newcomer)
         is_barred = false;
     }
     if (this_thread && newcomer.needs_lane) {
-        PEEK(this_thread->lane)->attaching += cpu_nanoseconds() - used;
+        PEEK(this_thread->lane)->attaching += clock_thread_nanoseconds() - used;
         thread_begin_program(this_thread);
     }
     quiet_end(&saved);
@@ -119,7 +111,7 @@ void thread_give_up_lane(struct thread *self)
 static void close_record(void *record)
 {
     struct thread *self = record;
-    const int64_t used = cpu_nanoseconds();
+    const int64_t used = clock_thread_nanoseconds();
     region_settle(true);
     this_thread = NULL;
     is_barred = true;
@@ -128,7 +120,7 @@ static void close_record(void *record)
         source->thread_stop(self);
     struct lane *lane = self->lane;
     if (lane && lane_is_plain(lane))
-        lane->attaching += cpu_nanoseconds() - used;
+        lane->attaching += clock_thread_nanoseconds() - used;
     if (lane && !lane->master)
         lane_give_back(lane);
     self->id = 0;

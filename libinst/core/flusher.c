@@ -3,9 +3,9 @@
 #include "core/checkers.h"
 #include "core/ending.h"
 #include "core/notes.h"
-#include "core/probes.h"
 #include "core/process.h"
 #include "core/quiet.h"
+#include "core/rest.h"
 #include "core/snapshot.h"
 #include "core/source.h"
 #include "core/timeline.h"
@@ -14,7 +14,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <linux/futex.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -95,9 +94,7 @@ static void *flush_forever(void *argument)
             pthread_sigmask(SIG_SETMASK, &main_mask, NULL);
             break;
         }
-        const double longest = samples_are_on || is_heir ? 0.05 : 0.25;
-        const struct timespec nap = {.tv_nsec = (long)(1e9 * fmin(longest, timeline_next()))};
-        syscall(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, own, &nap);
+        rest(fmin(is_heir ? 0.05 : 0.25, timeline_next()), &generation, own);
     }
     return NULL;
 }
@@ -140,7 +137,7 @@ static void pause_thread(void)
     pthread_mutex_lock(&lock);
     pauses++;
     generation++;
-    syscall(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
+    rest_interrupt();
     pthread_mutex_unlock(&lock);
     quiet_end(&saved);
     wait_until_gone();

@@ -16,6 +16,8 @@ enum { MAX_MODULES = 4096, MAX_BUILD_ID = 32 };
 
 struct module {
     struct linkage linkage;
+    struct address_range code;
+    uintptr_t unwind_index;
     uint64_t name_hash;
     _Atomic uint64_t last_seen; /* the loader's change count when it was last there */
     atomic_bool used, has_regions;
@@ -55,9 +57,17 @@ static struct module *describe(const struct dl_phdr_info *info, uint64_t name_ha
     memcpy(module->path, path, strlen(path));
     linkage_read(&module->linkage, info);
     module->name_hash = name_hash;
-    for (size_t i = 0; i < info->dlpi_phnum; i++)
-        if (info->dlpi_phdr[i].p_type == PT_NOTE)
-            read_build_id(info, &info->dlpi_phdr[i], module->build_id);
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        const uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_NOTE)
+            read_build_id(info, segment, module->build_id);
+        else if (segment->p_type == PT_GNU_EH_FRAME)
+            module->unwind_index = start;
+        else if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
+            module->code = (struct address_range){module->code.end ? module->code.start : start,
+                                                  start + segment->p_memsz};
+    }
     return module;
 }
 
@@ -131,6 +141,17 @@ uint32_t modules_find_region(uintptr_t address, uint64_t *offset)
     if (found != NO_MODULE)
         modules[found]->has_regions = true;
     return found;
+}
+
+bool modules_has_code(uint32_t module, uintptr_t address)
+{
+    return module != NO_MODULE && address >= modules[module]->code.start &&
+           address < modules[module]->code.end;
+}
+
+uintptr_t modules_unwind_index(uint32_t module)
+{
+    return modules[module]->unwind_index;
 }
 
 bool modules_is_named(uintptr_t address, const char *start)

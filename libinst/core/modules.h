@@ -13,6 +13,10 @@ void *modules_symbol_beside(const void *code, const char *name);
 uint32_t modules_find(uintptr_t address, uint64_t *offset);
 /* The same for a region's code. Regions go by address, so a later module there is reported. */
 uint32_t modules_find_region(uintptr_t address, uint64_t *offset);
+/* False for NO_MODULE. */
+bool modules_has_code(uint32_t module, uintptr_t address);
+/* The address of its .eh_frame_hdr, or 0. */
+uintptr_t modules_unwind_index(uint32_t module);
 /* Whether the code is in a module whose file's name starts like this. */
 bool modules_is_named(uintptr_t address, const char *start);
 void modules_put(struct journal_writer *writer);

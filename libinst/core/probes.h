@@ -9,7 +9,7 @@
 struct cell;
 struct thread;
 
-extern bool counters_are_on HIDDEN, samples_are_on HIDDEN;
+extern bool counters_are_on HIDDEN, samples_are_on HIDDEN, io_is_sampled HIDDEN;
 
 /* What a team's master decides for all its members. */
 struct team_draw {
@@ -32,6 +32,8 @@ void counters_wait_ends(struct thread *self, int64_t began_at, int64_t now);
 
 /* Before the thread's region changes: new samples belong to the one it is in. */
 void samples_mark(struct thread *self);
+/* After a call of file I/O that took so long, if `io_is_sampled`. */
+void samples_note_io(struct thread *self, int64_t ticks);
 
 /* When an occupation has ended, once the thread's `accounts_due` has come. */
 void usage_take_reading(struct thread *self, int64_t now);

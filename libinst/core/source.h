@@ -71,6 +71,8 @@ struct source {
 
     /* A few times a second, before a snapshot, and before a library is loaded. */
     void (*tick)(void);
+    /* The most seconds that may pass before the next. */
+    double (*patience)(void);
     /* Adds what the core cannot know to a row whose cell has been entered. */
     void (*amend_row)(const struct lane *lane, const struct cell *cell, int64_t now,
                       struct row *row);

@@ -216,25 +216,18 @@ static void follow_regions(double now)
     }
 }
 
-static double own_cpu_time(void)
-{
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-}
-
 void timeline_advance(bool is_last)
 {
     if (!take())
         return;
     const double now = calendar_now();
     if (is_last || now >= timeline->due) {
-        const double used = own_cpu_time();
+        const int64_t used = clock_thread_nanoseconds();
         reach(now);
         follow_sources(now);
         follow_regions(now);
         timeline->advanced_to = now;
-        timeline->due = now + REST_IN_COSTS * (own_cpu_time() - used);
+        timeline->due = now + REST_IN_COSTS * 1e-9 * (double)(clock_thread_nanoseconds() - used);
     }
     atomic_flag_clear(&timeline->is_taken);
 }

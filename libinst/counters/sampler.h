@@ -4,6 +4,7 @@
 #define INST_COUNTERS_SAMPLER_H
 
 #include "counters/code.h"
+#include "support/unwind_table.h"
 
 #include <linux/perf_event.h>
 
@@ -15,11 +16,12 @@ struct sampled_event {
     char *remark; /* NULL unless the sample-after value was raised */
     struct event_code code;
     uint64_t period; /* the sample-after value; 0 lets the kernel adapt it as the run goes */
+    bool copies_stack;
 };
 
 struct sampler {
     int32_t descriptor;
-    bool counts;
+    bool counts, copies_stack;
     struct perf_event_mmap_page *ring; /* NULL unless it samples too */
     uint64_t period;
 };
@@ -27,8 +29,9 @@ struct sampler {
 /* What the kernel wrote between two positions of the ring. */
 struct ring_record {
     uint64_t start, end;
-    uint64_t address,
-        weight; /* of a sample, with the events that it stands for; else weight is 0 */
+    /* The weight is 0 unless it is a sample. It is the events that the sample stands for, or with a
+     * stack all events so far. */
+    uint64_t address, weight;
     uint64_t lost, throttles;
 };
 
@@ -53,6 +56,11 @@ bool sampler_is_filling(const struct sampler *sampler);
 
 /* The oldest record before `head`. It is only sound if sampler_take() then succeeds. */
 bool sampler_peek(const struct sampler *sampler, uint64_t head, struct ring_record *record);
+/* The sample's stack, which lasts until it is taken. False if it has none. */
+bool sampler_stack(const struct sampler *sampler, const struct ring_record *record,
+                   struct stack_copy *copy);
+/* The nanoseconds between samples from now on, of a clock or of an event without a period. */
+bool sampler_set_interval(const struct sampler *sampler, uint64_t interval);
 /* False if another thread took it first. */
 bool sampler_take(struct sampler *sampler, const struct ring_record *record);
 /* The exact count since opening. False if the program has closed the counter. */

@@ -32,7 +32,7 @@ struct block_header {
 };
 
 /* An item is this header, a fixed part and NUL-terminated strings. Items come in any order,
- * except that events, modules and paths are numbered as they come. */
+ * except that events, modules, paths and frames are numbered as they come. */
 struct item_header {
     uint16_t tag, fixed_size;
     uint32_t size; /* of the fixed part and the strings */
@@ -52,6 +52,7 @@ enum item_tag {
     ITEM_COLUMN,   /* column_record; strings: name, unit, absence, doubt */
     ITEM_VALUES,   /* the table's number and the keys as uint32_t, then a double for each column */
     ITEM_LABEL,    /* label_record; strings: name */
+    ITEM_FRAME,    /* frame_record */
 };
 
 enum ending {
@@ -156,10 +157,28 @@ struct column_record {
     uint32_t combine, scope, inclusive, listed;
 };
 
-/* What a key stands for. Without a name, the code at the address gives one when it is sealed. */
+/* What a key stands for. Without a name, the code at the address gives one when it is sealed. A
+ * parallel region has one for each of its first entry's callers, the nearest first. */
 struct label_record {
     uint32_t dimension, key, module, reserved;
     uint64_t offset;
+};
+
+enum frame_kind {
+    FRAME_ROOT,
+    FRAME_CODE,
+    FRAME_TRUNCATED, /* callers that could not be found */
+    FRAME_OTHERS,    /* callees past the limit */
+    FRAME_KERNEL,
+    FRAME_UNSAMPLED,
+};
+#define NO_CALLER UINT32_MAX
+
+/* A key of the dimension "stack". It comes after its caller. */
+struct frame_record {
+    uint32_t caller, kind, module;
+    uint32_t is_sampled; /* a row of some table has it */
+    uint64_t offset;     /* of a root, the path that its samples fell in */
 };
 
 uint64_t block_checksum(const struct block_header *header, const void *items);

@@ -211,14 +211,14 @@ static bool set_evidence(struct metric *metric, const struct assignment *assignm
     bool ok = list->operation == OP_LIST;
     for (size_t i = 0; ok && i < list->count; i++) {
         const struct expr *choices = list->arguments[i];
-        ok = choices->operation == OP_STRING || choices->operation == OP_LIST;
-        for (size_t k = 0; ok && choices->operation == OP_LIST && k < choices->count; k++)
-            ok = choices->arguments[k]->operation == OP_STRING;
+        const bool is_single = sentence_text(choices) != NULL;
+        ok = is_single || choices->operation == OP_LIST;
+        for (size_t k = 0; ok && !is_single && k < choices->count; k++)
+            ok = sentence_text(choices->arguments[k]) != NULL;
     }
-    return ok ||
-           fail_at(
-               error, assignment->at,
-               "evidence takes a list of sentences in quotes; a list within it gives alternatives");
+    return ok || fail_at(error, assignment->at,
+                         "evidence takes a list of sentences in quotes; a list within it gives "
+                         "alternatives, and (CONDITION, \"sentence\") one that may not apply");
 }
 
 static bool assign_metric(struct definitions *definitions, const struct assignment *assignment,

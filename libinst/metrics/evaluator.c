@@ -31,6 +31,12 @@ struct evaluator {
     uint64_t stamps[2];
     struct binding *bindings;
     struct strings notes;
+    struct known_sum {
+        const struct expr *expr;
+        const struct metric *ruled;
+        struct value value;
+    } * sums;
+    size_t sum_count;
 };
 
 struct scope {
@@ -45,14 +51,13 @@ struct evaluator *evaluator_create(const struct definitions *definitions,
 {
     struct evaluator *evaluator = must_alloc(1, sizeof *evaluator);
     *evaluator = (struct evaluator){
-        definitions,
-        models,
-        model_count,
-        source,
-        {whole, whole},
-        {1, 1},
-        must_alloc(definitions->metric_count * model_count, sizeof(struct binding)),
-        {0}};
+        .definitions = definitions,
+        .models = models,
+        .model_count = model_count,
+        .source = source,
+        .rows = {whole, whole},
+        .stamps = {1, 1},
+        .bindings = must_alloc(definitions->metric_count * model_count, sizeof(struct binding))};
     return evaluator;
 }
 
@@ -62,6 +67,7 @@ void evaluator_destroy(struct evaluator *evaluator)
         return;
     strings_clear(&evaluator->notes);
     free(evaluator->bindings);
+    free(evaluator->sums);
     free(evaluator);
 }
 
@@ -159,6 +165,28 @@ static struct value issue(struct evaluator *evaluator, const struct metric *metr
     return memo->value;
 }
 
+/* A region without a value adds nothing. */
+static struct value sum_of_regions(struct evaluator *evaluator, const struct expr *expr,
+                                   struct scope scope)
+{
+    for (size_t i = 0; i < evaluator->sum_count; i++)
+        if (evaluator->sums[i].expr == expr && evaluator->sums[i].ruled == scope.ruled)
+            return evaluator->sums[i].value;
+    const struct row_source *source = evaluator->source;
+    const void *own = evaluator->rows[0], *row;
+    struct value sum = value_exact(0);
+    scope.whole = false;
+    for (size_t i = 0; (row = source->region(source->context, i)); i++) {
+        evaluator_set_row(evaluator, row);
+        const struct value value = pooled(evaluator, NULL, expr, scope);
+        if (value.quality != QUALITY_UNAVAILABLE)
+            sum = value_apply(&(struct expr){.operation = OP_ADD}, sum, value);
+    }
+    evaluator_set_row(evaluator, own);
+    *APPEND(evaluator->sums, evaluator->sum_count) = (struct known_sum){expr, scope.ruled, sum};
+    return sum;
+}
+
 static struct value constant(struct evaluator *evaluator, const struct expr *expr, size_t model)
 {
     double number;
@@ -225,6 +253,8 @@ static struct value evaluate(struct evaluator *evaluator, const struct expr *exp
     case OP_TOTAL:
         scope.whole = true;
         return pooled(evaluator, NULL, expr->arguments[0], scope);
+    case OP_SUM_OF_REGIONS:
+        return sum_of_regions(evaluator, expr->arguments[0], scope);
     case OP_ESTIMATE:
         value = evaluate(evaluator, expr->arguments[0], scope);
         if (value.quality == QUALITY_EXACT)
@@ -266,16 +296,28 @@ struct value evaluator_issue(struct evaluator *evaluator, const struct metric *m
     return issue(evaluator, metric, false);
 }
 
+bool evaluator_holds(struct evaluator *evaluator, const struct metric *metric,
+                     const struct expr *condition)
+{
+    const struct value value = evaluate(
+        evaluator, condition, (struct scope){first_model(evaluator, false), false, metric});
+    return value.quality != QUALITY_UNAVAILABLE && value.number != 0;
+}
+
 double evaluator_stake(struct evaluator *evaluator, const struct metric *metric)
 {
     const struct scope scope = {first_model(evaluator, false), false, metric};
     const struct expr *stake = bind(evaluator, metric, scope.model)->stake;
     if (stake)
         return evaluate(evaluator, stake, scope).number;
-    /* Without a rule of its own: the share of the row's work that the metric names, or a tenth. */
+    /* Without a rule of its own: the share of the row's work that the metric names, or a tenth.
+     * An MPI call does no work, so there it is the call's time. */
     const struct row_source *source = evaluator->source;
-    const double work =
-        source->measure(source->context, evaluator->rows[0], MEASURE_MAX_WORK_TIME).number;
+    const bool is_call = strcmp(source->kind(source->context, evaluator->rows[0]), "mpi") == 0;
+    const double work = source
+                            ->measure(source->context, evaluator->rows[0],
+                                      is_call ? MEASURE_TIME : MEASURE_MAX_WORK_TIME)
+                            .number;
     const bool is_share = metric->unit && is_one_of(metric->unit, "fraction cycles/cycle");
     return work * (is_share ? fmin(1, evaluator_metric(evaluator, metric).number) : 0.1);
 }

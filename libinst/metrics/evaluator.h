@@ -41,6 +41,8 @@ struct row_source {
     struct value (*measure)(void *context, const void *row, enum measure measure);
     const char *(*kind)(void *context, const void *row);
     struct value (*declared_measure)(void *context, const void *row, const char *name);
+    /* The whole run's rows in turn, and then NULL. */
+    const void *(*region)(void *context, size_t position);
 };
 
 struct evaluator;
@@ -54,6 +56,9 @@ void evaluator_set_row(struct evaluator *evaluator, const void *row);
 struct value evaluator_metric(struct evaluator *evaluator, const struct metric *metric);
 /* Whether the metric's issue rule holds; unavailable if it has none or it cannot be evaluated. */
 struct value evaluator_issue(struct evaluator *evaluator, const struct metric *metric);
+/* Whether a condition in the metric's evidence holds. */
+bool evaluator_holds(struct evaluator *evaluator, const struct metric *metric,
+                     const struct expr *condition);
 /* The seconds that the metric's issue costs on this row. */
 double evaluator_stake(struct evaluator *evaluator, const struct metric *metric);
 

@@ -19,6 +19,7 @@ const struct function functions[] = {
     {"kind", OP_KIND, true, 0, 0, NULL},
     {"unavailable", OP_UNAVAILABLE, true, 0, 0, NULL},
     {"total", OP_TOTAL, false, 1, 1, NULL},
+    {"sum_of_regions", OP_SUM_OF_REGIONS, false, 1, 1, NULL},
     {"estimate", OP_ESTIMATE, true, 1, 1, NULL},
     {"if_counted", OP_IF_COUNTED, false, 1, 1, NULL},
     {"first_of", OP_FIRST_OF, false, 1, SIZE_MAX, NULL},
@@ -200,4 +201,12 @@ bool fail_at(struct error *error, struct position at, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     return fail(error, "%s:%u:%u: %s", at.file, at.line, at.column, message);
+}
+
+const char *sentence_text(const struct expr *sentence)
+{
+    if (sentence->operation == OP_LIST && sentence->count == 2 &&
+        sentence->arguments[0]->operation >= OP_NUMBER)
+        sentence = sentence->arguments[1];
+    return sentence->operation == OP_STRING ? sentence->text : NULL;
 }

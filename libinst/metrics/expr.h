@@ -32,6 +32,7 @@ enum operation {
     OP_UNAVAILABLE,
     /* These decide which arguments are evaluated, or on what. */
     OP_TOTAL,
+    OP_SUM_OF_REGIONS,
     OP_ESTIMATE,
     OP_IF_COUNTED,
     OP_FIRST_OF,
@@ -110,6 +111,8 @@ extern const size_t infix_count;
 
 /* Applies an arithmetic node to its first two operands; longer argument lists are folded. */
 double expr_apply(const struct expr *expr, double left, double right);
+/* The text of a sentence of evidence, which may be paired with a condition. NULL if it is none. */
+const char *sentence_text(const struct expr *sentence);
 /* Writes the expression as the language would take it. */
 void expr_print(const struct expr *expr, struct text *out);
 void print_quoted(const char *string, struct text *out);

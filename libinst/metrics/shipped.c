@@ -11,6 +11,7 @@ EMBED_FILE(shipped_memory, "analyses/memory.inst");
 EMBED_FILE(shipped_branch_tlb, "analyses/branch-tlb.inst");
 EMBED_FILE(shipped_arithmetic, "analyses/arithmetic.inst");
 EMBED_FILE(shipped_parallel, "analyses/parallel.inst");
+EMBED_FILE(shipped_findings, "analyses/findings.inst");
 
 struct definitions *definitions_create(struct error *error)
 {
@@ -26,6 +27,7 @@ struct definitions *definitions_create(struct error *error)
         {"branch-tlb.inst", shipped_branch_tlb},
         {"arithmetic.inst", shipped_arithmetic},
         {"parallel.inst", shipped_parallel},
+        {"findings.inst", shipped_findings},
     };
     struct definitions *definitions = must_alloc(1, sizeof *definitions);
     definitions->shipped_files = SIZE_MAX;

@@ -7,6 +7,8 @@
 extern bool clock_is_counter __attribute__((visibility("hidden")));
 
 int64_t clock_nanoseconds(void);
+/* That the calling thread has been on a CPU. */
+int64_t clock_thread_nanoseconds(void);
 
 /* Always positive. */
 static inline int64_t clock_ticks(void)

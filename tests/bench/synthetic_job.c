@@ -55,8 +55,14 @@ static void put_thread(struct journal_writer *writer, int node, int thread, doub
         struct record *row = &rows[region], *parent = &rows[region ? parent_of(region) : 0];
         const double own = (node == SLOW_NODE ? 1.4 : 1) * noise() *
                            (region && parent_of(region) ? 30.0 / (1 + region * 7 % 23) : 0.01);
-        row->head = (struct row_record){
-            thread, region, 0, 0, region ? 1000 : thread == 0, row->head.time + own, 0, 1e-3};
+        row->head = (struct row_record){thread,
+                                        region,
+                                        thread && !region ? ROW_PLAIN_THREAD : 0,
+                                        0,
+                                        region ? 1000 : thread == 0,
+                                        row->head.time + own,
+                                        0,
+                                        1e-3};
         row->counts.head = (struct counts_record){thread, region, 0, 0};
         for (int e = 0; e < EVENTS; e++)
             row->counts.events[e] = (struct count_record){

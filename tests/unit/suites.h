@@ -4,6 +4,7 @@
 #include <CUnit/Basic.h>
 
 void add_accounting_tests(void);
+void add_cause_tests(void);
 void add_estimator_tests(void);
 void add_journal_tests(void);
 void add_language_tests(void);

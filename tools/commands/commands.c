@@ -64,9 +64,9 @@ static const struct command commands[] = {
     {"report", report_command, WHAT "output by format source asm sort top region expand launch", 1,
      SIZE_MAX, "show results as text, CSV, JSON or a web page",
      "Usage: inst report RUN|FILE.h5 [OPTION]...\n\n" WHAT_HELP
-     "      --by LEVEL         region, node, rank, thread, file, interval, site, size\n"
-     "                         or peer; for samples module, function or line\n"
-     "      --format FORMAT    text, csv, json or html; by default as -o ends\n"
+     "      --by LEVEL         region, node, rank, thread, stack, function, file,\n"
+     "                         interval, site, size or peer; for samples module, line\n"
+     "      --format FORMAT    text, csv, json, html or folded; by default as -o ends\n"
      "  -o, --output FILE      instead of standard output\n"
      "      --region PATTERN   only these regions and what is in them\n"
      "      --sort NAME        order text by time, self, calls, name, a metric or event\n"

@@ -6,6 +6,7 @@
 #include "tools/query/interval_table.h"
 #include "tools/query/keys.h"
 #include "tools/query/sample_table.h"
+#include "tools/query/stack_table.h"
 #include "tools/support/files.h"
 #include "tools/views/grid.h"
 #include "tools/views/html/html.h"
@@ -15,12 +16,13 @@
 #include "tools/views/sections.h"
 #include "tools/views/source.h"
 #include "tools/views/sparklines.h"
+#include "tools/views/stacks.h"
 #include "tools/views/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML };
+enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_FOLDED };
 enum { DEFAULT_SAMPLED_ROWS = 25 };
 
 /* What --by takes. Those with a keying are of samples, and those with neither that nor a table are
@@ -45,6 +47,7 @@ static const struct level {
     {.name = "site", .fields = WITH(FUNCTION), .table = &table_of_sites, .print = print_sites},
     {.name = "size", .fields = WITH(SIZE), .table = &table_of_sizes, .print = print_sizes},
     {.name = "peer", .fields = WITH(PEER), .table = &table_of_peers, .print = print_peers},
+    {.name = "stack", .table = &table_of_stacks, .print = print_stacks},
     {.name = "module", .keying = &by_module},
     {.name = "function", .keying = &by_function},
     {.name = "line", .keying = &by_line},
@@ -82,11 +85,14 @@ static bool choose(const char *option, const char *given, const char *choices, u
 
 static bool choose_level(struct report *report)
 {
+    const char *by = report->options->by               ? report->options->by
+                     : report->format == FORMAT_FOLDED ? "stack"
+                                                       : NULL;
     struct text names = {0};
     uint32_t chosen;
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         text_addf(&names, "%s ", levels[i].name);
-    const bool ok = choose("--by", report->options->by, names.data, &chosen, &report->error);
+    const bool ok = choose("--by", by, names.data, &chosen, &report->error);
     report->level = &levels[ok ? chosen : 0];
     free(names.data);
     return ok;
@@ -96,12 +102,14 @@ static bool read_options(struct report *report)
 {
     const struct options *options = report->options;
     const char *ending = options->output ? strrchr(options->output, '.') : NULL;
-    const char *format = options->format                                   ? options->format
-                         : ending && is_one_of(ending, ".csv .json .html") ? ending + 1
-                                                                           : NULL;
-    if (!choose_level(report) ||
-        !choose("--format", format, "text csv json html", &report->format, &report->error))
+    const char *format = options->format                                           ? options->format
+                         : ending && is_one_of(ending, ".csv .json .html .folded") ? ending + 1
+                                                                                   : NULL;
+    if (!choose("--format", format, "text csv json html folded", &report->format, &report->error) ||
+        !choose_level(report))
         return false;
+    if (report->format == FORMAT_FOLDED && report->level->table != &table_of_stacks)
+        return fail(&report->error, "--format folded is for call stacks; leave out --by");
     if (options->assembly && !options->source)
         return fail(&report->error, "--asm needs --source FUNCTION");
     if (options->source && report->format != FORMAT_TEXT)
@@ -112,6 +120,38 @@ static bool read_options(struct report *report)
         return fail(&report->error, "%s holds results; a report must not replace it",
                     options->output);
     return true;
+}
+
+static void print_sampled(const struct report *report, struct query *query, struct query *regions)
+{
+    const struct page *page = &report->page;
+    const struct query_request request =
+        request_for_stacks(query_request(regions), &table_of_stacks);
+    struct error ignored;
+    struct query *stacks = report->level->keying == &by_function
+                               ? query_open(query_results(query), &request, &ignored)
+                               : NULL;
+    if (query_request(query)->table == &table_of_samples)
+        print_samples(page, query, page->listing.top ? page->listing.top : DEFAULT_SAMPLED_ROWS,
+                      true);
+    if (stacks)
+        print_functions(page, stacks);
+    print_coverage(page, query);
+    print_legend(page);
+    query_close(stacks);
+}
+
+static struct query_request request_for_level(const struct level *level,
+                                              const struct query *regions)
+{
+    const struct summary *summary = results_summary(query_results(regions));
+    struct query_request request = *query_request(regions);
+    request.table = level->table;
+    return level->table == &table_of_stacks ? request_for_stacks(&request, level->table)
+           : level->keying == &by_function && !summary->has_samples && summary->stacks.frames.count
+               ? request_for_stacks(&request, &table_of_stack_tops)
+           : level->keying ? request_for_samples(&request, level->keying)
+                           : request;
 }
 
 static bool write_view(struct report *report, struct query *query, struct query *regions)
@@ -128,15 +168,15 @@ static bool write_view(struct report *report, struct query *query, struct query 
     report->has_begun = true;
     if (report->format == FORMAT_HTML) {
         write_html(page, query);
+    } else if (report->format == FORMAT_FOLDED) {
+        print_folded(page, query);
     } else if (report->format != FORMAT_TEXT) {
         write_records(&report->writer, query, regions);
     } else if (report->level->print) {
         report->level->print(page, query);
         print_legend(page);
     } else if (is_sampled) {
-        print_samples(page, query, page->listing.top ? page->listing.top : DEFAULT_SAMPLED_ROWS,
-                      true);
-        print_legend(page);
+        print_sampled(report, query, regions);
     } else {
         report->failure = STATUS_USAGE;
         return print_report(page, query, &report->error);
@@ -156,10 +196,7 @@ static bool report_query(struct report *report, struct query *regions)
     const struct level *level = report->level;
     if ((!level->keying && !level->table) || report->format == FORMAT_HTML)
         return write_view(report, regions, regions);
-    struct query_request request = *query_request(regions);
-    request.table = level->table;
-    if (level->keying)
-        request = request_for_samples(query_request(regions), level->keying);
+    const struct query_request request = request_for_level(level, regions);
     struct query *query = query_open(results, &request, &report->error);
     const bool ok = query && write_view(report, query, regions);
     query_close(query);

@@ -20,8 +20,8 @@ _inst() {
     case $previous in
     -a | --analysis) _inst_offer "$(_inst_names "$inst" analyses)" "$word" ;;
     -m | --metric) _inst_offer "$(_inst_names "$inst" metrics)" "$word" ;;
-    --by) _inst_offer "region node rank thread file interval site size peer module function line" "$word" ;;
-    --format) _inst_offer "text csv json html" "$word" ;;
+    --by) _inst_offer "region node rank thread file interval site size peer stack module function line" "$word" ;;
+    --format) _inst_offer "text csv json html folded" "$word" ;;
     --sort) _inst_offer "time self calls name" "$word" ;;
     list) _inst_offer "analyses metrics events" "$word" ;;
     *)

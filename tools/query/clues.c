@@ -1,5 +1,7 @@
 #include "tools/query/clues.h"
 
+#include "tools/query/file_table.h"
+#include "tools/query/split.h"
 #include "tools/query/waiting.h"
 #include "tools/support/figure.h"
 
@@ -99,14 +101,121 @@ static bool slow_node(const struct inquiry *inquiry)
     return asks_for(inquiry, "");
 }
 
+static bool crowd(const struct inquiry *inquiry)
+{
+    const struct crowd worst = summary_crowd(inquiry->summary);
+    if (asks_for(inquiry, "node"))
+        text_add(inquiry->out, inquiry->summary->nodes.items[worst.node]);
+    else if (!isnan(worst.cpus) && asks_for(inquiry, "cpus"))
+        text_addf(inquiry->out, "%.0f CPU%s", worst.cpus, worst.cpus == 1 ? "" : "s");
+    else if (!isnan(worst.threads))
+        text_addf(inquiry->out, "%.0f", worst.threads);
+    return is_one_of(inquiry->aspect, "threads cpus node");
+}
+
+static bool file(const struct inquiry *inquiry)
+{
+    struct error ignored;
+    struct query *files = query_open(query_results(inquiry->query),
+                                     &(struct query_request){.table = &table_of_files}, &ignored);
+    size_t costliest = 0;
+    double most = 0;
+    for (size_t key = 1; files && key < query_keys(files)->count; key++) {
+        const double time = declared_number(files, &query_rows(files)[key], "io_time");
+        costliest = time > most ? key : costliest;
+        most = fmax(most, time);
+    }
+    if (costliest)
+        text_add(inquiry->out, query_keys(files)->items[costliest].name);
+    query_close(files);
+    return asks_for(inquiry, "");
+}
+
+/* The rank that has the row's value of a declared measure, if that is a largest or smallest. */
+static int32_t rank_with(const struct inquiry *inquiry, const char *name)
+{
+    const size_t measure = summary_find_measure(inquiry->summary, name);
+    const struct tally *tally = &inquiry->summary->tallies[inquiry->key];
+    return isnan(tally_declared(tally, measure)) ||
+                   inquiry->summary->declared[measure].combine == COMBINE_SUM
+               ? -1
+               : tally->declared[measure].rank;
+}
+
+static const char *node_of(const struct summary *summary, int32_t rank)
+{
+    for (size_t i = 0; i < summary->member_count; i++)
+        if (summary->members[i].record.rank == rank)
+            return summary->nodes.items[summary->members[i].node];
+    return "";
+}
+
+static bool write_holder(const struct inquiry *inquiry, const char *name)
+{
+    const int32_t rank = rank_with(inquiry, name);
+    if (asks_for(inquiry, "node"))
+        text_add(inquiry->out, node_of(inquiry->summary, rank));
+    else if (asks_for(inquiry, "rank") && rank >= 0 && inquiry->summary->member_count > 1)
+        text_addf(inquiry->out, "%d", rank);
+    return is_one_of(inquiry->aspect, "rank node");
+}
+
+struct thread_search {
+    size_t key, cpu_time;
+    int32_t rank;
+    uint32_t busiest;
+    double most, sum, count;
+};
+
+/* On the program's row, these are the plain threads, and their work is their CPU time. */
+static void compare_threads(void *context, const struct rank_tallies *rank)
+{
+    struct thread_search *search = context;
+    for (size_t i = 0; rank->process->record.rank == search->rank && i < rank->thread_row_count;
+         i++) {
+        const struct tally *tally = &rank->threads[i].tally;
+        if (rank->threads[i].region != search->key ||
+            (!search->key &&
+             (tally->marks.flags & (ROW_PLAIN_THREAD | ROW_IDLE_THREAD)) != ROW_PLAIN_THREAD))
+            continue;
+        const double work = search->key ? tally->measures[MEASURE_WORK_TIME]
+                                        : tally_declared(tally, search->cpu_time);
+        search->busiest = work > search->most ? rank->threads[i].thread : search->busiest;
+        search->most = fmax(search->most, work);
+        search->sum += work;
+        search->count++;
+    }
+}
+
+static bool busiest_thread(const struct inquiry *inquiry)
+{
+    const struct summary *summary = inquiry->summary;
+    struct thread_search search = {.key = inquiry->key,
+                                   .cpu_time = summary_find_measure(summary, "cpu_time"),
+                                   .rank = inquiry->key
+                                               ? summary->tallies[inquiry->key].marks.busiest_rank
+                                               : rank_with(inquiry, "plain_imbalance_time")};
+    results_visit_ranks(query_results(inquiry->query), node_of(summary, search.rank),
+                        compare_threads, &search);
+    const bool stands_out = search.most > 1.1 * search.sum / search.count;
+    if (stands_out && asks_for(inquiry, ""))
+        text_addf(inquiry->out, summary->member_count > 1 ? "%u of rank %d" : "%u", search.busiest,
+                  search.rank);
+    else if (stands_out)
+        write_figure(inquiry, asks_for(inquiry, "work") ? search.most : search.sum / search.count,
+                     "s");
+    return !*inquiry->aspect || is_one_of(inquiry->aspect, "work mean");
+}
+
 static const struct {
     const char *subject;
     bool (*write)(const struct inquiry *inquiry);
-} clues[] = {{"mpi_site", mpi_site},
-             {"lock_site", lock_site},
-             {"late_site", late_site},
-             {"busiest_rank", busiest_rank},
-             {"slow_node", slow_node}};
+} clues[] = {
+    {"mpi_site", mpi_site},   {"lock_site", lock_site},
+    {"late_site", late_site}, {"busiest_rank", busiest_rank},
+    {"slow_node", slow_node}, {"busiest_thread", busiest_thread},
+    {"crowd", crowd},         {"file", file},
+};
 
 bool clue_write(struct query *query, size_t key, const char *name, struct text *out)
 {
@@ -116,5 +225,9 @@ bool clue_write(struct query *query, size_t key, const char *name, struct text *
     for (size_t i = 0; i < COUNT_OF(clues); i++)
         if (strlen(clues[i].subject) == length && starts_with(name, clues[i].subject))
             return query_keys(query) != &inquiry.summary->regions || clues[i].write(&inquiry);
-    return false;
+    char *measure = must_strndup(name, length);
+    const bool is_known =
+        query_keys(query) == &inquiry.summary->regions && write_holder(&inquiry, measure);
+    free(measure);
+    return is_known;
 }

@@ -10,6 +10,7 @@ struct subject {
     struct query *query;
     size_t key;
     const struct metric *metric;
+    double stake;
 };
 
 /* False if nothing has that name. */
@@ -17,6 +18,10 @@ static bool write_quantity(const struct subject *subject, const char *name, stru
 {
     const struct summary *summary = results_summary(query_results(subject->query));
     struct error ignored;
+    if (strcmp(name, "stake") == 0) {
+        text_add(out, subject->stake > 0 ? figure_of(subject->stake, "s").text : "");
+        return true;
+    }
     const struct metric *metric =
         strcmp(name, "value") == 0 ? subject->metric
                                    : metric_find(query_definitions(subject->query), name, &ignored);
@@ -54,6 +59,15 @@ static bool write_sentence(const struct subject *subject, const char *pattern, s
     return is_whole;
 }
 
+static bool write_choice(const struct subject *subject, const struct expr *sentence,
+                         struct text *out)
+{
+    return (sentence->operation == OP_STRING ||
+            query_holds(subject->query, &query_rows(subject->query)[subject->key], subject->metric,
+                        sentence->arguments[0])) &&
+           write_sentence(subject, sentence_text(sentence), out);
+}
+
 static void write_value(const struct subject *subject, struct text *out)
 {
     const struct metric *metric = subject->metric;
@@ -68,16 +82,16 @@ static void write_value(const struct subject *subject, struct text *out)
         write_sentence(subject, "The busiest is rank {busiest_rank}.", out);
 }
 
-char *evidence_for(struct query *query, size_t key, const struct metric *metric)
+char *evidence_for(struct query *query, size_t key, const struct metric *metric, double stake)
 {
-    const struct subject subject = {query, key, metric};
+    const struct subject subject = {query, key, metric, stake};
     struct text out = {0};
     for (size_t i = 0; metric->evidence && i < metric->evidence->count; i++) {
         const struct expr *choices = metric->evidence->arguments[i];
-        bool is_written =
-            choices->operation == OP_STRING && write_sentence(&subject, choices->text, &out);
-        for (size_t k = 0; choices->operation == OP_LIST && k < choices->count && !is_written; k++)
-            is_written = write_sentence(&subject, choices->arguments[k]->text, &out);
+        const bool is_single = sentence_text(choices) != NULL;
+        for (size_t k = 0; k < (is_single ? 1 : choices->count); k++)
+            if (write_choice(&subject, is_single ? choices : choices->arguments[k], &out))
+                break;
     }
     if (!out.length)
         write_value(&subject, &out);

@@ -6,6 +6,6 @@
 #include "tools/query/query.h"
 
 /* The caller frees it. */
-char *evidence_for(struct query *query, size_t key, const struct metric *metric);
+char *evidence_for(struct query *query, size_t key, const struct metric *metric, double stake);
 
 #endif

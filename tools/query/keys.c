@@ -1,6 +1,7 @@
 #include "tools/query/keys.h"
 
 #include "support/names.h"
+#include "tools/support/function_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,39 @@ void keys_free_children(struct index_set *children, size_t count)
     for (size_t i = 0; i < count; i++)
         free(children[i].items);
     free(children);
+}
+
+/* For a parallel region whose own name says nothing; else NULL. */
+static char *borrowed_label(const struct regions *keys, size_t key)
+{
+    const struct region *region = &keys->items[key],
+                        *outer = &keys->items[key ? region->parent : 0];
+    if (outer->kind == KIND_USER && strstr(region->name, "Kokkos::Impl::"))
+        return must_format("%s (kernel)", outer->name);
+    if (!starts_with(region->source, CALLED_FROM))
+        return NULL;
+    char *caller = short_name(region->source + strlen(CALLED_FROM)),
+         *label = must_format("%s@%s", caller, region->name);
+    free(caller);
+    return label;
+}
+
+char **keys_labels(const struct regions *keys)
+{
+    const char **names = must_alloc(keys->count, sizeof *names);
+    for (size_t i = 0; i < keys->count; i++) {
+        const uint32_t kind = keys->items[i].kind;
+        if (kind == KIND_OMP || kind == KIND_FUNCTION || kind == KIND_LINE)
+            names[i] = keys->items[i].name;
+    }
+    char **labels = short_names(names, keys->count);
+    for (size_t i = 0; i < keys->count; i++) {
+        char *better = keys->items[i].kind == KIND_OMP ? borrowed_label(keys, i) : NULL;
+        free(better ? labels[i] : NULL);
+        labels[i] = better ? better : labels[i];
+    }
+    free(names);
+    return labels;
 }
 
 void keys_paths(const struct regions *keys, struct strings *paths)

@@ -9,6 +9,8 @@
 /* Each key's children; free it with keys_free_children(). */
 struct index_set *keys_children(const struct regions *keys);
 void keys_free_children(struct index_set *children, size_t count);
+/* By key, a short name for code and NULL for the rest. The caller frees them all. */
+char **keys_labels(const struct regions *keys);
 /* Adds each key's path, percent-encoded. */
 void keys_paths(const struct regions *keys, struct strings *paths);
 /* Whether each key matches the pattern or is inside one that does; all do without a pattern. A

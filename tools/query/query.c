@@ -13,6 +13,7 @@ struct query {
     struct query_row *rows;
     struct index_set *children;
     void *self_sums;
+    char **labels;
     struct definitions *definitions;
     struct values *values;
     struct view outline;
@@ -27,6 +28,7 @@ static void make_rows(struct query *query)
     for (size_t key = 0; key < table->keys->count; key++)
         query->rows[key] = query_table_row(
             table, (const char *)table->job_sums + key * table->type->sums_size, key, nodes);
+    query->labels = keys_labels(table->keys);
     query->children = keys_children(table->keys);
     query->self_sums = table->type->self ? sums_create(table, 1) : NULL;
 }
@@ -107,6 +109,9 @@ void query_close(struct query *query)
     definitions_destroy(query->definitions);
     sums_destroy(query->table, query->self_sums, 1);
     keys_free_children(query->children, query->table->keys->count);
+    for (size_t key = 0; key < query->table->keys->count; key++)
+        free(query->labels[key]);
+    free(query->labels);
     free(query->rows);
     query_table_close(query->table);
     free(query);
@@ -135,6 +140,11 @@ const struct definitions *query_definitions(const struct query *query)
 const struct regions *query_keys(const struct query *query)
 {
     return query->table->keys;
+}
+
+const char *query_label(const struct query *query, size_t key)
+{
+    return query->labels[key] ? query->labels[key] : query->table->keys->items[key].name;
 }
 
 const struct index_set *query_children(const struct query *query, size_t key)
@@ -232,6 +242,12 @@ bool query_is_flagged(struct query *query, const struct query_row *row, const st
 double query_stake(struct query *query, const struct query_row *row, const struct metric *metric)
 {
     return values_stake(query->values, row, metric);
+}
+
+bool query_holds(struct query *query, const struct query_row *row, const struct metric *metric,
+                 const struct expr *condition)
+{
+    return values_hold(query->values, row, metric, condition);
 }
 
 struct marks query_marks(const struct query *query, const struct query_row *row)

@@ -22,6 +22,8 @@ struct results *query_results(const struct query *query);
 const struct query_request *query_request(const struct query *query);
 const struct definitions *query_definitions(const struct query *query);
 const struct regions *query_keys(const struct query *query);
+/* The key's name as it is shown to people. */
+const char *query_label(const struct query *query, size_t key);
 const struct index_set *query_children(const struct query *query, size_t key);
 const struct quantities *query_quantities(const struct query *query);
 /* The metrics under their headings, without the optional ones that this run lacks. */
@@ -56,6 +58,9 @@ double query_measure(const struct query *query, const struct query_row *row, enu
 bool query_is_flagged(struct query *query, const struct query_row *row,
                       const struct metric *metric);
 double query_stake(struct query *query, const struct query_row *row, const struct metric *metric);
+/* A condition in the metric's evidence. */
+bool query_holds(struct query *query, const struct query_row *row, const struct metric *metric,
+                 const struct expr *condition);
 struct marks query_marks(const struct query *query, const struct query_row *row);
 /* Whether measuring disturbs the row's region. */
 bool query_is_too_short(const struct query *query, const struct query_row *row);

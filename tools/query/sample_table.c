@@ -1,6 +1,7 @@
 #include "tools/query/sample_table.h"
 
 #include "tools/query/keys.h"
+#include "tools/query/sampled_sums.h"
 #include "tools/support/figure.h"
 
 #include <math.h>
@@ -10,13 +11,6 @@
 /* A smaller gap between the samples and the exact count is only the last part-periods. */
 #define LEAST_GAP 0.05
 
-struct sample_sums {
-    struct event_sum {
-        double events, samples;
-    } * columns;
-    size_t width;
-};
-
 /* An event over all regions, wanted or not. */
 struct event_total {
     double exact, estimate, lost, throttles, coverage;
@@ -24,11 +18,9 @@ struct event_total {
 };
 
 struct samples {
-    struct regions keys;
-    struct sample_sums *sums; /* by key */
-    struct count_column *columns;
+    struct sampled_sums all;
     struct event_total *totals; /* by column */
-    size_t sum_count, column_count, total_count;
+    size_t total_count;
 };
 
 struct collector {
@@ -37,56 +29,15 @@ struct collector {
     bool *wanted; /* by the summary's region */
 };
 
-static struct event_sum sum_of(const struct sample_sums *sums, size_t column)
-{
-    return column < sums->width ? sums->columns[column] : (struct event_sum){0};
-}
-
-static void add_sample(struct sample_sums *sums, size_t column, const struct sample *sample)
-{
-    while (sums->width <= column)
-        *APPEND(sums->columns, sums->width) = (struct event_sum){0};
-    sums->columns[column].events += (double)sample->events;
-    sums->columns[column].samples += (double)sample->samples;
-}
-
-static size_t add_key(struct samples *samples, int32_t parent, uint32_t kind, const char *name,
-                      const char *source)
-{
-    const size_t key = regions_add(&samples->keys, parent, kind, name, source);
-    if (key == samples->sum_count)
-        *APPEND(samples->sums, samples->sum_count) = (struct sample_sums){0};
-    return key;
-}
-
 static size_t key_of_site(const struct collector *collector, const struct site *site)
 {
     const struct site_keying *keying = collector->keying;
     char *source = NULL, *name = keying->name(keying->context, site, &source);
-    const size_t key = add_key(collector->samples, 0, keying->kind, name, source ? source : "");
+    const size_t key =
+        sampled_key(&collector->samples->all, 0, keying->kind, name, source ? source : "");
     free(name);
     free(source);
     return key;
-}
-
-/* An event that failed on any node keeps the first cause. */
-static size_t column_of_event(struct samples *samples, size_t model, const struct event *event)
-{
-    for (size_t i = 0; i < samples->column_count; i++) {
-        struct event *known = &samples->columns[i].event;
-        if (samples->columns[i].model != model || strcmp(known->name, event->name) != 0)
-            continue;
-        if (!known->cause[0]) {
-            free(known->cause);
-            known->cause = must_strdup(event->cause);
-        }
-        return i;
-    }
-    struct count_column *column = APPEND(samples->columns, samples->column_count);
-    event_copy(&column->event, event);
-    column->model = (uint32_t)model;
-    *APPEND(samples->totals, samples->total_count) = (struct event_total){0};
-    return samples->column_count - 1;
 }
 
 static void collect_part(void *context, const struct launch_part *launch_part)
@@ -97,7 +48,9 @@ static void collect_part(void *context, const struct launch_part *launch_part)
     size_t *columns = must_alloc(part->sampled_count, sizeof *columns);
     size_t *keys = must_alloc(part->site_count, sizeof *keys); /* 0 until the site is met */
     for (size_t i = 0; i < part->sampled_count; i++)
-        columns[i] = column_of_event(samples, launch_part->model, &part->sampled[i]);
+        columns[i] = sampled_column(&samples->all, launch_part->model, &part->sampled[i]);
+    while (samples->total_count < samples->all.column_count)
+        *APPEND(samples->totals, samples->total_count) = (struct event_total){0};
     for (size_t i = 0; i < part->sample_count; i++) {
         const struct sample *sample = &part->samples[i];
         if (!launch_part->included[sample->process])
@@ -108,8 +61,9 @@ static void collect_part(void *context, const struct launch_part *launch_part)
             continue;
         if (!keys[sample->site])
             keys[sample->site] = key_of_site(collector, &part->sites[sample->site]);
-        add_sample(&samples->sums[0], column, sample);
-        add_sample(&samples->sums[keys[sample->site]], column, sample);
+        const struct event_sum sum = {(double)sample->events, (double)sample->samples, 0};
+        sample_sums_add(&samples->all.sums[0], column, sum);
+        sample_sums_add(&samples->all.sums[keys[sample->site]], column, sum);
     }
     for (size_t i = 0; i < part->sample_total_count; i++) {
         const struct sample_total *more = &part->sample_totals[i];
@@ -153,9 +107,9 @@ static char *describe_unseen(const struct event *event)
 
 static void finish_column(struct samples *samples, size_t column, struct strings *notes)
 {
-    struct event *event = &samples->columns[column].event;
+    struct event *event = &samples->all.columns[column].event;
     struct event_total *total = &samples->totals[column];
-    const struct event_sum sum = sum_of(&samples->sums[0], column);
+    const struct event_sum sum = sample_sum(&samples->all.sums[0], column);
     if (event->cause[0])
         return;
     if (!event->period && sum.samples > 0)
@@ -173,20 +127,14 @@ static bool open_samples(struct query_table *table, const struct query_request *
     struct samples *samples = table->state = must_alloc(1, sizeof *samples);
     struct collector collector = {samples, request->keying,
                                   keys_matching(&summary->regions, request->region)};
-    add_key(samples, -1, KIND_PROGRAM, summary->regions.items[0].name, "");
+    sampled_key(&samples->all, -1, KIND_PROGRAM, summary->regions.items[0].name, "");
     if (summary->has_samples)
         results_visit_parts(table->results, collect_part, &collector);
     free(collector.wanted);
-    for (size_t column = 0; column < samples->column_count; column++)
+    for (size_t column = 0; column < samples->all.column_count; column++)
         finish_column(samples, column, &table->notes);
-    table->keys = &samples->keys;
-    table->job_sums = samples->sums;
-    table->wanted = keys_matching(table->keys, NULL);
-    table->columns = samples->columns;
-    table->column_count = samples->column_count;
-    table->asked_events = "";
-    table->absence = "was not sampled in this run; add --sample for it";
-    return samples->column_count ||
+    sampled_sums_lend(&samples->all, table);
+    return samples->all.column_count ||
            fail(error,
                 "nothing was sampled in this run; run it with -a hotspots or --sample EVENT");
 }
@@ -194,41 +142,11 @@ static bool open_samples(struct query_table *table, const struct query_request *
 static void close_samples(struct query_table *table)
 {
     struct samples *samples = table->state;
-    for (size_t key = 0; key < samples->sum_count; key++)
-        free(samples->sums[key].columns);
-    for (size_t column = 0; column < samples->column_count; column++) {
-        free(samples->columns[column].event.name);
-        free(samples->columns[column].event.unit);
-        free(samples->columns[column].event.cause);
+    for (size_t column = 0; column < samples->total_count; column++)
         free(samples->totals[column].when_unseen);
-    }
-    regions_clear(&samples->keys);
-    free(samples->sums);
-    free(samples->columns);
+    sampled_sums_clear(&samples->all);
     free(samples->totals);
     free(samples);
-}
-
-/* A key comes into being with its first sample, and the program's row is there to say why it has
- * none. */
-static bool is_empty(const void *sums)
-{
-    (void)sums;
-    return false;
-}
-
-static double samples_of(const void *sums, size_t column)
-{
-    return sum_of(sums, column).samples;
-}
-
-static bool has_model(const struct query_table *table, const struct query_row *row, size_t model)
-{
-    for (size_t column = 0; column < table->column_count; column++)
-        if (table->columns[column].model == model &&
-            (row->key == 0 || samples_of(row->sums, column) > 0))
-            return true;
-    return false;
 }
 
 /* The number n of samples is taken to be Poisson, so that error = events / sqrt(n). */
@@ -237,7 +155,7 @@ static struct value count_of(const struct query_table *table, const struct query
 {
     const struct event_total *total = &((const struct samples *)table->state)->totals[column];
     const struct event *event = &table->columns[column].event;
-    const struct event_sum sum = sum_of(row->sums, column);
+    const struct event_sum sum = sample_sum(row->sums, column);
     if (event->cause[0])
         return value_unavailable(NOTE_CAUSE, event->cause);
     if (sum.samples == 0)
@@ -252,10 +170,9 @@ const struct table_type table_of_samples = {
     .sums_size = sizeof(struct sample_sums),
     .open = open_samples,
     .close = close_samples,
-    .is_empty = is_empty,
-    .has_model = has_model,
+    .has_model = sampled_has_model,
     .count = count_of,
-    .samples = samples_of,
+    .samples = sampled_samples,
 };
 
 static char *name_module(void *context, const struct site *site, char **source)

@@ -55,3 +55,13 @@ void shares_sort(const struct query *query, size_t *keys, size_t count)
         keys[i] = ranked[i].key;
     free(ranked);
 }
+
+double share_outside_parallel_regions(const struct query *query)
+{
+    double outside = 0;
+    for (size_t key = 0; key < query_keys(query)->count; key++)
+        if (query_keys(query)->items[key].kind != KIND_OMP &&
+            query_keys(query)->items[key].kind != KIND_MPI)
+            outside += fmax(0, query_measure(query, &query_rows(query)[key], MEASURE_OWN_TIME));
+    return outside / job_whole(query);
+}

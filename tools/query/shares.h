@@ -17,5 +17,7 @@ double shares_whole(const struct query *query, const struct query_row *root);
 struct share share_of(const struct query *query, const struct query_row *row, double whole);
 /* Orders keys of the job's rows, the largest share first. */
 void shares_sort(const struct query *query, size_t *keys, size_t count);
+/* Of the job, outside MPI calls too. */
+double share_outside_parallel_regions(const struct query *query);
 
 #endif

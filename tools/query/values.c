@@ -20,6 +20,7 @@ struct values {
     size_t binding_count;
     const struct event_binding **defined; /* by the definitions' event; bound when first read */
     enum mpi_sight mpi_sight;
+    const struct query_row *job_rows;
     struct row_source source;
     struct evaluator *evaluator;
     struct query_row cached; /* the row whose terms the evaluator holds */
@@ -207,6 +208,12 @@ static const char *source_kind(void *context, const void *row)
     return kind_names[keys->items[((const struct query_row *)row)->key].kind];
 }
 
+static const void *source_region(void *context, size_t key)
+{
+    const struct values *values = context;
+    return key < values->table->keys->count ? &values->job_rows[key] : NULL;
+}
+
 /* A later setting wins: the calibration, the run's own, then the request's. */
 static void set_models(struct values *values, const struct strings *requested)
 {
@@ -230,10 +237,11 @@ struct values *values_create(const struct query_table *table, const struct query
     *values = (struct values){
         .table = table,
         .definitions = definitions,
+        .job_rows = whole,
         .mpi_sight = mpi_sight_of(results_summary(table->results)),
         .defined = must_alloc(definitions->events.count, sizeof(struct event_binding *)),
         .source = {values, source_has_model, source_event, source_measure, source_kind,
-                   source_declared}};
+                   source_declared, source_region}};
     set_models(values, constants);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct count_column *column = &table->columns[i];
@@ -303,4 +311,10 @@ bool values_is_flagged(struct values *values, const struct query_row *row,
 double values_stake(struct values *values, const struct query_row *row, const struct metric *metric)
 {
     return evaluator_stake(evaluator_for(values, row), metric);
+}
+
+bool values_hold(struct values *values, const struct query_row *row, const struct metric *metric,
+                 const struct expr *condition)
+{
+    return evaluator_holds(evaluator_for(values, row), metric, condition);
 }

@@ -18,7 +18,7 @@ struct event_binding {
     struct index_set columns;
 };
 
-/* The table and definitions must outlive it. `whole` is the job's row for the program, and the
+/* The table and definitions must outlive it. `whole` is the first of the job's rows, and the
  * `constants` override the run's. */
 struct values *values_create(const struct query_table *table, const struct query_row *whole,
                              const struct definitions *definitions,
@@ -41,6 +41,8 @@ struct value values_metric(struct values *values, const struct query_row *row,
 /* Whether the metric is past its threshold, and the seconds that this costs. */
 bool values_is_flagged(struct values *values, const struct query_row *row,
                        const struct metric *metric);
+bool values_hold(struct values *values, const struct query_row *row, const struct metric *metric,
+                 const struct expr *condition);
 double values_stake(struct values *values, const struct query_row *row,
                     const struct metric *metric);
 

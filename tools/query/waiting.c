@@ -108,7 +108,9 @@ void remarks_on_late_ranks(const struct summary *summary, struct strings *remark
     if (rest > caused / 10)
         text_addf(&sentence, " and %s for the rest", figure_of(rest, "s").text);
     const size_t region = region_of_lateness(summary, caused);
-    char *name = without_parameters(summary->regions.items[region].name);
+    char *name = summary->regions.items[region].kind == KIND_USER
+                     ? must_strdup(summary->regions.items[region].name)
+                     : short_name(summary->regions.items[region].name);
     text_addf(&sentence, region ? "; most of the extra time went to %s." : ".", name);
     strings_add(remarks, sentence.data);
     free(name);

@@ -65,6 +65,8 @@ static void describe_pass(struct part *joined, struct pass *pass, bool is_first)
         free(both);
     }
     pass->regions = regions_map(&joined->regions, &part->regions, is_first);
+    if (is_first)
+        free(regions_map(&joined->frames, &part->frames, true));
     pass->events = must_alloc(part->event_count, sizeof *pass->events);
     for (size_t e = 0; e < part->event_count; e++)
         pass->events[e] = event_position(joined, &part->events[e]);
@@ -145,10 +147,12 @@ static void mark_unknown(const struct part *joined, struct part_table *table)
 static void join_tables(const struct part *joined, const struct pass *passes, size_t pass_count)
 {
     for (size_t i = 0; i < joined->table_count; i++) {
+        /* The frames are the first pass's. */
+        const size_t usable = joined->tables[i].dimensions & BY(STACK) ? 1 : pass_count;
         size_t pass = 0;
-        while (pass < pass_count && !take_table(joined, &joined->tables[i], &passes[pass]))
+        while (pass < usable && !take_table(joined, &joined->tables[i], &passes[pass]))
             pass++;
-        if (pass == pass_count)
+        if (pass == usable)
             mark_unknown(joined, &joined->tables[i]);
     }
 }

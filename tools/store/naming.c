@@ -1,5 +1,7 @@
 #include "tools/store/naming.h"
 
+#include "tools/store/runtimes.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +41,53 @@ static const struct place *place_at(struct name_cache *cache, struct module *mod
 static char *by_offset(const char *module, uint64_t offset)
 {
     return must_format("%s+0x%" PRIx64, path_basename(module), offset);
+}
+
+static char *unnamed_function(struct named_module module, uint64_t offset)
+{
+    return by_offset(module.path, module_function_start(module.module, offset));
+}
+
+const char *naming_module_path(const struct naming *naming, uint32_t index)
+{
+    return index < naming->module_count ? naming->modules[index].path : "unknown";
+}
+
+const struct strings *naming_calls(struct naming *naming, uint32_t index, uint64_t offset)
+{
+    struct name_cache *cache = naming->cache;
+    const struct named_module module = module_at(naming, index);
+    const uint64_t key[] = {(uintptr_t)module.module, offset};
+    size_t *position = dict_place(&cache->call_index, key, sizeof key);
+    if (*position != NO_INDEX)
+        return &cache->calls[*position];
+    *position = cache->call_count;
+    struct strings *calls = APPEND(cache->calls, cache->call_count);
+    if (module.module)
+        module_functions_at(module.module, offset, calls);
+    if (!calls->count) {
+        char *name =
+            module.module ? unnamed_function(module, offset) : must_strdup("[generated code]");
+        strings_add(calls, name);
+        free(name);
+    }
+    return calls;
+}
+
+/* Of the path that is being added. */
+static char *nearest_named_caller(struct naming *naming)
+{
+    for (const struct label_record *caller = naming->callers;
+         caller < naming->callers + naming->caller_count; caller++) {
+        if (caller->key != naming->path_count ||
+            runtime_of_module(naming_module_path(naming, caller->module)) != RUNTIME_NONE)
+            continue;
+        const struct place *place = place_at(
+            naming->cache, module_at(naming, caller->module).module, caller->offset, false);
+        if (place->function)
+            return must_format(CALLED_FROM "%s", place->owner ? place->owner : place->function);
+    }
+    return must_strdup("");
 }
 
 /* In Clang's nested regions the owner is itself outlined; the region around has the name. */
@@ -90,6 +139,11 @@ static struct named_path name_code(struct naming *naming, const struct path_reco
     const bool is_left_out = record->kind == KIND_FUNCTION && module.module &&
                              (is_clang_outlined(name) || place->is_system ||
                               !module_keeps_function(module.module, name));
+    if (record->kind == KIND_OMP &&
+        (!place->function || (!*source && is_clang_outlined(place->function)))) {
+        free(source);
+        source = nearest_named_caller(naming);
+    }
     const size_t region =
         is_left_out ? (size_t)parent
                     : regions_add(&naming->part->regions, parent, record->kind, name, source);
@@ -112,7 +166,18 @@ void naming_add_path(struct naming *naming, const struct path_record *record, co
     *APPEND(naming->paths, naming->path_count) = path;
 }
 
-uint32_t naming_site(struct naming *naming, uint32_t index, uint64_t offset)
+/* Without a stack, a runtime's code is told by its region or its module. */
+static char *sampled_function(struct named_module module, uint64_t offset,
+                              const struct place *place, bool is_in_mpi)
+{
+    const enum runtime runtime = runtime_of(module.path, place->function);
+    return is_in_mpi || runtime == RUNTIME_MPI ? must_strdup(IN_MPI)
+           : runtime == RUNTIME_OPENMP         ? must_strdup(openmp_activity(place->function))
+           : place->function                   ? must_strdup(place->function)
+                                               : unnamed_function(module, offset);
+}
+
+uint32_t naming_site(struct naming *naming, uint32_t index, uint64_t offset, uint32_t region)
 {
     struct part *part = naming->part;
     /* A late interrupt can land in the kernel, whose addresses all become one site. */
@@ -120,7 +185,8 @@ uint32_t naming_site(struct naming *naming, uint32_t index, uint64_t offset)
     const struct named_module module =
         is_kernel ? (struct named_module){"[kernel]", "", NULL} : module_at(naming, index);
     offset = is_kernel ? UINT64_MAX : offset;
-    const uint64_t key[] = {(uintptr_t)part, (uintptr_t)module.module, offset};
+    const bool is_in_mpi = part->regions.items[region].kind == KIND_MPI;
+    const uint64_t key[] = {(uintptr_t)part, (uintptr_t)module.module, offset, is_in_mpi};
     size_t *site = dict_place(&naming->cache->site_index, key, sizeof key);
     if (*site == NO_INDEX) {
         *site = part->site_count;
@@ -128,9 +194,8 @@ uint32_t naming_site(struct naming *naming, uint32_t index, uint64_t offset)
         *APPEND(part->sites, part->site_count) =
             (struct site){must_strdup(module.path),
                           must_strdup(module.build_id),
-                          is_kernel         ? must_strdup(module.path)
-                          : place->function ? must_strdup(place->function)
-                                            : by_offset(module.path, offset),
+                          is_kernel ? must_strdup(module.path)
+                                    : sampled_function(module, offset, place, is_in_mpi),
                           must_strdup(place->inlined ? place->inlined : ""),
                           must_strdup(place->file ? place->file : ""),
                           place->line,
@@ -187,6 +252,8 @@ void naming_clear(struct naming *naming)
 {
     free(naming->modules);
     free(naming->paths);
+    free(naming->callers);
+    free(naming->frames);
     strings_clear(&naming->notes);
 }
 
@@ -195,6 +262,10 @@ void name_cache_clear(struct name_cache *cache)
     for (size_t i = 0; i < cache->place_count; i++)
         place_clear(&cache->places[i]);
     free(cache->places);
+    for (size_t i = 0; i < cache->call_count; i++)
+        strings_clear(&cache->calls[i]);
+    free(cache->calls);
+    dict_clear(&cache->call_index);
     dict_clear(&cache->place_index);
     dict_clear(&cache->site_index);
 }

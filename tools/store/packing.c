@@ -110,6 +110,9 @@ void *summary_pack(const struct summary *summary, size_t *size)
     put_dataset(&out, &member_dataset, summary->members, summary->member_count);
     put_dataset(&out, &note_dataset, summary->notes, summary->note_count);
     put_dataset(&out, &site_sum_dataset, summary->sites.items, summary->sites.count);
+    const struct stack_sums *stacks = &summary->stacks;
+    put_dataset(&out, &frame_dataset, stacks->frames.items, stacks->frames.count);
+    put(&out, stacks->times, stacks->frames.count * sizeof *stacks->times);
     put(&out, &summary->nodes.count, sizeof summary->nodes.count);
     for (size_t i = 0; i < summary->nodes.count; i++)
         put_text(&out, summary->nodes.items[i]);
@@ -138,6 +141,9 @@ struct summary *summary_unpack(const void *bytes)
     summary->members = take_dataset(&in, &member_dataset, &summary->member_count);
     summary->notes = take_dataset(&in, &note_dataset, &summary->note_count);
     summary->sites.items = take_dataset(&in, &site_sum_dataset, &summary->sites.count);
+    struct stack_sums *stacks = &summary->stacks;
+    stacks->frames.items = take_dataset(&in, &frame_dataset, &stacks->frames.count);
+    stacks->times = take_array(&in, stacks->frames.count, sizeof *stacks->times);
     size_t node_count;
     take(&in, &node_count, sizeof node_count);
     for (size_t i = 0; i < node_count; i++)
@@ -159,6 +165,7 @@ void *part_pack(const struct part *part, size_t *size)
         put_text(&out, part->facts[fact]);
     put_dataset(&out, &event_dataset, part->events, part->event_count);
     put_dataset(&out, &region_dataset, part->regions.items, part->regions.count);
+    put_dataset(&out, &frame_dataset, part->frames.items, part->frames.count);
     put_processes(&out, part);
     put(&out, &part->table_count, sizeof part->table_count);
     for (size_t i = 0; i < part->table_count; i++)
@@ -183,6 +190,7 @@ struct part *part_unpack(const void *bytes)
         fact_set(part->facts, fact, take_text(&in));
     part->events = take_dataset(&in, &event_dataset, &part->event_count);
     part->regions.items = take_dataset(&in, &region_dataset, &part->regions.count);
+    part->frames.items = take_dataset(&in, &frame_dataset, &part->frames.count);
     take_processes(&in, part);
     take(&in, &part->table_count, sizeof part->table_count);
     part->tables = must_alloc(part->table_count, sizeof *part->tables);

@@ -31,6 +31,11 @@ static size_t *look_up(struct regions *regions, int32_t parent, uint32_t kind, c
     return place_of(regions, parent, kind, name);
 }
 
+size_t regions_find(struct regions *regions, int32_t parent, uint32_t kind, const char *name)
+{
+    return *look_up(regions, parent, kind, name);
+}
+
 size_t regions_add(struct regions *regions, int32_t parent, uint32_t kind, const char *name,
                    const char *source)
 {
@@ -110,6 +115,7 @@ void part_destroy(struct part *part)
     for (size_t i = 0; i < FACT_COUNT; i++)
         free(part->facts[i]);
     regions_clear(&part->regions);
+    regions_clear(&part->frames);
     dataset_free(&event_dataset, part->events, part->event_count);
     dataset_free(&sampled_dataset, part->sampled, part->sampled_count);
     for (size_t i = 0; i < part->process_count; i++)
@@ -211,14 +217,20 @@ const char *part_label(const struct part *part, size_t process, enum dimension d
     return found ? found->name : NULL;
 }
 
-bool part_is_consistent(const struct part *part)
+static bool is_tree(const struct regions *regions)
 {
-    bool ok = part->regions.count > 0;
-    for (size_t i = 0; ok && i < part->regions.count; i++) {
-        const struct region *region = &part->regions.items[i];
+    bool ok = true;
+    for (size_t i = 0; ok && i < regions->count; i++) {
+        const struct region *region = &regions->items[i];
         ok = region->kind < KIND_COUNT &&
              (i ? region->parent >= 0 && (size_t)region->parent < i : region->parent == -1);
     }
+    return ok;
+}
+
+bool part_is_consistent(const struct part *part)
+{
+    bool ok = part->regions.count > 0 && is_tree(&part->regions) && is_tree(&part->frames);
     for (size_t i = 0; ok && i < part->process_count; i++)
         ok = rows_are_consistent(part, &part->processes[i]);
     for (size_t i = 0; ok && i < part->table_count; i++)

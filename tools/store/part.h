@@ -35,6 +35,9 @@ struct event {
     uint64_t period; /* of a sampled event; 0 if it adapted */
 };
 
+/* The source of a parallel region without a name starts like this, and goes on with a function. */
+#define CALLED_FROM "called from "
+
 struct region {
     int32_t parent; /* -1 for the program, which comes first; parents precede their children */
     uint32_t kind;
@@ -54,6 +57,8 @@ struct regions {
 /* Finds or adds the region. Regions match by parent, kind and name. */
 size_t regions_add(struct regions *regions, int32_t parent, uint32_t kind, const char *name,
                    const char *source);
+/* NO_INDEX if it is not there. */
+size_t regions_find(struct regions *regions, int32_t parent, uint32_t kind, const char *name);
 /* Whether the root stands for a launch of several programs, each of which is a region below it. */
 bool regions_have_programs(const struct regions *regions);
 /* Puts a new root above the only program. Every region moves up by one position. */
@@ -102,6 +107,7 @@ struct label {
 struct part {
     char *facts[FACT_COUNT];
     struct regions regions;
+    struct regions frames; /* a tree of functions below the program, or none */
     struct event *events, *sampled;
     struct process *processes;
     struct row *rows;

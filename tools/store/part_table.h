@@ -2,8 +2,8 @@
  *
  * Nothing here knows any table by name. A row has keys and a value for each column. The first key
  * is the process's position in the part, and the others are the table's dimensions, in the order of
- * their enumeration. A region's key is its position in the part; any other key is as the source
- * gave it. Rows are sorted by their keys, and no two have the same. */
+ * their enumeration. A region's or a stack's key is its position in the part; any other key is as
+ * the source gave it. Rows are sorted by their keys, and no two have the same. */
 #ifndef INST_TOOLS_STORE_PART_TABLE_H
 #define INST_TOOLS_STORE_PART_TABLE_H
 

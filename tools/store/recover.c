@@ -2,7 +2,7 @@
 
 #include "format/reader.h"
 #include "tools/store/format1.h"
-#include "tools/store/naming.h"
+#include "tools/store/frame_recover.h"
 #include "tools/store/table_recover.h"
 
 #include <math.h>
@@ -183,6 +183,8 @@ static void read_counts(struct recovery *recovery, const struct item *item, uint
     } else if (item->tag == ITEM_LABEL) {
         struct label_record record;
         item_copy(item, 0, &record, sizeof record);
+        if (record.dimension == DIMENSION_REGION)
+            return;
         *APPEND(part->labels, part->label_count) =
             (struct label){process, record.dimension, record.key,
                            item->strings[0][0] ? must_strdup(item->strings[0])
@@ -198,7 +200,8 @@ static void read_counts(struct recovery *recovery, const struct item *item, uint
                                 record.thread,
                                 naming->paths[record.region].region,
                                 record.event,
-                                naming_site(&recovery->naming, record.module, record.offset),
+                                naming_site(&recovery->naming, record.module, record.offset,
+                                            naming->paths[record.region].region),
                                 record.samples,
                                 record.weight};
     } else if (item->tag == ITEM_EVENT) {
@@ -223,6 +226,10 @@ static void recover_process(struct part *part, const struct snapshot *snapshot,
             strings_add_once(&recovery.naming.notes, item.strings[0]);
         else if (item.tag == ITEM_MODULE)
             naming_add_module(&recovery.naming, item.strings[0], item.strings[1]);
+        struct label_record label;
+        item_copy(&item, 0, &label, sizeof label);
+        if (item.tag == ITEM_LABEL && label.dimension == DIMENSION_REGION)
+            *APPEND(recovery.naming.callers, recovery.naming.caller_count) = label;
     }
     for (size_t cursor = 0; snapshot_next(snapshot, &cursor, &item);) {
         struct path_record record;
@@ -234,6 +241,7 @@ static void recover_process(struct part *part, const struct snapshot *snapshot,
     for (size_t cursor = 0; snapshot_next(snapshot, &cursor, &item);)
         read_counts(&recovery, &item, &sampled);
     add_rows(&recovery);
+    frames_recover(&recovery.naming, snapshot);
     tables_recover_rows(&recovery.naming, snapshot);
     process->notes = strings_join(&recovery.naming.notes, "\n");
     naming_clear(&recovery.naming);

@@ -48,6 +48,9 @@ DATASET(sampled_dataset, "sampled_events", event, FIELD(event, name, TEXT),
 DATASET(region_dataset, "regions", region, FIELD(region, parent, I32),
         NAMED(region, "kind", kind, ENUM, kind_names), FIELD(region, name, TEXT),
         FIELD(region, source, TEXT));
+DATASET(frame_dataset, "frames", region, FIELD(region, parent, I32),
+        NAMED(region, "kind", kind, ENUM, kind_names), FIELD(region, name, TEXT),
+        FIELD(region, source, TEXT));
 DATASET(process_dataset, "processes", stored_process, RANK_RECORD(stored_process, process.record),
         USAGE("cpu_time", 0), USAGE("system_time", 1), USAGE("queued_time", 2),
         USAGE("unwatched_time", 3), USAGE("page_faults", 4), USAGE("migrations", 5),

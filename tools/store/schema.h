@@ -20,9 +20,9 @@ struct stored_row {
     double bytes;
 };
 
-extern const struct dataset event_dataset, sampled_dataset, region_dataset, process_dataset,
-    row_dataset, site_dataset, sample_dataset, sample_total_dataset, declared_column_dataset,
-    label_dataset;
+extern const struct dataset event_dataset, sampled_dataset, region_dataset, frame_dataset,
+    process_dataset, row_dataset, site_dataset, sample_dataset, sample_total_dataset,
+    declared_column_dataset, label_dataset;
 /* Those of the stored summary. */
 extern const struct dataset model_dataset, column_dataset, member_dataset, note_dataset,
     mark_dataset, node_dataset, site_sum_dataset;

@@ -86,7 +86,7 @@ char *site_function(const char *name)
 
 char *site_label(const char *call, const char *name)
 {
-    char *whole = site_function(name), *function = without_parameters(whole);
+    char *whole = site_function(name), *function = short_name(whole);
     const char *source = site_source(name);
     char *label = must_format("%s (%s%s%s)", call, function, *source ? ", " : "", source);
     free(function);

@@ -96,6 +96,12 @@ static bool read_samples(hid_t group, struct part *part)
                  dataset_read(group, &sample_total_dataset, &part->sample_total_count)));
 }
 
+static bool read_frames(hid_t group, struct part *part)
+{
+    return H5Lexists(group, frame_dataset.name, H5P_DEFAULT) == 0 ||
+           (part->frames.items = dataset_read(group, &frame_dataset, &part->frames.count));
+}
+
 static bool read_for_survey(hid_t group, struct part *part)
 {
     bool ok = (part->regions.items = dataset_read(group, &region_dataset, &part->regions.count)) &&
@@ -117,7 +123,8 @@ static struct part *read_part(hid_t file, size_t index, enum extent extent)
         ok = ok && read_for_survey(group, part);
     else if (extent == EXTENT_WHOLE)
         ok = ok && read_counts(group, part, is_format1) && read_samples(group, part) &&
-             (is_format1 || tables_read(group, part)) && part_is_consistent(part);
+             read_frames(group, part) && (is_format1 || tables_read(group, part)) &&
+             part_is_consistent(part);
     H5Gclose(group);
     if (ok)
         return part;
@@ -361,6 +368,8 @@ bool store_add_part(struct store *store, const struct part *part, struct error *
               matrix_write(group, "counts", H5T_NATIVE_DOUBLE, part->counts, rows, width) &&
               matrix_write(group, "coverage", H5T_NATIVE_FLOAT, part->coverage, rows, width) &&
               matrix_write(group, "errors", H5T_NATIVE_FLOAT, part->errors, rows, width);
+    if (ok && part->frames.count)
+        ok = dataset_write(group, &frame_dataset, part->frames.items, part->frames.count);
     if (ok && part->sampled_count)
         ok = dataset_write(group, &sampled_dataset, part->sampled, part->sampled_count) &&
              dataset_write(group, &site_dataset, part->sites, part->site_count) &&

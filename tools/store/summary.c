@@ -30,6 +30,7 @@ void summary_destroy(struct summary *summary)
     free(summary->node_values);
     tallies_destroy(summary->tallies, summary->tally_count);
     site_sums_clear(&summary->sites);
+    stack_sums_clear(&summary->stacks);
     regions_clear(&summary->regions);
     strings_clear(&summary->nodes);
     dict_clear(&summary->node_index);
@@ -168,6 +169,10 @@ void summary_add_rank(struct summary *summary, const struct process *process,
     *APPEND(summary->members, summary->member_count) = (struct member){
         process->record, 0, tallies[0].measures[MEASURE_OUTSIDE_MPI_TIME],
         tally_declared(&tallies[0], summary_exact_measure(summary, "caused_wait_time"))};
+    /* With the plain threads. */
+    if (process->record.cpus > 0 && tallies[0].measures[MEASURE_THREADS_PER_CPU] > 0)
+        summary->members[summary->member_count - 1].record.threads =
+            (int32_t)rint(tallies[0].measures[MEASURE_THREADS_PER_CPU] * process->record.cpus);
     if (process->record.size > summary->expected_ranks)
         summary->expected_ranks = process->record.size;
     struct strings notes = {0};
@@ -177,7 +182,8 @@ void summary_add_rank(struct summary *summary, const struct process *process,
     strings_clear(&notes);
 }
 
-struct summary *summary_create_for(const struct part *part)
+struct summary *summary_create_for(const struct part *part, const struct part_column *derived,
+                                   size_t derived_count)
 {
     struct summary *summary = summary_create();
     add_facts(summary, part->facts);
@@ -190,6 +196,8 @@ struct summary *summary_create_for(const struct part *part)
         for (size_t k = 0; part_table_has_measures(table) && k < table->column_count; k++)
             declare_measure(summary, &table->columns[k]);
     }
+    for (size_t i = 0; i < derived_count; i++)
+        declare_measure(summary, &derived[i]);
     return summary;
 }
 
@@ -279,6 +287,7 @@ void summary_add(struct summary *into, const struct summary *from)
         tally_add_to_root(&into->tallies[0], &from->tallies[0], &map);
     keep_node_values(into, from, declared, regions);
     site_sums_add(&into->sites, &from->sites, regions);
+    stack_sums_add(&into->stacks, &from->stacks);
     for (size_t i = 0; i < from->member_count; i++) {
         struct member *member = APPEND(into->members, into->member_count);
         *member = from->members[i];
@@ -330,10 +339,10 @@ size_t summary_slow_node(const struct summary *summary, double *excess)
 }
 
 /* Ranks that may use the same CPUs share them, and all of a node's share the node. */
-static double most_threads_per_cpu(const struct summary *summary)
+struct crowd summary_crowd(const struct summary *summary)
 {
     struct dict threads = {0};
-    double most = NAN;
+    struct crowd worst = {NAN, NAN, 0};
     for (size_t i = 0; i < summary->member_count; i++) {
         const struct rank_record *record = &summary->members[i].record;
         const int64_t keys[2][2] = {{summary->members[i].node, record->cpu_set},
@@ -342,11 +351,12 @@ static double most_threads_per_cpu(const struct summary *summary)
         for (size_t k = 0; k < 2 && cpus[k] > 0; k++) {
             size_t *sum = dict_place(&threads, keys[k], sizeof keys[k]);
             *sum = (*sum == NO_INDEX ? 0 : *sum) + (size_t)record->threads;
-            most = fmax(most, (double)*sum / cpus[k]);
+            if (!((double)*sum / cpus[k] <= worst.threads / worst.cpus))
+                worst = (struct crowd){(double)*sum, cpus[k], summary->members[i].node};
         }
     }
     dict_clear(&threads);
-    return most;
+    return worst;
 }
 
 static int by_rank(const void *left, const void *right)
@@ -415,6 +425,7 @@ void summary_finish(struct summary *summary)
     if (summary->node_value_count)
         combine_nodes(summary);
     double *program = summary->tallies[0].measures;
-    program[MEASURE_THREADS_PER_CPU] = most_threads_per_cpu(summary);
+    const struct crowd crowd = summary_crowd(summary);
+    program[MEASURE_THREADS_PER_CPU] = crowd.threads / crowd.cpus;
     summary_slow_node(summary, &program[MEASURE_SLOW_NODE_TIME]);
 }

@@ -7,6 +7,7 @@
 #define INST_TOOLS_STORE_SUMMARY_H
 
 #include "tools/store/site_sums.h"
+#include "tools/store/stack_sums.h"
 #include "tools/store/tally.h"
 
 struct processor_model {
@@ -52,6 +53,7 @@ struct summary {
     struct node_value *node_values; /* until summary_finish() */
     size_t declared_count, node_value_count;
     struct site_sums sites;
+    struct stack_sums stacks;
     struct strings nodes;
     struct dict node_index;
     int32_t expected_ranks;
@@ -60,8 +62,9 @@ struct summary {
 
 struct summary *summary_create(void);
 void summary_destroy(struct summary *summary);
-/* One with the part's facts, regions and measures, and no ranks yet. */
-struct summary *summary_create_for(const struct part *part);
+/* One with the part's facts, regions and measures, some more measures, and no ranks yet. */
+struct summary *summary_create_for(const struct part *part, const struct part_column *derived,
+                                   size_t derived_count);
 /* `tallies` is by region. */
 void summary_add_rank(struct summary *summary, const struct process *process,
                       const struct tally *tallies);
@@ -89,6 +92,12 @@ double summary_total(const struct summary *summary, const char *name);
 
 /* The node whose quickest rank most outlasts the typical node, and by how many seconds. */
 size_t summary_slow_node(const struct summary *summary, double *excess);
+/* Where the most threads share a CPU. The numbers are NaN if that is unknown. */
+struct crowd {
+    double threads, cpus;
+    size_t node;
+};
+struct crowd summary_crowd(const struct summary *summary);
 double median(double *values, size_t count);
 
 #endif

@@ -8,7 +8,7 @@
 
 /* Raise this when derived measures or sums change: a summary of another layout is worked out again.
  */
-enum { SUMMARY_LAYOUT = 5, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
+enum { SUMMARY_LAYOUT = 6, SUM_FIELDS = sizeof(struct count_sum) / sizeof(double) };
 
 bool facts_write(hid_t group, char *const *facts)
 {
@@ -77,6 +77,20 @@ static bool read_declared(hid_t group, struct summary *summary)
     return ok;
 }
 
+static bool write_stacks(hid_t group, const struct stack_sums *stacks)
+{
+    return dataset_write(group, &frame_dataset, stacks->frames.items, stacks->frames.count) &&
+           matrix_write(group, "frame_times", H5T_NATIVE_DOUBLE, stacks->times,
+                        stacks->frames.count, 1);
+}
+
+static bool read_stacks(hid_t group, struct stack_sums *stacks)
+{
+    return (stacks->frames.items = dataset_read(group, &frame_dataset, &stacks->frames.count)) &&
+           (stacks->times =
+                matrix_read(group, "frame_times", H5T_NATIVE_DOUBLE, stacks->frames.count, 1));
+}
+
 bool summary_write(hid_t group, const struct summary *summary)
 {
     const size_t rows = summary->regions.count, width = summary->column_count;
@@ -103,6 +117,7 @@ bool summary_write(hid_t group, const struct summary *summary)
         dataset_write(group, &note_dataset, summary->notes, summary->note_count) &&
         dataset_write(group, &site_sum_dataset, summary->sites.items, summary->sites.count) &&
         dataset_write(group, &mark_dataset, marks, rows) && write_declared(group, summary) &&
+        write_stacks(group, &summary->stacks) &&
         matrix_write(group, "measures", H5T_NATIVE_DOUBLE, measured, rows, MEASURE_COUNT) &&
         matrix_write(group, "sums", H5T_NATIVE_DOUBLE, sums, rows, width * SUM_FIELDS);
     free(measured);
@@ -147,8 +162,9 @@ static bool read_nodes(hid_t group, struct summary *summary)
 
 static bool is_consistent(const struct summary *summary)
 {
-    bool ok =
-        summary->model_count > 0 && part_is_consistent(&(struct part){.regions = summary->regions});
+    bool ok = summary->model_count > 0 &&
+              part_is_consistent(
+                  &(struct part){.regions = summary->regions, .frames = summary->stacks.frames});
     for (size_t i = 0; ok && i < summary->model_count; i++)
         ok = summary->models[i].presence < summary->column_count;
     for (size_t i = 0; ok && i < summary->column_count; i++)
@@ -175,7 +191,8 @@ struct summary *summary_read(hid_t group)
         (summary->notes = dataset_read(group, &note_dataset, &summary->note_count)) &&
         (summary->sites.items = dataset_read(group, &site_sum_dataset, &summary->sites.count)) &&
         read_nodes(group, summary) && read_tallies(group, summary) &&
-        read_declared(group, summary) && is_consistent(summary))
+        read_declared(group, summary) && read_stacks(group, &summary->stacks) &&
+        is_consistent(summary))
         return summary;
     summary_destroy(summary);
     return NULL;

@@ -1,6 +1,8 @@
 #include "tools/store/symbols.h"
 
 #include "support/names.h"
+#include "tools/store/code_index.h"
+#include "tools/support/function_names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -15,6 +17,7 @@ struct module {
     char *path, *build_id, *problem;
     Dwfl *session;
     Dwfl_Module *handle; /* NULL if there is a problem */
+    struct code_index index;
     bool filters_read;
     struct strings filters;
 };
@@ -34,6 +37,7 @@ void symbols_destroy(struct symbols *symbols)
 {
     for (struct module *module = symbols ? symbols->modules : NULL, *next; module; module = next) {
         next = module->next;
+        code_index_clear(&module->index);
         dwfl_end(module->session);
         strings_clear(&module->filters);
         free(module->path);
@@ -80,6 +84,7 @@ struct module *symbols_module(struct symbols *symbols, const char *path, const c
             must_format("%s was rebuilt since the run, so its code is shown by offset", path);
         module->handle = NULL;
     }
+    module->index.handle = module->handle;
     return module;
 }
 
@@ -101,19 +106,16 @@ static char *demangled(const char *symbol, size_t length)
     return name;
 }
 
+static char *plain_name(const char *symbol, size_t length, bool may_be_fortran)
+{
+    char *name = demangled(symbol, length), *procedure = may_be_fortran ? fortran_name(name) : NULL;
+    free(procedure ? name : NULL);
+    return procedure ? procedure : name;
+}
+
 static const char *symbol_at(struct module *module, uint64_t offset, uint64_t *start, uint64_t *end)
 {
-    GElf_Off within;
-    GElf_Sym symbol;
-    const char *name = module->handle ? dwfl_module_addrinfo(module->handle, offset, &within,
-                                                             &symbol, NULL, NULL, NULL)
-                                      : NULL;
-    /* In a stripped file the nearest symbol belongs to some other function. */
-    if (!name || within >= symbol.st_size)
-        return NULL;
-    *start = offset - within;
-    *end = *start + symbol.st_size;
-    return name;
+    return code_index_symbol(&module->index, offset, start, end);
 }
 
 bool module_function_range(struct module *module, uint64_t offset, uint64_t *start, uint64_t *end)
@@ -121,16 +123,9 @@ bool module_function_range(struct module *module, uint64_t offset, uint64_t *sta
     return symbol_at(module, offset, start, end) != NULL;
 }
 
-/* Clang writes no index of addresses, so the units are searched. */
-static Dwarf_Die *unit_at(struct module *module, uint64_t offset, Dwarf_Addr *bias)
+uint64_t module_function_start(struct module *module, uint64_t offset)
 {
-    Dwarf_Die *unit = dwfl_module_addrdie(module->handle, offset, bias);
-    if (unit && dwarf_haspc(unit, offset - *bias) > 0)
-        return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(module->handle, unit, bias));)
-        if (dwarf_haspc(unit, offset - *bias) > 0)
-            return unit;
-    return NULL;
+    return module ? code_index_unwind_start(&module->index, offset) : offset;
 }
 
 static char *name_of(Dwarf_Die *die)
@@ -266,9 +261,11 @@ static bool refers_to(struct module *module, uint64_t start, uint64_t end, uint6
 /* Clang records no owner for an outlined function. The owner is a function whose code has the
  * directive's line. Of a template's instances it is the one that takes the function's address;
  * where that cannot be seen, only what their names share is certain. */
-static char *owner_by_line(struct module *module, Dwarf_Die *unit, Dwarf_Addr bias, uint64_t offset,
+static char *owner_by_line(struct module *module, struct code_unit *holder, uint64_t offset,
                            Dwarf_Line *directive)
 {
+    Dwarf_Die *unit = &holder->lines;
+    const Dwarf_Addr bias = module->index.bias;
     Dwarf_Lines *lines;
     size_t count = 0;
     dwarf_getsrclines(unit, &lines, &count);
@@ -289,7 +286,7 @@ static char *owner_by_line(struct module *module, Dwarf_Die *unit, Dwarf_Addr bi
             continue;
         }
         struct place site = {0};
-        find_scopes(unit, NULL, at, false, &site);
+        find_scopes(&holder->scopes, NULL, at, false, &site);
         char *name = site.inlined ? site.inlined : demangled(symbol, strlen(symbol));
         if (i + 1 < count && dwarf_lineaddr(dwarf_onesrcline(lines, i + 1), &end) == 0 &&
             refers_to(module, at + bias, end + bias, offset)) {
@@ -304,7 +301,7 @@ static char *owner_by_line(struct module *module, Dwarf_Die *unit, Dwarf_Addr bi
     }
     return owner || !around
                ? owner
-               : owner_by_line(module, unit, bias, around, line_at(unit, around - bias, true));
+               : owner_by_line(module, holder, around, line_at(unit, around - bias, true));
 }
 
 bool is_clang_outlined(const char *function)
@@ -328,22 +325,68 @@ void module_locate(struct module *module, uint64_t offset, bool is_entry, struct
     if (!symbol)
         return;
     const char *outlined = strstr(symbol, is_clang_outlined(symbol) ? ".omp_outlined" : "._omp_fn");
-    place->function = demangled(symbol, strlen(symbol));
+    struct code_unit *holder = code_index_unit(&module->index, offset);
+    const bool fortran = holder && is_fortran(&holder->scopes);
+    place->function = plain_name(symbol, strlen(symbol), fortran || !holder);
     place->is_system = is_in_namespace_std(symbol);
     if (outlined && outlined != symbol)
-        place->owner = demangled(symbol, (size_t)(outlined - symbol));
-    Dwarf_Addr bias;
-    Dwarf_Die *unit = unit_at(module, offset, &bias);
-    if (!unit)
+        place->owner = plain_name(symbol, (size_t)(outlined - symbol), fortran || !holder);
+    if (!holder)
         return;
-    Dwarf_Line *line = line_at(unit, offset - bias, is_entry);
-    add_line(unit, line, place);
+    const Dwarf_Addr address = offset - module->index.bias;
+    Dwarf_Line *line = line_at(&holder->lines, address, is_entry);
+    add_line(&holder->lines, line, place);
     place->is_system |= place->file && (starts_with(place->file, "/usr/include/") ||
                                         strstr(place->file, "/include/c++/"));
     if (is_entry && outlined == symbol && place->line)
-        place->owner = owner_by_line(module, unit, bias, offset, line);
-    if (!is_entry || is_fortran(unit))
-        find_scopes(unit, NULL, offset - bias, is_fortran(unit), place);
+        place->owner = owner_by_line(module, holder, offset, line);
+    if (!is_entry || fortran)
+        find_scopes(&holder->scopes, NULL, address, fortran, place);
+    if (fortran && outlined && outlined != symbol)
+        replace(&place->function, must_format("%s%s", place->owner, outlined));
+}
+
+static void add_inlined(Dwarf_Die *parent, Dwarf_Addr address, struct strings *functions)
+{
+    Dwarf_Die die;
+    int status = dwarf_child(parent, &die);
+    while (status == 0 && (dwarf_tag(&die) == DW_TAG_subprogram || dwarf_haspc(&die, address) <= 0))
+        status = dwarf_siblingof(&die, &die);
+    if (status != 0)
+        return;
+    char *name = dwarf_tag(&die) == DW_TAG_inlined_subroutine ? name_of(&die) : NULL;
+    Dwarf_Attribute attribute;
+    const char *linkage =
+        dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
+    /* Names that start with an underscore are the compiler's and the C library's. */
+    if (name && !strchr("_.", *name) && !(linkage && is_in_namespace_std(linkage)))
+        strings_add(functions, name);
+    free(name);
+    add_inlined(&die, address, functions);
+}
+
+void module_functions_at(struct module *module, uint64_t offset, struct strings *functions)
+{
+    uint64_t start, end;
+    const char *symbol = symbol_at(module, offset, &start, &end);
+    if (!symbol)
+        return;
+    struct code_unit *holder = code_index_unit(&module->index, offset);
+    Dwarf_Die *function = holder ? code_unit_function(holder, offset - module->index.bias) : NULL;
+    const bool fortran = holder && is_fortran(&holder->scopes);
+    struct place place = {0};
+    /* Only the debug information knows what MAIN__ is called, and whose a region of Clang's is. */
+    if ((holder && starts_with(symbol, "MAIN__")) || is_clang_outlined(symbol))
+        module_locate(module, start, true, &place);
+    char *name = place.owner && is_clang_outlined(symbol)
+                     ? must_format("%s.omp_outlined", place.owner)
+                 : place.function ? must_strdup(place.function)
+                                  : plain_name(symbol, strlen(symbol), fortran || !holder);
+    strings_add(functions, name);
+    free(name);
+    place_clear(&place);
+    if (function)
+        add_inlined(function, offset - module->index.bias, functions);
 }
 
 static void read_filters(struct module *module)

@@ -27,6 +27,12 @@ const char *module_problem(const struct module *module);
 void module_locate(struct module *module, uint64_t offset, bool is_entry, struct place *place);
 /* The extent of the function that holds the offset. */
 bool module_function_range(struct module *module, uint64_t offset, uint64_t *start, uint64_t *end);
+/* Where that function starts by the unwind table, which stripping leaves; or else the offset.
+ * Accepts NULL. */
+uint64_t module_function_start(struct module *module, uint64_t offset);
+/* Adds the function and then those inlined there, outermost first, except the standard library's.
+ * It adds nothing for code without a symbol. */
+void module_functions_at(struct module *module, uint64_t offset, struct strings *functions);
 /* Whether the patterns of --inst-include and --inst-exclude leave this function in. */
 bool module_keeps_function(struct module *module, const char *name);
 bool is_clang_outlined(const char *function);

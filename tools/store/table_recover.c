@@ -114,14 +114,18 @@ static void add_row(const struct naming *naming, struct part_table *table, const
     uint32_t keys[MOST_KEYS];
     const size_t keys_size = part_table_key_count(table) * sizeof *keys,
                  values_size = table->column_count * sizeof(double),
-                 region = part_table_key_of(table, DIMENSION_REGION);
+                 region = part_table_key_of(table, DIMENSION_REGION),
+                 stack = part_table_key_of(table, DIMENSION_STACK);
     item_copy(item, 0, keys, keys_size);
     if (item->fixed_size < keys_size + values_size ||
-        (region != NO_INDEX && keys[region] >= naming->path_count))
+        (region != NO_INDEX && keys[region] >= naming->path_count) ||
+        (stack != NO_INDEX && naming->frame_count && keys[stack] >= naming->frame_count))
         return;
     keys[0] = (uint32_t)naming->part->process_count - 1;
     if (region != NO_INDEX)
         keys[region] = naming->paths[keys[region]].region;
+    if (stack != NO_INDEX && naming->frame_count)
+        keys[stack] = naming->frames[keys[stack]];
     part_table_add_row(table, keys, NULL);
     item_copy(item, keys_size, table->values + (table->row_count - 1) * table->column_count,
               values_size);

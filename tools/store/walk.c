@@ -1,6 +1,8 @@
 #include "tools/store/walk.h"
 
+#include "tools/store/net_times.h"
 #include "tools/store/own_time.h"
+#include "tools/store/rank_trends.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,6 +32,7 @@ struct walker {
     size_t *row_tallies; /* as in `struct tally_targets` */
     struct measure_source *sources;
     size_t source_count, process;
+    struct rank_causes causes; /* without a rank */
 };
 
 /* From the kernel's accounts of the thread; NaN if the part does not say. */
@@ -137,6 +140,9 @@ static void walker_start(struct walker *walker, struct summary *summary, const s
     walker->sources = measure_sources(summary, part, &walker->source_count);
     for (size_t e = 0; e < part->event_count; e++)
         walker->columns[e] = summary_column(summary, model, &part->events[e]);
+    walker->causes.summary = summary;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        walker->causes.measures[cause] = summary_match_measure(summary, &cause_columns[cause]);
     walker->width = summary->column_count;
     walker->positions = regions_map(&summary->regions, &part->regions, false);
     for (size_t i = 0; i < part->regions.count; i++) {
@@ -250,6 +256,10 @@ static void add_rank_measures(const struct walker *walker, const struct rank_tal
                                           .row_tallies = walker->row_tallies};
     for (size_t i = 0; i < walker->source_count; i++)
         tally_measure(&targets, &walker->sources[i]);
+    struct rank_causes causes = walker->causes;
+    causes.rank = &targets;
+    net_times_derive(&causes);
+    rank_trends_derive(&causes);
 }
 
 void walk_part(struct summary *summary, const struct part *part, const bool *included,
@@ -294,10 +304,11 @@ static void add_rank(void *summary, const struct rank_tallies *rank)
 
 struct summary *summary_of_part(const struct part *part, const bool *included)
 {
-    struct summary *summary = summary_create_for(part);
+    struct summary *summary = summary_create_for(part, cause_columns, CAUSE_COUNT);
     walk_part(summary, part, included, add_rank, summary);
     size_t *regions = regions_map(&summary->regions, &part->regions, false);
     site_sums_add_part(&summary->sites, part, included, regions);
+    stack_sums_add_part(&summary->stacks, part, included);
     free(regions);
     return summary;
 }

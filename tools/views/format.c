@@ -128,23 +128,33 @@ void print_wrapped(const struct page *page, size_t first, size_t later, const ch
     free(written < 0 ? NULL : raw);
 }
 
+/* Of function@file:line, the file is the first to go. */
+char *fitted_text(const char *text, size_t width)
+{
+    char *safe = printable(text), *file = strrchr(safe, '@'), *line = strrchr(safe, ':');
+    size_t used = display_width(safe), tail_width = width / 2;
+    if (used <= width)
+        return safe;
+    if (file && line > file && used - display_width(file) + 3 + display_width(line) <= width) {
+        tail_width = display_width(line);
+    } else if (file && line > file) {
+        memmove(file, line, strlen(line) + 1);
+        if ((used = display_width(safe)) <= width)
+            return safe;
+    }
+    size_t head = width - 2 - tail_width, skipped = used - tail_width + (used != strlen(safe));
+    const size_t head_bytes = fitting(safe, &head);
+    char *fitted = must_format("%.*s..%s", (int)head_bytes, safe, safe + fitting(safe, &skipped));
+    free(safe);
+    return fitted;
+}
+
 void print_fitted(const struct page *page, const char *text, size_t width)
 {
-    char *safe = printable(text);
-    size_t used = display_width(safe);
-    if (used <= width) {
-        fputs(safe, page->stream);
-    } else {
-        /* The line number at the end tells regions apart better than the file's name does. */
-        size_t head = width - 2 - (width > 24 ? 8 : width / 3),
-               skipped = used - (width - 2 - head) + (used != strlen(safe));
-        const size_t head_bytes = fitting(safe, &head);
-        const char *tail = safe + fitting(safe, &skipped);
-        fprintf(page->stream, "%.*s..%s", (int)head_bytes, safe, tail);
-        used = head + 2 + display_width(tail);
-    }
-    fprintf(page->stream, "%*s", (int)(used < width ? width - used : 0), "");
-    free(safe);
+    char *fitted = fitted_text(text, width);
+    const size_t used = display_width(fitted);
+    fprintf(page->stream, "%s%*s", fitted, (int)(used < width ? width - used : 0), "");
+    free(fitted);
 }
 
 void print_row_label(const struct page *page, const char *text, size_t width, bool wraps)

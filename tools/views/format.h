@@ -38,6 +38,8 @@ void print_row_label(const struct page *page, const char *text, size_t width, bo
 /* The callers free these. Bytes that are not UTF-8 become \xNN; in printable(), so do controls. */
 char *valid_utf8(const char *text);
 char *printable(const char *text);
+/* Printable, and shortened in its middle if it is wider. */
+char *fitted_text(const char *text, size_t width);
 size_t display_width(const char *text);
 
 #endif

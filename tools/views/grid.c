@@ -3,7 +3,6 @@
 #include "tools/query/keys.h"
 #include "tools/query/shares.h"
 #include "tools/query/waiting.h"
-#include "tools/support/function_names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,10 +63,7 @@ void grid_clear(struct grid *grid)
 
 char *key_label(const struct query *query, size_t key)
 {
-    const struct region *region = &query_keys(query)->items[key];
-    const bool is_code =
-        region->kind == KIND_OMP || region->kind == KIND_FUNCTION || region->kind == KIND_LINE;
-    return is_code ? without_parameters(region->name) : must_strdup(region->name);
+    return must_strdup(query_label(query, key));
 }
 
 void print_value(const struct page *page, struct query *query, const struct query_row *row,

@@ -19,7 +19,7 @@ struct grid {
 /* Borrows the row, and takes the label over. */
 void grid_add_row(struct grid *grid, const struct query_row *row, char *label, size_t depth);
 void grid_clear(struct grid *grid);
-/* The key's name without parameter lists. The caller frees it. */
+/* A copy of query_label(), which the caller frees. */
 char *key_label(const struct query *query, size_t key);
 
 /* A value in `width` columns, with a mark for an estimate, a doubt or an issue. */

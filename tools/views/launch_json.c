@@ -17,6 +17,17 @@ static json_t *texts_to_json(const struct strings *texts)
     return array;
 }
 
+static json_t *places_to_json(const struct finding *finding, const struct strings *paths)
+{
+    json_t *array = json_array();
+    for (const struct blame *blame = finding->blames;
+         blame < finding->blames + finding->blame_count; blame++)
+        json_array_append_new(array,
+                              json_pack("{so so}", "path", json_text(paths->items[blame->key]),
+                                        "stake", json_figure(blame->stake)));
+    return array;
+}
+
 static json_t *findings_to_json(struct query *query)
 {
     struct findings findings;
@@ -26,16 +37,17 @@ static json_t *findings_to_json(struct query *query)
     keys_paths(query_keys(query), &paths);
     for (const struct finding *finding = findings.items; finding < findings.items + findings.count;
          finding++) {
-        const struct region *region = &query_keys(query)->items[finding->key];
+        const struct region *region = &query_keys(query)->items[finding->blames->key];
         json_array_append_new(
-            array,
-            json_pack("{so so so so so so so so so}", "name",
-                      json_text(finding->metric->naming.name), "path",
-                      json_text(paths.items[finding->key]), "region", json_text(region->name),
-                      "source", json_text(region->source), "value",
-                      json_figure(finding->value.number), "unit", json_text(finding->metric->unit),
-                      "stake", json_figure(finding->stake), "evidence",
-                      json_text(finding->evidence), "advice", json_text(finding->metric->advice)));
+            array, json_pack("{so so so so so so so so so so}", "name",
+                             json_text(finding->metric->naming.name), "path",
+                             json_text(paths.items[finding->blames->key]), "region",
+                             json_text(region->name), "source", json_text(region->source), "value",
+                             json_figure(finding->blames->value.number), "unit",
+                             json_text(finding->metric->unit), "stake", json_figure(finding->stake),
+                             "evidence", json_text(finding->evidence), "advice",
+                             json_text(finding->metric->advice), "places",
+                             places_to_json(finding, &paths)));
     }
     strings_clear(&paths);
     findings_clear(&findings);

@@ -56,8 +56,10 @@ void print_mpi_section(const struct page *page, struct query *query, size_t most
             if (i == 0 || sites.items[i].time >= LEAST_SITE_SHARE * time)
                 print_site(page, &sites.items[i]);
         remark_on_waiting(query, &remarks);
-        remarks_on_late_ranks(summary, &remarks);
-        remark_on_traffic(summary, &remarks);
+        if (most_sites > 1) {
+            remarks_on_late_ranks(summary, &remarks);
+            remark_on_traffic(summary, &remarks);
+        }
         for (size_t i = 0; i < remarks.count; i++)
             print_wrapped(page, 0, 2, "%s", remarks.items[i]);
         strings_clear(&remarks);

@@ -164,8 +164,10 @@ static void emit_findings(struct emitter *emitter, size_t key)
     for (size_t i = 0; i < emitter->findings.count; i++) {
         const struct finding *finding = &emitter->findings.items[i];
         const struct quantity quantity = quantity_of_metric(finding->metric);
-        if (finding->key == key && !view_has(query_outline(emitter->query), finding->metric))
-            emit(emitter, &quantity, "total", finding->value, 1, NULL);
+        for (size_t k = 0; k < finding->blame_count; k++)
+            if (finding->blames[k].key == key &&
+                !view_has(query_outline(emitter->query), finding->metric))
+                emit(emitter, &quantity, "total", finding->blames[k].value, 1, NULL);
     }
 }
 
@@ -179,7 +181,8 @@ static void emit_selves(struct emitter *emitter, const struct group *group, size
     for (size_t i = 0; i < quantities->count; i++) {
         const struct quantity *quantity = &quantities->items[i];
         const struct value value = query_value(emitter->query, &self, quantity);
-        if (is_basic(quantity) && !(quantity->metric && value.note_kind == NOTE_NOT_COLLECTED))
+        if (is_basic(quantity) && !(quantity->metric && value.note_kind == NOTE_NOT_COLLECTED) &&
+            !(query_is_sampled(emitter->query) && quantity_is_measure(quantity)))
             emit(emitter, quantity, "self", value, -1, NULL);
     }
 }

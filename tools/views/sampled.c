@@ -68,13 +68,16 @@ void print_samples(const struct page *page, struct query *query, size_t top, boo
         grid_add_row(&table, &query_rows(query)[keys[i]], key_label(query, keys[i]), 0);
     print_metric_grid(page, query, &table, TAG_GRID, false, in_full ? SIZE_MAX : 1);
     grid_clear(&table);
+    free(keys);
+}
+
+void print_coverage(const struct page *page, const struct query *query)
+{
     struct strings remarks = {0};
-    if (in_full)
-        remarks_on_coverage(query, &remarks);
+    remarks_on_coverage(query, &remarks);
     for (size_t i = 0; i < remarks.count; i++) {
         fputs(i ? "" : "\n", page->stream);
         print_wrapped(page, 0, 2, "%s", remarks.items[i]);
     }
     strings_clear(&remarks);
-    free(keys);
 }

@@ -9,5 +9,7 @@
  * caller frees the array. */
 size_t *sampled_order(struct query *query, const char *sort, size_t *count);
 void print_samples(const struct page *page, struct query *query, size_t top, bool in_full);
+/* What the samples leave out. */
+void print_coverage(const struct page *page, const struct query *query);
 
 #endif

@@ -1,6 +1,5 @@
 #include "tools/views/sections.h"
 
-#include "tools/query/findings.h"
 #include "tools/query/remarks.h"
 #include "tools/views/grid.h"
 
@@ -32,11 +31,11 @@ void print_header(const struct page *page, const struct results *results)
     print_wrapped(page, 0, 2, "Launch %s%s%s on %s", facts[FACT_LAUNCH],
                   facts[FACT_JOB][0] ? ", job " : "", facts[FACT_JOB], processors);
     if (!isnan(cost))
-        print_wrapped(page, 0, 2, "Measuring cost %s%s of the run (overhead%s), and %s to start",
-                      cost < 5e-4 ? "under " : "about ",
-                      figure_of(fmax(cost, 1e-3), "fraction").text,
-                      summary->has_samples ? ", sampling aside" : "",
-                      figure_of(summary->members[0].record.setup_time, "s").text);
+        print_wrapped(
+            page, 0, 2, "Measuring cost %s%s (overhead%s), and %s to start",
+            cost < 5e-4 ? "under " : "about ", figure_of(fmax(cost, 1e-3), "fraction").text,
+            summary->has_samples || summary->stacks.frames.count ? ", sampling aside" : "",
+            figure_of(summary->members[0].record.setup_time, "s").text);
     struct strings remarks = {0};
     remarks_on_ending(results, &remarks);
     if (remarks.count)
@@ -46,37 +45,40 @@ void print_header(const struct page *page, const struct results *results)
     free(processors);
 }
 
-void print_findings(const struct page *page, struct query *query, size_t most)
+static void print_finding(const struct page *page, const struct query *query,
+                          const struct finding *finding, size_t number)
 {
-    struct findings findings;
-    findings_collect(query, &findings);
-    print_heading(page, findings.count
+    const struct region *region = &query_keys(query)->items[finding->blames->key];
+    struct text title = {0};
+    text_addf(&title, "%zu. %s in %s", number, finding->metric->naming.name,
+              query_label(query, finding->blames->key));
+    if (region->source[0] && region->kind != KIND_OMP)
+        text_addf(&title, " (%s)", region->source);
+    if (finding->blame_count > 1)
+        text_addf(&title, " and %zu more", finding->blame_count - 1);
+    if (finding->stake > 0)
+        text_addf(&title, ": %s at stake", figure_of(finding->stake, "s").text);
+    else if (finding->stake == 0)
+        text_add(&title, ": its time is at stake above");
+    page_style(page, STYLE_ISSUE);
+    print_wrapped(page, 0, 3, "%s", title.data);
+    page_style(page, STYLE_PLAIN);
+    print_wrapped(page, 3, 3, "%s", finding->evidence);
+    if (finding->metric->advice)
+        print_wrapped(page, 3, 3, "%s", finding->metric->advice);
+    free(title.data);
+}
+
+void print_findings(const struct page *page, const struct query *query,
+                    const struct findings *findings, size_t most)
+{
+    print_heading(page, findings->count
                             ? "Findings"
                             : "No findings: nothing that was measured is past its threshold");
-    for (size_t i = 0; i < findings.count && i < most; i++) {
-        const struct finding *finding = &findings.items[i];
-        const struct region *region = &query_keys(query)->items[finding->key];
-        char *label = key_label(query, finding->key);
-        char *source = region->source[0] && region->kind != KIND_OMP
-                           ? must_format(" (%s)", region->source)
-                           : must_strdup("");
-        char *stake = isnan(finding->stake)
-                          ? must_strdup("")
-                          : must_format(": %s at stake", figure_of(finding->stake, "s").text);
-        page_style(page, STYLE_ISSUE);
-        print_wrapped(page, 0, 3, "%zu. %s in %s%s%s", i + 1, finding->metric->naming.name, label,
-                      source, stake);
-        page_style(page, STYLE_PLAIN);
-        print_wrapped(page, 3, 3, "%s", finding->evidence);
-        if (finding->metric->advice)
-            print_wrapped(page, 3, 3, "%s", finding->metric->advice);
-        free(stake);
-        free(source);
-        free(label);
-    }
-    if (findings.count > most)
-        fprintf(page->stream, "inst report shows %zu more.\n", findings.count - most);
-    findings_clear(&findings);
+    for (size_t i = 0; i < findings->count && i < most; i++)
+        print_finding(page, query, &findings->items[i], i + 1);
+    if (findings->count > most)
+        fprintf(page->stream, "inst report shows %zu more.\n", findings->count - most);
 }
 
 static void print_tree_line(const struct page *page, struct query *query,

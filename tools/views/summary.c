@@ -9,13 +9,23 @@
 #include "tools/views/sampled.h"
 #include "tools/views/sections.h"
 #include "tools/views/sparklines.h"
+#include "tools/views/stacks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { COSTLIEST = 8, SUMMARY_FINDINGS = 3, SUMMARY_SITES = 3, HOT_FUNCTIONS = 5 };
+enum { SCREEN_LINES = 44, HOT_FUNCTIONS = 5 };
 #define LEAST_MPI_SHARE 0.01
+
+/* The default summary takes the first of these that fits a screen. */
+static const struct fullness {
+    size_t findings, regions, paths, sites;
+    bool has_course, has_metric_grid, has_metric_tree;
+} fullnesses[] = {{3, 8, 5, 3, true, true, true},    {3, 5, 4, 3, false, true, true},
+                  {3, 5, 4, 2, false, false, true},  {2, 3, 3, 1, false, false, true},
+                  {2, 3, 3, 1, false, false, false}, {1, 3, 3, 1, false, false, false},
+                  {1, 2, 2, 1, false, false, false}, {1, 0, 2, 1, false, false, false}};
 
 /* An MPI call or a shared routine can be costly in several places. */
 static char *distinct_label(const struct query *query, size_t index)
@@ -35,7 +45,8 @@ static char *distinct_label(const struct query *query, size_t index)
     return label;
 }
 
-static void print_costliest(const struct page *page, struct query *query)
+static void print_costliest(const struct page *page, struct query *query,
+                            const struct fullness *fullness)
 {
     const struct query_row *rows = query_rows(query);
     size_t *order = must_alloc(query_keys(query)->count, sizeof *order), count = 0;
@@ -43,34 +54,72 @@ static void print_costliest(const struct page *page, struct query *query)
         if (!rows[region].is_empty)
             order[count++] = region;
     shares_sort(query, order, count);
+    /* A lone program has said it all in its call paths. */
+    if (!fullness->regions ||
+        (count == 1 && results_summary(query_results(query))->stacks.frames.count))
+        count = 0;
     struct grid grid = {0};
-    for (size_t i = 0; i < count && i < COSTLIEST; i++)
+    for (size_t i = 0; i < count && i < fullness->regions; i++)
         grid_add_row(&grid, &rows[order[i]], distinct_label(query, order[i]), 0);
-    if (count > 1 || !isnan(query_measure(query, &rows[0], MEASURE_TIME)))
+    if (count > 1 || (count && !isnan(query_measure(query, &rows[0], MEASURE_TIME))))
         print_heading(page, "Costliest regions");
     print_time_grid(page, query, &grid);
-    if (count > 1)
+    if (count > 1 && fullness->has_metric_grid)
         print_metric_grid(page, query, &grid, TAG_GRID, true, 1);
     grid_clear(&grid);
     free(order);
 }
 
-static void print_summary(const struct page *page, struct query *query)
+static void print_sections(const struct page *page, struct query *query,
+                           const struct findings *findings, const struct fullness *fullness)
 {
     struct error ignored;
     print_header(page, query_results(query));
     print_resources(page, query);
-    print_findings(page, query, SUMMARY_FINDINGS);
-    print_course(page, query);
-    print_costliest(page, query);
-    print_mpi_section(page, query, SUMMARY_SITES, LEAST_MPI_SHARE);
+    print_findings(page, query, findings, fullness->findings);
+    if (fullness->has_course)
+        print_course(page, query);
+    print_call_paths(page, query, fullness->paths);
+    print_costliest(page, query, fullness);
+    print_mpi_section(page, query, fullness->sites, LEAST_MPI_SHARE);
     const struct query_request request = request_for_samples(query_request(query), &by_function);
     struct query *functions = query_open(query_results(query), &request, &ignored);
     if (functions)
         print_samples(page, functions, HOT_FUNCTIONS, false);
     query_close(functions);
-    print_metric_tree(page, query);
+    if (fullness->has_metric_tree)
+        print_metric_tree(page, query);
     print_notes(page, query);
+}
+
+static size_t lines_of(struct page page, struct query *query, const struct findings *findings,
+                       const struct fullness *fullness)
+{
+    char *text = NULL;
+    size_t length = 0, lines = 0;
+    if (!(page.stream = open_memstream(&text, &length)))
+        return 0;
+    print_sections(&page, query, findings, fullness);
+    fclose(page.stream);
+    for (size_t i = 0; i < length; i++)
+        lines += text[i] == '\n';
+    free(text);
+    return lines;
+}
+
+static void print_summary(const struct page *page, struct query *query)
+{
+    const struct summary *summary = results_summary(query_results(query));
+    const bool is_default = !summary->facts[FACT_ANALYSES][0] && !summary->facts[FACT_METRICS][0] &&
+                            !summary->facts[FACT_EVENTS][0] && !summary->has_samples;
+    const struct fullness *fullness = fullnesses;
+    struct findings findings;
+    findings_collect(query, &findings);
+    while (is_default && fullness + 1 < fullnesses + COUNT_OF(fullnesses) &&
+           lines_of(*page, query, &findings, fullness) > SCREEN_LINES)
+        fullness++;
+    print_sections(page, query, &findings, fullness);
+    findings_clear(&findings);
 }
 
 static void print_launch_row(const struct page *page, struct query *query)

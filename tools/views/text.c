@@ -7,11 +7,12 @@
 #include "tools/views/resources.h"
 #include "tools/views/sections.h"
 #include "tools/views/sparklines.h"
+#include "tools/views/stacks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LISTED_SITES = 8 };
+enum { LISTED_SITES = 8, LISTED_PATHS = 8 };
 
 struct printer {
     const struct page *page;
@@ -132,8 +133,12 @@ bool print_report(const struct page *page, struct query *query, struct error *er
     print_header(page, query_results(query));
     if (is_of_job) {
         print_resources(page, query);
-        print_findings(page, query, SIZE_MAX);
+        struct findings findings;
+        findings_collect(query, &findings);
+        print_findings(page, query, &findings, SIZE_MAX);
+        findings_clear(&findings);
         print_course(page, query);
+        print_call_paths(page, query, LISTED_PATHS);
     }
     groups_visit(query, false, print_group, &printer);
     if (is_of_job) {

@@ -168,8 +168,11 @@ void io_end(const struct io_call *call, enum direction direction, int64_t bytes)
     if (!self)
         return;
     thread_enter(self);
-    if (LIKELY(is_being_timed(self, call)))
+    if (LIKELY(is_being_timed(self, call))) {
         stop_timing(self, now);
+        if (io_is_sampled)
+            samples_note_io(self, now - call->began_at);
+    }
     if (direction != DIRECTION_NONE && bytes > 0 && call->of_file)
         count_bytes(call, direction, bytes);
     thread_leave(self, ACTIVITY_WORKING);

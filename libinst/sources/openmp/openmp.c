@@ -8,6 +8,7 @@
 #include "core/region.h"
 #include "core/session.h"
 #include "core/source.h"
+#include "sources/openmp/callers.h"
 #include "sources/openmp/laps.h"
 #include "sources/openmp/locks.h"
 
@@ -26,6 +27,7 @@ struct span {
 /* In the cell of a parallel region's master. */
 struct mastery {
     struct team *team;
+    const struct callers *_Atomic callers;
     struct span *_Atomic spans, *open_span;
     int64_t started_at; /* 0 unless the team is at work */
 };
@@ -65,14 +67,17 @@ static struct wait *wait_of(const struct thread *self)
     return room_in(self, &source.per_thread);
 }
 
-static struct team *team_for(struct cell *cell, struct lane *lane)
+static struct team *team_for(struct thread *self, struct cell *cell)
 {
+    struct lane *lane = PEEK(self->lane);
     struct mastery *mastery = mastery_of(cell);
     struct lap_boards *boards =
         UNLIKELY(!mastery->team && !cell->is_fold) ? arena_alloc(sizeof *boards) : NULL;
     if (boards && (mastery->team = arena_alloc(sizeof *mastery->team)))
         *mastery->team = (struct team){
             .master = lane, .path = cell->path, .boards = boards, .depth = *open_teams(lane)};
+    if (boards)
+        mastery->callers = callers_find(self);
     return mastery->team;
 }
 
@@ -85,7 +90,7 @@ struct team *team_begin(const void *code, bool is_return_address, uintptr_t fram
     const struct region_id region = {
         .key = code, .kind = KIND_OMP, .is_return_address = is_return_address};
     struct cell *cell = outer->is_fold ? NULL : region_find(self, outer, &region);
-    struct team *team = cell ? team_for(cell, PEEK(self->lane)) : NULL;
+    struct team *team = cell ? team_for(self, cell) : NULL;
     if (LIKELY(team)) {
         const struct team_draw draw = counters_are_on ? counters_draw(self, cell) : team->draw;
         if (draw.weight != team->draw.weight || draw.turn != team->draw.turn)
@@ -392,6 +397,7 @@ static void emit(const struct snapshot *snapshot)
             const struct cell *cell = lane_cell(lane, path);
             if (!cell)
                 continue;
+            callers_emit(mastery_of(cell)->callers, snapshot->writer, path);
             const uint32_t keys[] = {snapshot->threads[lane->index], path};
             const double values[] = {
                 tick * moving_imbalance(lane, cell, snapshot->now),

@@ -1,20 +1,25 @@
-/* Collects the threads' samples by region and address. A thread only marks how far its ring had
- * got when its region changed; the samples are sorted later, as a rule by the flusher.
+/* Samples each thread's call stack, and the addresses of the events that were asked for. A thread
+ * only marks how far its rings had got when its region changed; the samples are sorted later, as a
+ * rule by the flusher.
  *
- * Nobody waits for anybody: whoever sorts claims each record by moving the ring's tail, and adds it
- * to a table that only grows. */
-#include "core/modules.h"
+ * Nobody waits for anybody: whoever sorts claims each record by moving the ring's tail. */
 #include "core/notes.h"
-#include "core/pages.h"
 #include "core/probes.h"
-#include "core/settings.h"
-#include "core/source.h"
+#include "core/rest.h"
+#include "core/stacks.h"
 #include "core/threads.h"
+#include "counters/allowance.h"
+#include "sources/samples/addresses.h"
+#include "sources/samples/call_stacks.h"
+#include "support/clock.h"
 
-#include <string.h>
+#include <math.h>
+#include <unistd.h>
 
-enum { BUCKETS = 1 << 15, ENTRIES_PER_BLOCK = 512, MOST_ENTRIES = 1 << 20 };
-
+/* In seconds. */
+#define ADDRESS_PATIENCE 0.05
+/* Their rings are locked memory, and far more threads than CPUs cannot all be at work. */
+enum { LEAST_STACK_THREADS = 64, STACK_THREADS_PER_CPU = 2 };
 enum { MOST_MARKS = 256 };
 
 /* One event on one thread. */
@@ -29,88 +34,28 @@ struct stream {
         const struct lane *_Atomic lane;
         _Atomic uint32_t path;
     } marks[MOST_MARKS];
+    struct stack_trail trail;
 };
 
 /* In each thread's room. `pins` is one of these, plus one for each other thread that is sorting. */
 enum { SAMPLERS_CLOSED, SAMPLERS_CLOSING, SAMPLERS_OPEN };
 struct streams {
     _Atomic uint32_t pins;
+    int64_t io_ticks, io_due; /* since the last sample of file I/O, and from one to the next */
     struct stream items[];
 };
 
-bool samples_are_on;
+bool samples_are_on, io_is_sampled;
 static struct source source;
-static const struct sampled_event *events;
-static size_t event_count;
+/* The events whose addresses are sampled come first, and then those with stacks. */
+static struct sampled_event events[2 * MAX_SAMPLED_EVENTS + 1];
+static size_t event_count, first_with_stacks;
+static _Atomic int64_t stack_threads_left;
+static _Atomic double last_patience;
 
 static struct streams *streams_of(const struct thread *thread)
 {
     return room_in(thread, &source.per_thread);
-}
-
-struct sample_key {
-    const struct lane *lane;
-    uint64_t offset;
-    uint32_t path;
-    uint16_t module, event;
-};
-
-struct entry {
-    struct entry *next;
-    struct sample_key key;
-    _Atomic uint64_t samples, weight;
-};
-
-static struct entry *_Atomic *buckets;
-static atomic_size_t entry_count;
-static struct {
-    _Atomic uint64_t lost, throttles;
-} totals[MAX_SAMPLED_EVENTS];
-
-static struct entry *new_entry(void)
-{
-    static struct entry *_Atomic blocks[MOST_ENTRIES / ENTRIES_PER_BLOCK];
-    const size_t number = entry_count++;
-    if (number >= MOST_ENTRIES)
-        return NULL;
-    struct entry *_Atomic *place = &blocks[number / ENTRIES_PER_BLOCK], *block = *place;
-    if (!block) {
-        struct entry *fresh = arena_alloc(ENTRIES_PER_BLOCK * sizeof *fresh);
-        block = atomic_compare_exchange_strong(place, &block, fresh) ? fresh : block;
-    }
-    return block ? &block[number % ENTRIES_PER_BLOCK] : NULL;
-}
-
-/* Two threads may each add the same key; readers add such rows up. */
-static struct entry *entry_for(const struct sample_key *key)
-{
-    struct entry *_Atomic *bucket = &buckets[hash_bytes(HASH_START, key, sizeof *key) % BUCKETS];
-    struct entry *entry = *bucket;
-    while (entry && memcmp(&entry->key, key, sizeof *key) != 0)
-        entry = entry->next;
-    if (entry || !(entry = new_entry()))
-        return entry;
-    entry->key = *key;
-    entry->next = *bucket;
-    while (!atomic_compare_exchange_weak(bucket, &entry->next, entry))
-        continue;
-    return entry;
-}
-
-static void add_record(struct sample_key *key, const struct ring_record *record)
-{
-    struct entry *entry = NULL;
-    if (record->weight && key->lane) {
-        key->module = (uint16_t)modules_find(record->address, &key->offset);
-        entry = entry_for(key);
-    }
-    if (entry) {
-        entry->weight += record->weight;
-        entry->samples++;
-    } else {
-        totals[key->event].lost += record->lost + (record->weight > 0);
-        totals[key->event].throttles += record->throttles;
-    }
 }
 
 static struct sample_key place_now(const struct thread *thread, size_t event)
@@ -138,16 +83,25 @@ static void sort_stream(const struct thread *thread, size_t event)
             key.lane = stream->marks[next % MOST_MARKS].lane;
             key.path = stream->marks[next % MOST_MARKS].path;
         }
-        if (sampler_take(&stream->sampler, &record))
-            add_record(&key, &record);
+        if (event >= first_with_stacks)
+            stack_trail_add(&stream->trail, &stream->sampler, &record, key.path);
+        if (sampler_take(&stream->sampler, &record) && event < first_with_stacks)
+            addresses_add(&key, &record);
     }
 }
 
 static void sort_thread(const struct thread *thread)
 {
-    for (size_t event = 0; event < event_count; event++)
-        if (streams_of(thread)->items[event].sampler.ring)
+    for (size_t event = 0; event < event_count; event++) {
+        struct stream *stream = &streams_of(thread)->items[event];
+        if (stream->sampler.ring && event < first_with_stacks) {
             sort_stream(thread, event);
+        } else if (stream->sampler.ring && call_stacks_take()) {
+            sort_stream(thread, event);
+            stack_trail_slow_down(&stream->trail, &stream->sampler);
+            call_stacks_release();
+        }
+    }
 }
 
 static void count_thread(const struct thread *thread)
@@ -157,7 +111,7 @@ static void count_thread(const struct thread *thread)
         uint64_t count;
         if (sampler_count(&stream->sampler, &count))
             stream->counted = stream->counted_before + count;
-        else
+        else if (event < first_with_stacks)
             note_add("the program closed the descriptors of sampled events, so their exact "
                      "counts stop there; sampling went on");
     }
@@ -175,6 +129,7 @@ static void unpin(struct thread *thread)
 {
     if (--streams_of(thread)->pins != SAMPLERS_CLOSING)
         return;
+    stack_threads_left += streams_of(thread)->items[first_with_stacks].sampler.counts;
     for (size_t event = 0; event < event_count; event++)
         sampler_close(&streams_of(thread)->items[event].sampler);
     streams_of(thread)->pins = SAMPLERS_CLOSED;
@@ -195,9 +150,11 @@ __attribute__((noinline)) static void add_mark(struct thread *self, size_t event
     struct stream *stream = &streams_of(self)->items[event];
     const uint32_t written = PEEK(stream->written);
     stream->marked = sampler_head(&stream->sampler);
-    /* One mark stays spare, so that none is overwritten while it can still be needed. */
-    if (stream->marks[(written + 1) % MOST_MARKS].head > sampler_tail(&stream->sampler) ||
-        sampler_is_filling(&stream->sampler)) {
+    /* One mark stays spare, so that none is overwritten while it can still be needed. A ring of
+     * stacks holds too few for that. */
+    if (event < first_with_stacks &&
+        (stream->marks[(written + 1) % MOST_MARKS].head > sampler_tail(&stream->sampler) ||
+         sampler_is_filling(&stream->sampler))) {
         sort_stream(self, event);
         return;
     }
@@ -219,36 +176,99 @@ void samples_mark(struct thread *self)
     }
 }
 
+static void sample_io(struct thread *self)
+{
+    struct streams *streams = streams_of(self);
+    struct stream *clock = &streams->items[first_with_stacks];
+    struct quiet saved;
+    quiet_begin(&saved);
+    const double tick = 1e9 * clock_seconds_per_tick();
+    if (clock->sampler.ring && streams->io_due && call_stacks_take()) {
+        sort_stream(self, first_with_stacks);
+        stack_trail_add_own(&clock->trail, &clock->sampler, place_now(self, 0).path,
+                            (uint64_t)(tick * (double)streams->io_ticks));
+        call_stacks_release();
+        streams->io_ticks = 0;
+    }
+    streams->io_due = clock->sampler.ring
+                          ? (int64_t)((double)stack_trail_period(&clock->trail) / tick)
+                          : INT64_MAX;
+    quiet_end(&saved);
+}
+
+void samples_note_io(struct thread *self, int64_t ticks)
+{
+    if (UNLIKELY((streams_of(self)->io_ticks += ticks) >= streams_of(self)->io_due))
+        side_stack_call(self->stacks, (uintptr_t)self, 0, 0, sample_io);
+}
+
 static void sort_all(void)
 {
     for_each_thread(sort_thread);
 }
 
+static double patience(void)
+{
+    double least = samples_are_on && first_with_stacks ? ADDRESS_PATIENCE : INFINITY;
+    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
+        if (streams_of(thread)->pins >= SAMPLERS_OPEN && !events[first_with_stacks].cause)
+            least = fmin(least,
+                         stack_trail_patience(&streams_of(thread)->items[first_with_stacks].trail));
+    return last_patience = least;
+}
+
 static bool start(const struct settings *settings)
 {
-    events = settings->sampled;
-    event_count = settings->sampled_count;
+    size_t stack_count;
+    const struct sampled_event *with_stacks = call_stacks_start(settings, &stack_count);
+    if (!with_stacks)
+        return false;
+    first_with_stacks = settings->sampled_count;
+    for (; event_count < first_with_stacks + stack_count; event_count++) {
+        events[event_count] = event_count < first_with_stacks
+                                  ? settings->sampled[event_count]
+                                  : with_stacks[event_count - first_with_stacks];
+        samples_are_on |= !events[event_count].cause;
+    }
+    io_is_sampled = with_stacks->remark != NULL;
+    stack_threads_left =
+        LEAST_STACK_THREADS + STACK_THREADS_PER_CPU * sysconf(_SC_NPROCESSORS_CONF);
     source.per_thread.size = sizeof(struct streams) + event_count * sizeof(struct stream);
-    for (size_t event = 0; event < event_count; event++)
-        samples_are_on |= !events[event].cause;
-    return !samples_are_on || (buckets = pages_alloc(BUCKETS * sizeof *buckets));
+    return !first_with_stacks || addresses_start();
+}
+
+static void open_stream(struct stream *stream, size_t event, bool may_copy_stacks)
+{
+    stream->marked = 0;
+    stream->counted_before = stream->counted;
+    for (size_t i = 0; i < MOST_MARKS; i++)
+        POKE(stream->marks[i].head, 0);
+    if (event >= first_with_stacks)
+        stack_trail_begin(&stream->trail, event - first_with_stacks);
+    if (events[event].cause)
+        return;
+    if (event >= first_with_stacks && !may_copy_stacks)
+        note_add("the program had so many threads at once that some have no call stacks");
+    else if (!sampler_open(&stream->sampler, &events[event]))
+        note_add("some threads were not sampled, for lack of descriptors or lockable memory; "
+                 "raise ulimit -n and ulimit -l");
 }
 
 static void thread_start(struct thread *self)
 {
+    struct streams *streams = streams_of(self);
+    const struct stream *clock = &streams->items[first_with_stacks];
     if (!samples_are_on)
         return;
-    for (size_t event = 0; event < event_count; event++) {
-        struct stream *stream = &streams_of(self)->items[event];
-        stream->marked = 0;
-        stream->counted_before = stream->counted;
-        for (size_t i = 0; i < MOST_MARKS; i++)
-            POKE(stream->marks[i].head, 0);
-        if (!events[event].cause && !sampler_open(&stream->sampler, &events[event]))
-            note_add("some threads were not sampled, for lack of descriptors or lockable memory; "
-                     "raise ulimit -n and ulimit -l");
-    }
-    streams_of(self)->pins = SAMPLERS_OPEN;
+    /* The counters have first call on the descriptors. */
+    const bool may_copy_stacks = stack_threads_left > 0 && !allowance_is_scarce();
+    for (size_t event = 0; event < event_count; event++)
+        open_stream(&streams->items[event], event, may_copy_stacks);
+    stack_threads_left -= clock->sampler.counts;
+    streams->io_ticks = streams->io_due = 0;
+    streams->pins = SAMPLERS_OPEN;
+    if (clock->sampler.ring && stack_trail_patience(&clock->trail) < last_patience)
+        rest_interrupt();
 }
 
 /* If another thread is sorting these samples, that one does the closing, a moment later. */
@@ -266,43 +286,15 @@ static bool is_done_with(const struct thread *thread)
     return streams_of(thread)->pins == SAMPLERS_CLOSED;
 }
 
-static void put_event(struct journal_writer *writer, size_t index)
-{
-    const struct sampled_event *event = &events[index];
-    struct event_record described = {.scope = SCOPE_SAMPLED,
-                                     .period = event->period,
-                                     .lost = totals[index].lost,
-                                     .throttles = totals[index].throttles};
-    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
-        described.exact_count += streams_of(thread)->items[index].counted;
-    journal_put(
-        writer, ITEM_EVENT, &described, sizeof described,
-        (const char *[]){event->name, event->code.is_clock ? "ns" : "events", event->cause, NULL});
-}
-
 static void emit(const struct snapshot *snapshot)
 {
-    struct journal_writer *writer = snapshot->writer;
+    uint64_t totals[COUNT_OF(events)] = {0};
     for_each_thread(count_thread);
-    for (size_t i = 0; i < event_count; i++)
-        put_event(writer, i);
-    for (size_t i = 0; buckets && i < BUCKETS; i++) {
-        for (const struct entry *entry = buckets[i]; entry; entry = entry->next) {
-            const struct sample_key *key = &entry->key;
-            if (key->lane->index >= snapshot->lane_count || key->path >= snapshot->path_count ||
-                !entry->samples)
-                continue;
-            const struct sample_record sample = {snapshot->threads[key->lane->index],
-                                                 key->path,
-                                                 key->event,
-                                                 key->module == (uint16_t)NO_MODULE ? NO_MODULE
-                                                                                    : key->module,
-                                                 key->offset,
-                                                 entry->samples,
-                                                 entry->weight};
-            journal_put(writer, ITEM_SAMPLE, &sample, sizeof sample, NULL);
-        }
-    }
+    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
+        for (size_t event = 0; event < event_count; event++)
+            totals[event] += streams_of(thread)->items[event].counted;
+    addresses_emit(snapshot, events, totals, first_with_stacks);
+    call_tree_emit(snapshot, events + first_with_stacks, totals + first_with_stacks);
 }
 
 static struct source source = {.name = "samples",
@@ -311,5 +303,6 @@ static struct source source = {.name = "samples",
                                .thread_stop = thread_stop,
                                .is_done_with = is_done_with,
                                .tick = sort_all,
+                               .patience = patience,
                                .emit = emit};
 SOURCE(source);

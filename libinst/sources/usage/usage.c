@@ -1,5 +1,6 @@
 /* What the kernel keeps for the whole process, and how much of that no measured thread accounts
  * for. What was used before the program began, by loading and by inst's own start, is left out. */
+#include "core/rest.h"
 #include "core/threads.h"
 #include "sources/usage/accounts.h"
 #include "support/clock.h"
@@ -58,9 +59,7 @@ static double migrations_of(pid_t id)
 
 static void thread_stop(struct thread *self)
 {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    if (used.tv_sec > 0 || used.tv_nsec > BRIEF_NANOSECONDS)
+    if (clock_thread_nanoseconds() > BRIEF_NANOSECONDS)
         ended_migrations += (uint64_t)fmax(0, migrations_of(self->id));
 }
 
@@ -127,7 +126,7 @@ static void read_axis(double *totals)
 
 static void emit(const struct snapshot *snapshot)
 {
-    double values[COLUMN_COUNT] = {0}, watched = 0;
+    double values[COLUMN_COUNT] = {0}, watched = flusher_cpu_time();
     for (const struct lane *lane = lanes_newest(); lane; lane = lane->next) {
         double account[ACCOUNT_COUNT];
         accounts_of_lane(lane, account);

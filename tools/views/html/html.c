@@ -214,7 +214,7 @@ static json_t *launch_with_links(struct query *query)
     findings_collect(query, &findings);
     for (size_t i = 0; i < findings.count; i++)
         json_object_set_new(json_array_get(json_object_get(launch, "findings"), i), "id",
-                            json_integer((json_int_t)findings.items[i].key));
+                            json_integer((json_int_t)findings.items[i].blames->key));
     findings_clear(&findings);
     return launch;
 }
