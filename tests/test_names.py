@@ -34,7 +34,7 @@ def test_fortran_is_demangled_in_every_view(flags, main):
         for form in ("text", "csv"):
             text = inst("report", "run", "--by", view, "--format", form).stdout
             assert "relax" in text and not re.search(r"_MOD_|MAIN__|solve_\b", text)
-    assert f"main;{main};solve;relax" in inst("report", "run", "--format", "folded").stdout
+    assert f"main;{main};solve;grid::relax" in inst("report", "run", "--format", "folded").stdout
 
 
 def test_a_stripped_region_is_named_for_its_nearest_named_caller():

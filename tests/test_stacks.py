@@ -5,6 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
+import h5py
+import numpy
 import pytest
 from harness import (
     FAULTS,
@@ -104,6 +106,22 @@ def test_unusual_frames_are_unwound_or_said_to_be_truncated():
     share = stacks.value("CPU Time", path="call_stacks/[truncated]") / stacks.value("CPU Time")
     assert f"{share:.1%} of it is truncated" in prose(inst("report", "run", "--by", "stack").stdout)
     assert f"({share:.1%} truncated)" in inst("merge", "run").stdout
+
+
+def test_recursion_leaves_room_for_what_follows():
+    measure(program(), "recursion", what=())
+    total = shares()
+    assert total["main/descend/burn"] == near(0.5) and total["main/heavy/burn"] == near(0.5)
+
+
+def test_a_tree_of_frames_that_is_too_deep_is_damage():
+    measure(program(), "team", what=())
+    with h5py.File(next(Path("run").glob("*.h5")), "r+") as file:
+        frames = numpy.resize(file["parts/0/frames"][:], 100000)
+        frames["parent"] = range(-1, len(frames) - 1)
+        del file["parts/0/frames"]
+        file["parts/0/frames"] = frames
+    assert "is damaged" in inst("report", "run", "--by", "stack", status=1).stderr
 
 
 def test_a_plain_thread_is_sampled():

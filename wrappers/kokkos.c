@@ -61,9 +61,10 @@ void kokkosp_push_profile_region(const char *name)
 {
     if (begun.depth++ >= MOST_NESTED)
         return;
+    const struct cell *outer = this_thread ? PEEK(this_thread->current) : NULL;
     inst_region_begin(name);
     const struct cell *cell = this_thread ? PEEK(this_thread->current) : NULL;
-    begun.names[begun.depth - 1] = cell ? cell->name : NULL;
+    begun.names[begun.depth - 1] = cell && (cell != outer || cell->is_fold) ? cell->name : NULL;
 }
 
 EXPORTED void kokkosp_pop_profile_region(void);

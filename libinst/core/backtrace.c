@@ -142,15 +142,18 @@ static void walk_out(struct walk *walk, struct backtrace *trace, size_t most)
     trace->count = 0;
     trace->is_whole = false;
     walk->has_cache = cache && !atomic_flag_test_and_set(&is_cache_taken);
+    uint32_t module = NO_MODULE;
     for (bool is_caller = false; trace->count < most;) {
         const uintptr_t address = walk->registers[PROGRAM_COUNTER] - is_caller;
-        const uint32_t module = modules_find(address, &(uint64_t){0});
+        if (!modules_has_code(module, address))
+            module = modules_find(address, &(uint64_t){0});
         struct frame_rule rule;
         /* Assembly with a wrong table gives a return address that is none. */
         if (trace->count && !modules_has_code(module, address))
             break;
         const bool has_rule = module != NO_MODULE && find_rule(walk, module, address, &rule);
-        trace->frames[trace->count++] = (struct frame){address, has_rule ? rule.function : address};
+        trace->frames[trace->count++] =
+            (struct frame){address, has_rule ? rule.function : address, module};
         trace->is_whole = has_rule && rule.recipes[rule.return_register].kind == RECIPE_NONE;
         if (!has_rule || trace->is_whole || !step_out(walk, &rule))
             break;

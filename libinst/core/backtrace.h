@@ -17,6 +17,7 @@ struct backtrace {
     /* Innermost first. A caller's address lies within its call instruction. */
     struct frame {
         uintptr_t address, function;
+        uint32_t module;
     } frames[MOST_FRAMES];
     size_t count;
     bool is_whole;

@@ -143,6 +143,11 @@ uint32_t modules_find_region(uintptr_t address, uint64_t *offset)
     return found;
 }
 
+uint64_t modules_offset(uint32_t module, uintptr_t address)
+{
+    return module == NO_MODULE ? 0 : address - modules[module]->linkage.bias;
+}
+
 bool modules_has_code(uint32_t module, uintptr_t address)
 {
     return module != NO_MODULE && address >= modules[module]->code.start &&

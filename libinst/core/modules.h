@@ -13,6 +13,8 @@ void *modules_symbol_beside(const void *code, const char *name);
 uint32_t modules_find(uintptr_t address, uint64_t *offset);
 /* The same for a region's code. Regions go by address, so a later module there is reported. */
 uint32_t modules_find_region(uintptr_t address, uint64_t *offset);
+/* The second result of modules_find(), for a module that is known. 0 for NO_MODULE. */
+uint64_t modules_offset(uint32_t module, uintptr_t address);
 /* False for NO_MODULE. */
 bool modules_has_code(uint32_t module, uintptr_t address);
 /* The address of its .eh_frame_hdr, or 0. */

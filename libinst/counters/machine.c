@@ -59,6 +59,7 @@ void machine_constants(struct strings *constants)
     add_constant(constants, "sockets", (cpus + per_socket - 1) / per_socket);
     add_constant(constants, "cores_per_socket", (per_socket + per_core - 1) / per_core);
     add_constant(constants, "numa_domains", listed("/sys/devices/system/node/online"));
+    add_constant(constants, "page_size", getpagesize());
     const double hz = machine_nominal_hz();
     if (hz > 0)
         add_constant(constants, "nominal_hz", (int64_t)hz);

@@ -37,6 +37,7 @@ CASES = [
     Case("logger.c", "File I/O", "trace.log. The operations are small"),
     Case("by_element.c", "Small Messages", "move only 8 B each", ranks=2),
     Case("bulk.c", "MPI Waiting", "MPI_Alltoall (main, bulk.c:", ranks=2),
+    Case("relay.c", "MPI Waiting", "MPI_Recv (main, relay.c:", ranks=2),
     Case("scratch.c", "Page-fault Storm", "in the kernel"),
     Case("critical.c", "Thread Waiting", "omp critical (main, critical.c:"),
     Case("even_ranks.c", "CPU Starvation", "is queued for a CPU", ranks=2, busy_loops=3),

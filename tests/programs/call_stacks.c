@@ -118,6 +118,15 @@ APART void touch(size_t pages)
     }
 }
 
+APART unsigned descend(unsigned depth, unsigned way)
+{
+    if (!depth) {
+        burn(0.002);
+        return way;
+    }
+    return way >> depth % 32 & 1 ? descend(depth - 1, way) / 3 : descend(depth - 1, way + 1) / 5;
+}
+
 APART void uneven_team(void)
 {
 #pragma omp parallel num_threads(2)
@@ -156,6 +165,10 @@ int main(int count, char **arguments)
         heavy();
     } else if (strcmp(scene, "team") == 0) {
         uneven_team();
+    } else if (strcmp(scene, "recursion") == 0) {
+        for (volatile unsigned way = 0; way < 300; way++)
+            way += descend(200, way * 2654435761U);
+        heavy();
     } else if (strcmp(scene, "late") == 0) {
         sleep(9);
         heavy();

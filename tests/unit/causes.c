@@ -84,6 +84,11 @@ static void short_names_keep_the_functions_own(void)
         {"step(int)::{lambda(int)#2}::operator()(int) const", "step::lambda#2"},
         {"void each<Range, step(int)::{lambda(int)#2}&>(Range)", "each<step::lambda#2>"},
         {"void each<step(int)::$_0>(int)@each.h:5", "step::$_0@each.h:5"},
+        {"Solver<linear_operator>::apply(int)@s.cpp:12", "Solver::apply@s.cpp:12"},
+        {"std::enable_if<(3)>(2), void>::type go<3>(int)", "go"},
+        {"void call<void (*)(int)>(int)", "call"},
+        {"void run<f()::{lambda()#1}>()", "run<f::lambda#1>"},
+        {"void take<void ()>(int)@t.cpp:3", "take@t.cpp:3"},
         {"broken<(", "broken"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -110,9 +115,9 @@ static void names_that_look_alike_are_told_apart(void)
 
 static void fortran_symbols_lose_their_decoration(void)
 {
-    static const char *const cases[][2] = {{"__grid_MOD_solve._omp_fn.1", "solve._omp_fn.1"},
-                                           {"grid_mp_solve_", "solve"},
-                                           {"_QMgridPsolve", "solve"},
+    static const char *const cases[][2] = {{"__grid_MOD_solve._omp_fn.1", "grid::solve._omp_fn.1"},
+                                           {"grid_mp_solve_", "grid::solve"},
+                                           {"_QMgridPsolve", "grid::solve"},
                                            {"dgemm_", "dgemm"},
                                            {"MAIN__", "MAIN"},
                                            {"solve", NULL},

@@ -10,7 +10,8 @@
 
 /* Where the way down from the root has got to, at one of the journal's frames. */
 struct position {
-    uint32_t frame;       /* the part's innermost so far */
+    uint32_t frame; /* the part's innermost so far */
+    uint32_t depth;
     const char *call;     /* the MPI call that the samples fell in, or NULL */
     enum runtime runtime; /* that the way has entered since that frame */
     const char *activity; /* in OpenMP */
@@ -40,7 +41,7 @@ static bool cut_clone_suffix(char *name)
 
 static void add_functions(struct naming *naming, struct position *at, const struct strings *calls)
 {
-    for (size_t i = 0; i < calls->count; i++) {
+    for (size_t i = 0; i < calls->count && at->depth++ < DEEPEST_FRAME / 2; i++) {
         char *name = must_strdup(calls->items[i]);
         const bool is_piece = cut_clone_suffix(name);
         /* Nothing is missing above main, however large its frame. */

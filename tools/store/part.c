@@ -228,9 +228,19 @@ static bool is_tree(const struct regions *regions)
     return ok;
 }
 
+static bool is_shallow(const struct regions *tree)
+{
+    size_t *depths = must_alloc(tree->count, sizeof *depths), i = 1;
+    while (i < tree->count && (depths[i] = depths[tree->items[i].parent] + 1) <= DEEPEST_FRAME)
+        i++;
+    free(depths);
+    return i >= tree->count;
+}
+
 bool part_is_consistent(const struct part *part)
 {
-    bool ok = part->regions.count > 0 && is_tree(&part->regions) && is_tree(&part->frames);
+    bool ok = part->regions.count > 0 && is_tree(&part->regions) && is_tree(&part->frames) &&
+              is_shallow(&part->frames);
     for (size_t i = 0; ok && i < part->process_count; i++)
         ok = rows_are_consistent(part, &part->processes[i]);
     for (size_t i = 0; ok && i < part->table_count; i++)

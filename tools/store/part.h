@@ -104,6 +104,8 @@ struct label {
     char *name;
 };
 
+enum { DEEPEST_FRAME = 2000 };
+
 struct part {
     char *facts[FACT_COUNT];
     struct regions regions;

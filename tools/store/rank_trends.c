@@ -9,6 +9,9 @@
 #include <string.h>
 
 enum { LEAST_REPEATS = 5 };
+/* Less is noise, and would be mixed up with another rank's slowdown. */
+#define LEAST_FACTOR 1.5
+#define LEAST_LOSS 0.05
 #define ONE_SITE_SHARE 0.95
 #define PHASE_SHARE 0.02
 
@@ -120,7 +123,8 @@ static void find_slowdown(const struct axis *axis, struct course *course)
         course->times[i] = axis->width;
     const struct slowdown slowdown =
         trend_slowdown(course->calls + first, course->times + first, end - first);
-    if (!(slowdown.lost > 0) || is_change_of_phase(axis, course, first + slowdown.start))
+    if (!(slowdown.lost > LEAST_LOSS * axis->causes->rank->regions->measures[MEASURE_TIME]) ||
+        slowdown.factor < LEAST_FACTOR || is_change_of_phase(axis, course, first + slowdown.start))
         return;
     const struct rank_causes *causes = axis->causes;
     const size_t slow =

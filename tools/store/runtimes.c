@@ -8,10 +8,11 @@ static const struct {
     enum runtime runtime;
     const char *pattern;
 } files[] = {
-    {RUNTIME_C, "@(libc|libpthread|libdl|librt|ld|linux-vdso)[.-]*"},
+    {RUNTIME_C, "@(libc|libpthread|libdl|librt|ld|ld-linux*|linux-vdso)?(-2.*).so*"},
     {RUNTIME_INST, "@(libinst|libpapi|libpfm).so*"},
-    {RUNTIME_OPENMP, "lib@(gomp|omp|iomp5|nvomp)[.-]*"},
-    {RUNTIME_MPI, "lib@(mpi|mpich|mpi_*|mpich_*|mpichfort|mpifort|open-pal|open-rte|pmix).so*"},
+    {RUNTIME_OPENMP, "lib@(gomp|omp|iomp5|nvomp)?(-*).so*"},
+    {RUNTIME_MPI, "libmpi?(ch)?(fort|cxx|_abi|_cxx|_mpifh|_usempi*|_cray*|_gnu*|_intel*).so*"},
+    {RUNTIME_MPI, "lib@(open-pal|open-rte|pmix).so*"},
 };
 
 enum runtime runtime_of_module(const char *path)

@@ -28,22 +28,26 @@ char *without_parameters(const char *name)
 char *fortran_name(const char *symbol)
 {
     static const char lower[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
-    const char *end = symbol + strcspn(symbol, "."), *start = NULL, *suffix = end;
-    if (starts_with(symbol, "MAIN__") && end == symbol + strlen("MAIN__"))
+    static const struct {
+        const char *start, *joint, *end;
+    } styles[] = {{"__", "_MOD_", ""}, {"_QM", "P", ""}, {"", "_mp_", "_"}};
+    const char *suffix = symbol + strcspn(symbol, ".");
+    const bool is_external = islower((unsigned char)*symbol) &&
+                             symbol + strspn(symbol, lower) == suffix && suffix[-1] == '_';
+    if (starts_with(symbol, "MAIN__") && suffix == symbol + strlen("MAIN__"))
         return must_format("MAIN%s", suffix);
-    if (starts_with(symbol, "__") && (start = strstr(symbol, "_MOD_"))) {
-        start += strlen("_MOD_");
-        end = start + strcspn(start, ".");
-        suffix = end;
-    } else if (starts_with(symbol, "_Q") &&
-               (start = memrchr(symbol, 'P', (size_t)(end - symbol)))) {
-        start++;
-    } else if (islower((unsigned char)*symbol) && symbol + strspn(symbol, lower) == end &&
-               end[-1] == '_') {
-        start = strstr(symbol, "_mp_") ? strstr(symbol, "_mp_") + strlen("_mp_") : symbol;
-        end--;
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
+        const char *module = symbol + strlen(styles[i].start),
+                   *end = suffix - strlen(styles[i].end),
+                   *joint = starts_with(symbol, styles[i].start) && (is_external || !*styles[i].end)
+                                ? strstr(module, styles[i].joint)
+                                : NULL,
+                   *name = joint ? joint + strlen(styles[i].joint) : end;
+        if (name < end)
+            return must_format("%.*s::%.*s%s", (int)(joint - module), module, (int)(end - name),
+                               name, suffix);
     }
-    return start && start < end ? must_format("%.*s%s", (int)(end - start), start, suffix) : NULL;
+    return is_external ? must_format("%.*s%s", (int)(suffix - 1 - symbol), symbol, suffix) : NULL;
 }
 
 static bool is_word(char letter)
@@ -67,8 +71,14 @@ static size_t operator_length(const char *at)
 /* Just past the bracket that closes the one at `at`. */
 static const char *past_brackets(const char *at)
 {
+    const char *const first = at;
     for (size_t depth = 0; *at;) {
-        const size_t length = operator_length(at);
+        /* The demangler puts both sides of a comparison in parentheses. */
+        const bool compares =
+            at > first && at[-1] == ')' && at[1] == '(' && strchr("<>", *at) && strchr(at + 1, '>');
+        const size_t length = compares                         ? 1
+                              : at > first && !is_word(at[-1]) ? operator_length(at)
+                                                               : 0;
         depth += !length && strchr("<({[", *at);
         if (!length && strchr(">)}]", *at) && !--depth)
             return at + 1;

@@ -6,7 +6,8 @@
 
 char *without_parameters(const char *name);
 
-/* The procedure that a Fortran compiler's symbol stands for, or NULL if it is no such symbol. */
+/* The procedure that a Fortran compiler's symbol stands for, as module::name; NULL if it is no such
+ * symbol. */
 char *fortran_name(const char *symbol);
 
 /* A function with its class, but without return type, template arguments, parameters or long

@@ -16,8 +16,10 @@
 #define PATIENCE_PERIODS 4.1
 enum {
     MOST_HALVINGS = 14,
-    /* How far file I/O may run ahead of the missing samples, which come at random. */
+    /* How far file I/O may run ahead of the missing samples, which come at random: so many periods,
+     * and no more than this part of the whole. */
     ADVANCE_PERIODS = 4,
+    ADVANCE_PARTS = 10,
 };
 
 static struct sampled_event events[1 + MAX_SAMPLED_EVENTS];
@@ -164,8 +166,11 @@ void stack_trail_add_own(struct stack_trail *trail, const struct sampler *sample
                          uint64_t time)
 {
     uint64_t count;
-    const uint64_t most =
-        sampler_count(sampler, &count) ? count + ADVANCE_PERIODS * stack_trail_period(trail) : 0;
+    if (!sampler_count(sampler, &count))
+        return;
+    const uint64_t advance = ADVANCE_PERIODS * stack_trail_period(trail),
+                   most =
+                       count + (advance < count / ADVANCE_PARTS ? advance : count / ADVANCE_PARTS);
     if (most <= trail->charged)
         return;
     const uint64_t weight = time < most - trail->charged ? time : most - trail->charged;

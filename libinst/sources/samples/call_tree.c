@@ -10,10 +10,13 @@
 enum {
     BUCKETS = 4096,
     /* From the first of these on, a sample goes by its function and no longer by its instruction.
-     * From the second on, new callees are lumped together. */
+     * From the second on so do its callers, and new deep callees are lumped together; from the
+     * third on, all new ones are. */
     MOST_EXACT = 8192,
-    MOST_CALLED = 16384,
+    MOST_CALLED = 12288,
+    MOST_SHALLOW = 16384,
     MOST_CONTEXTS = 32768,
+    SHALLOW = 16,
     PER_BLOCK = 128,
 };
 
@@ -81,13 +84,16 @@ struct context *context_of_trace(uint32_t path, const struct backtrace *trace, s
         context = context_within(context, FRAME_TRUNCATED);
     for (size_t i = trace->count; context && i-- > trace->count - depth;) {
         const struct frame *frame = &trace->frames[i];
-        struct frame_record record = {.caller = context->number, .kind = FRAME_CODE};
-        record.module =
-            modules_find(i == 0 && context_count >= MOST_EXACT ? frame->function : frame->address,
-                         &record.offset);
-        /* Generated code has neither names nor a table. */
-        record.offset = record.module == NO_MODULE ? 0 : record.offset;
-        struct context *callee = find(path, record, MOST_CALLED);
+        /* Direct recursion is one frame, or each sample would have a path of its own. */
+        if (i > trace->count - depth && frame[-1].function == frame->function)
+            continue;
+        const uintptr_t address = context_count < MOST_EXACT || (i && context_count < MOST_CALLED)
+                                      ? frame->address
+                                      : frame->function;
+        const struct frame_record record = {context->number, FRAME_CODE, frame->module, 0,
+                                            modules_offset(frame->module, address)};
+        struct context *callee =
+            find(path, record, trace->count - i > SHALLOW ? MOST_CALLED : MOST_SHALLOW);
         if (!callee)
             return context_within(context, FRAME_OTHERS);
         context = callee;

@@ -14,6 +14,7 @@
 #include "support/clock.h"
 
 #include <math.h>
+#include <sched.h>
 #include <unistd.h>
 
 /* In seconds. */
@@ -21,6 +22,8 @@
 /* Their rings are locked memory, and far more threads than CPUs cannot all be at work. */
 enum { LEAST_STACK_THREADS = 64, STACK_THREADS_PER_CPU = 2 };
 enum { MOST_MARKS = 256 };
+/* Threads that end together have to take turns at the call tree. */
+enum { LAST_ATTEMPTS = 50 };
 
 /* One event on one thread. */
 struct stream {
@@ -271,12 +274,26 @@ static void thread_start(struct thread *self)
         rest_interrupt();
 }
 
+static bool has_unsorted(const struct thread *thread)
+{
+    for (size_t event = 0; event < event_count; event++) {
+        const struct sampler *sampler = &streams_of(thread)->items[event].sampler;
+        if (sampler->ring && sampler_tail(sampler) < sampler_head(sampler))
+            return true;
+    }
+    return false;
+}
+
 /* If another thread is sorting these samples, that one does the closing, a moment later. */
 static void thread_stop(struct thread *self)
 {
     if (!samples_are_on)
         return;
-    sort_thread(self);
+    for (size_t attempt = 0; attempt < LAST_ATTEMPTS && has_unsorted(self); attempt++) {
+        if (attempt)
+            sched_yield();
+        sort_thread(self);
+    }
     count_thread(self);
     unpin(self);
 }
