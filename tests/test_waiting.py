@@ -75,7 +75,7 @@ def test_the_late_rank_its_region_and_the_site_are_named():
 
 def test_ranks_on_one_cpu_are_said_to_be_short_of_them():
     waits("allreduce", "alternating", 8, 50, 10000, 1000, prefix=("taskset", "-c", "0"))
-    assert "short of CPUs" in Report("run").row("mpi_wait_time")["note"]
+    assert "queued for a CPU" in Report("run").row("mpi_wait_time")["note"]
 
 
 def test_a_lone_rank_waits_for_nobody():

@@ -59,6 +59,7 @@ static struct timeline {
     atomic_bool has_begun;
     struct intervals intervals;
     double origin, began, advanced_to, due; /* by the calendar; the first is the clock's start */
+    double last_cost;
     _Atomic double width;
     double readings[MOST_COLUMNS];
     struct track thread_time, *being_read; /* the second is a source's first column */
@@ -227,7 +228,10 @@ void timeline_advance(bool is_last)
         follow_sources(now);
         follow_regions(now);
         timeline->advanced_to = now;
-        timeline->due = now + REST_IN_COSTS * 1e-9 * (double)(clock_thread_nanoseconds() - used);
+        /* One costly round, as by page faults, must not leave a gap. */
+        const double cost = 1e-9 * (double)(clock_thread_nanoseconds() - used);
+        timeline->due = now + REST_IN_COSTS * fmin(cost, timeline->last_cost);
+        timeline->last_cost = cost;
     }
     atomic_flag_clear(&timeline->is_taken);
 }

@@ -3,6 +3,7 @@
 #include "counters/sysfs.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define CPU0 "/sys/devices/system/cpu/cpu0"
 

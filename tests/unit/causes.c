@@ -31,6 +31,11 @@ static double passing(int interval)
     return interval > 30 && interval < 60 ? 6 : 1;
 }
 
+static double periodic(int interval)
+{
+    return interval % 10 >= 4 ? 60 : 1;
+}
+
 static double quickening(int interval)
 {
     return interval < 50 ? 4 : 1;
@@ -43,20 +48,23 @@ static void a_slowdown_must_last(void)
     CU_ASSERT_DOUBLE_EQUAL(found.factor, 3, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(found.lost, 40, 1e-9);
     CU_ASSERT_EQUAL(slowdown_of(passing).lost, 0);
+    CU_ASSERT_EQUAL(slowdown_of(periodic).lost, 0);
     CU_ASSERT_EQUAL(slowdown_of(quickening).lost, 0);
 }
 
 static void growth_must_reach_the_end(void)
 {
-    double leak[INTERVALS], late[INTERVALS], set_up[INTERVALS], jump[INTERVALS];
+    double leak[INTERVALS], late[INTERVALS], set_up[INTERVALS], jump[INTERVALS], moving[INTERVALS];
     for (int i = 0; i < INTERVALS; i++) {
         leak[i] = 10 + i;
+        moving[i] = i == 60 ? 140 : 10 + i;
         late[i] = 10 + fmax(0, i - 49);
         set_up[i] = 10 + fmin(i, 70);
         jump[i] = i < 90 ? 10 : 500;
     }
     CU_ASSERT_DOUBLE_EQUAL(trend_growth(leak, INTERVALS), 99, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(trend_growth(late, INTERVALS), 50, 1e-9);
+    CU_ASSERT_DOUBLE_EQUAL(trend_growth(moving, INTERVALS), 99, 1e-9);
     CU_ASSERT_EQUAL(trend_growth(set_up, INTERVALS), 0);
     CU_ASSERT_EQUAL(trend_growth(jump, INTERVALS), 0);
 }

@@ -62,8 +62,7 @@ struct value with_crowding(struct value value, const char *measure, const struct
     const double queued = summary_total(summary, "queued_time");
     if (queued > CROWDED_SHARE * summary->tallies[0].measures[MEASURE_RANK_TIME] &&
         queued > CROWDED_SHARE_OF_WAITING * summary_total(summary, "mpi_wait_time"))
-        value_note(&value, NOTE_DOUBT,
-                   "ranks were short of CPUs, and this includes the time that they queued for one");
+        value_note(&value, NOTE_DOUBT, "this includes time that ranks queued for a CPU");
     return value;
 }
 

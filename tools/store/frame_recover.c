@@ -15,6 +15,7 @@ struct position {
     const char *call;     /* the MPI call that the samples fell in, or NULL */
     enum runtime runtime; /* that the way has entered since that frame */
     const char *activity; /* in OpenMP */
+    bool is_in_library;   /* that frame is a language's library's */
     bool is_start;        /* the next frame is where the kernel started the thread */
     bool is_truncated;    /* and no frame has been shown since */
 };
@@ -59,14 +60,21 @@ static void enter_code(struct naming *naming, struct position *at, const struct 
 {
     const char *path = naming_module_path(naming, code->module);
     enum runtime runtime = at->is_start ? RUNTIME_C : runtime_of_module(path);
-    const struct strings *calls = runtime == RUNTIME_NONE || runtime == RUNTIME_OPENMP
-                                      ? naming_calls(naming, code->module, code->offset)
-                                      : NULL;
+    /* The C++ library also starts threads. */
+    if (runtime == RUNTIME_LANGUAGE && (at->is_in_library || (!at->frame && !at->is_truncated)))
+        runtime = RUNTIME_C;
+    const struct strings *calls =
+        runtime == RUNTIME_NONE || runtime == RUNTIME_OPENMP || runtime == RUNTIME_LANGUAGE
+            ? naming_calls(naming, code->module, code->offset)
+            : NULL;
     if (calls)
         runtime = runtime_of(path, calls->items[0]);
     at->is_start = false;
-    if (runtime == RUNTIME_NONE && calls)
-        add_functions(naming, at, calls);
+    if (calls && runtime != RUNTIME_OPENMP) {
+        at->is_in_library = runtime == RUNTIME_LANGUAGE;
+        add_functions(naming, at,
+                      &(struct strings){calls->items, at->is_in_library ? 1 : calls->count});
+    }
     if (runtime == RUNTIME_OPENMP && at->runtime != RUNTIME_OPENMP)
         at->activity = openmp_activity(calls ? calls->items[0] : NULL);
     /* A truncated stack that starts in inst is on one of inst's own stacks. */

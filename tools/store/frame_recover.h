@@ -2,7 +2,7 @@
  *
  * Inlined functions get frames of their own. The C library and the kernel get none, so their time
  * is their caller's. Neither do inst and the OpenMP runtime where they only pass a call on.
- * Everything within an MPI call is one frame. */
+ * Everything within an MPI call is one frame, and so is a call into a language's library. */
 #ifndef INST_TOOLS_STORE_FRAME_RECOVER_H
 #define INST_TOOLS_STORE_FRAME_RECOVER_H
 

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define TIME_SLICE 5e-3
+#define LEAST_PEER_SHARE 0.07
+#define FILLED_SHARE 0.9
 
 enum given { CPU, QUEUED, COMPUTING, KERNEL, IN_MPI, IN_IO, ASLEEP, IO, BYTES, GIVEN_COUNT };
 static const char *const given_names[GIVEN_COUNT] = {
@@ -57,7 +59,9 @@ static struct queueing queueing_of(const struct deriver *deriver, const struct t
                  in_mpi = queued * fmin(1 - at_work, given(deriver, whole, IN_MPI) / cpu),
                  mpi_time = measured[MEASURE_MPI_TIME] + measured[MEASURE_TIME] -
                             measured[MEASURE_ACTIVE_TIME];
-    struct queueing queueing = {queued * at_work, queued - in_mpi};
+    const double off_cpu_at_work =
+        measured[MEASURE_WORK_TIME] - given(deriver, whole, IO) - at_work * cpu;
+    struct queueing queueing = {fmin(queued * at_work, fmax(0, off_cpu_at_work)), queued - in_mpi};
     for (const struct thread_tally *row = rows; in_mpi > 0 && row < rows + count; row++)
         if (region_communicates(&deriver->causes->summary->regions.items[row->region]))
             queueing.delay += fmin(in_mpi * row->tally.measures[MEASURE_TIME] / mpi_time,
@@ -137,8 +141,23 @@ static const char *start_function(const struct deriver *deriver, const struct th
     return name && is_working_plain(thread) ? name : "";
 }
 
-/* The busiest plain thread is compared with those of its start function. Sharing their work evenly
- * gains nothing past the busiest other thread, or past what the CPUs can do. */
+/* Threads of the busiest one's start function are its peers, unless they do next to nothing. So is
+ * a main thread that works beside it. */
+static bool is_peer(const struct deriver *deriver, const struct thread_tally *thread,
+                    const struct thread_tally *busiest)
+{
+    const double share = given(deriver, &thread->tally, CPU) / given(deriver, &busiest->tally, CPU);
+    if (thread->thread)
+        return share > LEAST_PEER_SHARE &&
+               strcmp(start_function(deriver, thread), start_function(deriver, busiest)) == 0;
+    const double alone =
+        thread->tally.measures[MEASURE_TIME] - busiest->tally.measures[MEASURE_TIME];
+    return (given(deriver, &thread->tally, CPU) - alone) / given(deriver, &busiest->tally, CPU) >
+           2 * LEAST_PEER_SHARE;
+}
+
+/* Sharing the peers' work evenly gains nothing past the busiest other thread, or past what the CPUs
+ * can do. If they have work enough to fill the busiest one's life, it sleeps for their sake. */
 static double plain_imbalance(const struct deriver *deriver,
                               const struct thread_tally *const *threads, size_t count, int32_t cpus)
 {
@@ -149,15 +168,16 @@ static double plain_imbalance(const struct deriver *deriver,
     double sum = 0, peers = 0, other = 0, all = 0;
     for (size_t i = 0; i < count; i++) {
         const double cpu = given(deriver, &threads[i]->tally, CPU);
-        const bool is_peer =
-            strcmp(start_function(deriver, threads[i]), start_function(deriver, busiest)) == 0;
-        sum += is_peer ? cpu : 0;
-        peers += is_peer;
-        other = fmax(other, is_peer ? 0 : cpu);
+        const bool shares_work = is_peer(deriver, threads[i], busiest);
+        sum += shares_work ? cpu : 0;
+        peers += shares_work;
+        other = fmax(other, shares_work ? 0 : cpu);
         all += cpu;
     }
-    const double most = given(deriver, &busiest->tally, CPU);
-    return is_working_plain(busiest) && cpus > 0
+    const double asleep = given(deriver, &busiest->tally, ASLEEP),
+                 cpu = given(deriver, &busiest->tally, CPU),
+                 most = cpu + (peers > 1 && sum > FILLED_SHARE * (cpu + asleep) ? asleep : 0);
+    return is_working_plain(busiest) && cpus > 0 && peers > 1
                ? fmax(0, fmin(most - fmax(sum / peers, other),
                               most + given(deriver, &busiest->tally, QUEUED) - all / cpus))
                : 0;

@@ -2,6 +2,7 @@
 
 #include "format/calls.h"
 #include "format/intervals.h"
+#include "format/stacks.h"
 #include "tools/store/trend.h"
 
 #include <math.h>
@@ -85,18 +86,47 @@ static bool is_change_of_phase(const struct axis *axis, const struct course *ste
     return false;
 }
 
-static bool has_one_site(const struct axis *axis, uint32_t region)
+/* The name of the site that makes nearly all of the region's calls, or NULL. */
+static const char *only_site(const struct axis *axis, uint32_t region)
 {
     const struct part_table *sites = part_known_table(axis->part, &mpi_sites);
     const struct row_range rows =
         sites ? part_table_rows(sites, (uint32_t[]){axis->process, 0, region}, 3)
               : (struct row_range){0};
-    double all = 0, most = 0;
-    for (size_t row = rows.first; row < rows.end; row++) {
+    double all = 0;
+    for (size_t row = rows.first; row < rows.end; row++)
         all += part_table_values(sites, row)[SITE_CALLS];
-        most = fmax(most, part_table_values(sites, row)[SITE_CALLS]);
+    for (size_t row = rows.first; row < rows.end; row++)
+        if (part_table_values(sites, row)[SITE_CALLS] > ONE_SITE_SHARE * all)
+            return part_label(axis->part, axis->process, DIMENSION_SITE,
+                              part_table_keys(sites, row)[CALLER_SITE]);
+    return NULL;
+}
+
+/* Whether the site's function also calls much of the work. A helper that only communicates may
+ * serve one phase after another. */
+static bool is_in_main_loop(const struct axis *axis, const char *site)
+{
+    struct row_range rows;
+    const struct part_table *stacks =
+        table_of(axis, STACK_TABLE, BY(REGION) | BY(STACK), STACK_COLUMNS, &rows);
+    const struct regions *frames = &axis->part->frames;
+    if (!site || !stacks)
+        return false;
+    char *function = must_strndup(site, strcspn(site, "@+"));
+    double within = 0, all = 0;
+    for (size_t row = rows.first; row < rows.end; row++) {
+        const uint32_t *keys = part_table_keys(stacks, row);
+        if (axis->part->regions.items[keys[1]].kind == KIND_MPI)
+            continue;
+        int32_t frame = keys[2] < frames->count ? (int32_t)keys[2] : 0;
+        while (frame > 0 && !ends_with(frames->items[frame].name, function))
+            frame = frames->items[frame].parent;
+        all += part_table_values(stacks, row)[STACK_WEIGHT];
+        within += frame > 0 ? part_table_values(stacks, row)[STACK_WEIGHT] : 0;
     }
-    return most > ONE_SITE_SHARE * all;
+    free(function);
+    return within > all / 3;
 }
 
 /* How often a program polls says nothing of its steps. */
@@ -107,8 +137,7 @@ static bool marks_steps(const struct axis *axis, uint32_t position)
     return region_communicates(region) && !strstr(region->name, "Test") &&
            !strstr(region->name, "robe") &&
            rank->regions[rank->positions[region->parent]].measures[MEASURE_CALLS] <
-               LEAST_REPEATS * rank->regions->measures[MEASURE_THREADS] &&
-           has_one_site(axis, position);
+               LEAST_REPEATS * rank->regions->measures[MEASURE_THREADS];
 }
 
 static void find_slowdown(const struct axis *axis, struct course *course)
@@ -124,7 +153,9 @@ static void find_slowdown(const struct axis *axis, struct course *course)
     const struct slowdown slowdown =
         trend_slowdown(course->calls + first, course->times + first, end - first);
     if (!(slowdown.lost > LEAST_LOSS * axis->causes->rank->regions->measures[MEASURE_TIME]) ||
-        slowdown.factor < LEAST_FACTOR || is_change_of_phase(axis, course, first + slowdown.start))
+        slowdown.factor < LEAST_FACTOR ||
+        is_change_of_phase(axis, course, first + slowdown.start) ||
+        (is_call && !is_in_main_loop(axis, only_site(axis, course->region))))
         return;
     const struct rank_causes *causes = axis->causes;
     const size_t slow =

@@ -9,6 +9,7 @@ static const struct {
     const char *pattern;
 } files[] = {
     {RUNTIME_C, "@(libc|libpthread|libdl|librt|ld|ld-linux*|linux-vdso)?(-2.*).so*"},
+    {RUNTIME_LANGUAGE, "lib@(m|mvec|stdc++|c++|gcc_s|gfortran)?(-*).so*"},
     {RUNTIME_INST, "@(libinst|libpapi|libpfm).so*"},
     {RUNTIME_OPENMP, "lib@(gomp|omp|iomp5|nvomp)?(-*).so*"},
     {RUNTIME_MPI, "libmpi?(ch)?(fort|cxx|_abi|_cxx|_mpifh|_usempi*|_cray*|_gnu*|_intel*).so*"},

@@ -7,7 +7,14 @@
 #define TRUNCATED "[truncated]"
 #define UNSAMPLED "[not sampled]"
 
-enum runtime { RUNTIME_NONE, RUNTIME_C, RUNTIME_INST, RUNTIME_OPENMP, RUNTIME_MPI };
+enum runtime {
+    RUNTIME_NONE,
+    RUNTIME_C,
+    RUNTIME_LANGUAGE,
+    RUNTIME_INST,
+    RUNTIME_OPENMP,
+    RUNTIME_MPI
+};
 
 enum runtime runtime_of_module(const char *path);
 /* This one also knows an OpenMP runtime that was linked into a program. `function` may be NULL. */

@@ -346,6 +346,27 @@ void module_locate(struct module *module, uint64_t offset, bool is_entry, struct
         replace(&place->function, must_format("%s%s", place->owner, outlined));
 }
 
+/* GCC calls every lambda operator(). Its class lies within the function that wrote it. */
+static char *inlined_name(Dwarf_Die *die)
+{
+    char *name = name_of(die);
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin, *scopes = NULL;
+    const int count =
+        name && starts_with(name, "operator()") &&
+                dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin)
+            ? dwarf_getscopes_die(&origin, &scopes)
+            : 0;
+    for (int i = 1; i < count; i++) {
+        char *writer = dwarf_tag(&scopes[i]) == DW_TAG_subprogram ? name_of(&scopes[i]) : NULL;
+        if (writer && starts_with(name, "operator()"))
+            replace(&name, must_format("%s::{lambda}", writer));
+        free(writer);
+    }
+    free(scopes);
+    return name;
+}
+
 static void add_inlined(Dwarf_Die *parent, Dwarf_Addr address, struct strings *functions)
 {
     Dwarf_Die die;
@@ -354,7 +375,7 @@ static void add_inlined(Dwarf_Die *parent, Dwarf_Addr address, struct strings *f
         status = dwarf_siblingof(&die, &die);
     if (status != 0)
         return;
-    char *name = dwarf_tag(&die) == DW_TAG_inlined_subroutine ? name_of(&die) : NULL;
+    char *name = dwarf_tag(&die) == DW_TAG_inlined_subroutine ? inlined_name(&die) : NULL;
     Dwarf_Attribute attribute;
     const char *linkage =
         dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));

@@ -1,6 +1,7 @@
 #include "tools/store/trend.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { LEAST_CALLS = 5, LEAST_SLOW_INTERVALS = 3, THIRDS = 3, EIGHTHS = 8, LEAST_INTERVALS = 5 };
 #define LEAST_EARLY_SHARE 0.1
@@ -24,6 +25,14 @@ static double least_late_cost(const double *calls, const double *times, size_t c
                : 0;
 }
 
+static double calls_slower_than(const double *calls, const double *times, size_t count, double cost)
+{
+    double slower = 0, time = 0;
+    for (size_t i = count; i-- > 0; time = calls[i] > 0 ? 0 : time)
+        slower += (time += times[i]) > cost * calls[i] ? calls[i] : 0;
+    return slower;
+}
+
 struct slowdown trend_slowdown(const double *calls, const double *times, size_t count)
 {
     struct slowdown best = {0};
@@ -41,7 +50,9 @@ struct slowdown trend_slowdown(const double *calls, const double *times, size_t 
         if (calls[split] > 0 && early_calls >= fmax(LEAST_CALLS, LEAST_EARLY_SHARE * all_calls) &&
             late_calls >= LEAST_CALLS && early > 0 && excess > 0 && misfit < least_misfit &&
             least_late_cost(calls + split, times + split, count - split, late_calls) >
-                early + LASTING_SHARE * excess) {
+                early + LASTING_SHARE * excess &&
+            calls_slower_than(calls + split, times + split, count - split,
+                              early + LASTING_SHARE * excess) > late_calls / 2) {
             best = (struct slowdown){excess * late_calls, 1 + excess / early, split};
             least_misfit = misfit;
         }
@@ -58,16 +69,32 @@ static double high_water_at(const double *levels, double position)
     return before + fmax(0, levels[i] - before) * (position - (double)i);
 }
 
-double trend_growth(const double *levels, double length)
+static double steady_rise(const double *levels, double length)
 {
-    if (!(length >= LEAST_INTERVALS))
-        return 0;
     double marks[EIGHTHS + 1];
     for (size_t i = 0; i <= EIGHTHS; i++)
         marks[i] = high_water_at(levels, length * (double)i / EIGHTHS);
     const double least = STEADY_SHARE * (marks[EIGHTHS] - marks[EIGHTHS / 2]) / (EIGHTHS / 2.0);
     size_t first = EIGHTHS;
-    while (first && marks[first] - marks[first - 1] > least)
-        first--;
+    for (bool may_pause = true; first; first--) {
+        if (marks[first] - marks[first - 1] > least)
+            continue;
+        if (!may_pause || first == EIGHTHS || first <= EIGHTHS / 2 + 1)
+            break;
+        may_pause = false;
+    }
     return first <= EIGHTHS / 2 ? marks[EIGHTHS] - marks[first] : 0;
+}
+
+double trend_growth(const double *levels, double length)
+{
+    if (!(length >= LEAST_INTERVALS))
+        return 0;
+    const size_t count = (size_t)ceil(length);
+    double *kept = must_alloc(count, sizeof *kept);
+    for (size_t i = count; i-- > 0;)
+        kept[i] = i + 1 < count ? fmin(levels[i], kept[i + 1]) : levels[i];
+    const double growth = fmax(steady_rise(levels, length), steady_rise(kept, length));
+    free(kept);
+    return growth;
 }

@@ -77,8 +77,13 @@ void print_findings(const struct page *page, const struct query *query,
                             : "No findings: nothing that was measured is past its threshold");
     for (size_t i = 0; i < findings->count && i < most; i++)
         print_finding(page, query, &findings->items[i], i + 1);
-    if (findings->count > most)
-        fprintf(page->stream, "inst report shows %zu more.\n", findings->count - most);
+    struct text rest = {0};
+    for (size_t i = most; i < findings->count; i++)
+        text_addf(&rest, "%s%s", i > most ? ", " : "", findings->items[i].metric->naming.name);
+    if (rest.length)
+        print_wrapped(page, 0, 3, "inst report shows %zu more: %s.", findings->count - most,
+                      rest.data);
+    free(rest.data);
 }
 
 static void print_tree_line(const struct page *page, struct query *query,
