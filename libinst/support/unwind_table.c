@@ -305,7 +305,7 @@ bool unwind_table_rule(const struct unwind_table *table, uintptr_t address, stru
         return false;
     *rule = (struct frame_rule){.function = entry.start,
                                 .recipes[STACK_POINTER] = {RECIPE_SUM, FRAME_ADDRESS, 0},
-                                .recipes[FRAME_ADDRESS].kind = RECIPE_UNKNOWN,
+                                .recipes[FRAME_ADDRESS] = {RECIPE_UNKNOWN, 0, 0},
                                 .return_register = (uint8_t)entry.return_register,
                                 .is_signal_frame = entry.is_signal_frame};
     struct machine machine = {

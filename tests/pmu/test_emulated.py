@@ -74,6 +74,16 @@ def test_events_that_silently_read_zero_are_flagged(job, event):
     assert "stayed 0" in prose(inst("report", job / "counted").stdout)
 
 
+@pytest.mark.parametrize("launch", ["fallback", *LAUNCHES])
+def test_ranks_share_a_journal_on_9p(job, launch):
+    assert inst("report", job / launch).stderr == ""
+
+
+def test_the_libraries_of_another_machine_take_few_notes(job):
+    text = prose(inst("report", job / "default").stdout)
+    assert 1 <= text.count("cannot be read") <= 4 and text.count("more files are missing") == 1
+
+
 def test_cycle_samples_estimate_each_function(job):
     known_counts.check_samples(job / "sampled", known_counts.instructions, 0.01)
 

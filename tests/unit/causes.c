@@ -148,9 +148,9 @@ __attribute__((no_sanitize_address)) static bool read_damaged(void *context, uin
     for (size_t i = 0; i < size; i++) {
         if (!linkage_holds(&memory->module, (const void *)(address + i)))
             return false;
-        ((char *)bytes)[i] = erand48(memory->seed) < memory->damage
-                                 ? (char)nrand48(memory->seed)
-                                 : *(const volatile char *)(address + i);
+        ((uint8_t *)bytes)[i] = erand48(memory->seed) < memory->damage
+                                    ? (uint8_t)nrand48(memory->seed)
+                                    : *(const volatile uint8_t *)(address + i);
     }
     return true;
 }

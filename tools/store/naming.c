@@ -6,9 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PROBLEMS_NOTED = 2 };
+
 void naming_add_module(struct naming *naming, const char *path, const char *build_id)
 {
     *APPEND(naming->modules, naming->module_count) = (struct named_module){path, build_id, NULL};
+}
+
+/* A journal that is read on another machine may lack dozens of libraries. */
+static void note_problem(struct naming *naming, const char *problem)
+{
+    strings_add_once(&naming->notes,
+                     naming->problem_count++ < PROBLEMS_NOTED
+                         ? problem
+                         : "more files are missing or were rebuilt, and are shown by offset too");
 }
 
 static struct named_module module_at(struct naming *naming, uint32_t index)
@@ -19,7 +30,7 @@ static struct named_module module_at(struct naming *naming, uint32_t index)
     if (!named->module) {
         named->module = symbols_module(naming->cache->symbols, named->path, named->build_id);
         if (module_problem(named->module))
-            strings_add_once(&naming->notes, module_problem(named->module));
+            note_problem(naming, module_problem(named->module));
     }
     return *named;
 }

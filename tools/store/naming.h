@@ -28,7 +28,7 @@ struct naming {
     } * paths;
     struct label_record *callers; /* of parallel regions */
     uint32_t *frames;             /* their positions in the part, by the journal's number */
-    size_t module_count, path_count, caller_count, frame_count;
+    size_t module_count, path_count, caller_count, frame_count, problem_count;
     struct strings notes;
 };
 

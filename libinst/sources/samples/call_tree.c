@@ -114,7 +114,10 @@ static void put_event(const struct snapshot *snapshot, const struct sampled_even
                       size_t index, double unsampled, uint32_t count)
 {
     char name[] = STACK_TABLE "_0";
-    name[strlen(STACK_TABLE) + (index > 0)] = index ? (char)('0' + index) : '\0';
+    if (index)
+        name[strlen(name) - 1] = (char)('0' + index);
+    else
+        name[strlen(STACK_TABLE)] = '\0';
     const struct column columns[STACK_COLUMNS] = {
         [STACK_WEIGHT] = {.name = event->name,
                           .unit = event->code.is_clock ? "ns" : "events",

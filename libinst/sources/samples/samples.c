@@ -217,7 +217,8 @@ static double patience(void)
         if (streams_of(thread)->pins >= SAMPLERS_OPEN && !events[first_with_stacks].cause)
             least = fmin(least,
                          stack_trail_patience(&streams_of(thread)->items[first_with_stacks].trail));
-    return last_patience = least;
+    last_patience = least;
+    return least;
 }
 
 static bool start(const struct settings *settings)
