@@ -157,7 +157,7 @@ static ssize_t append_under_lock(int file, const char *image, uint64_t capacity)
     return written;
 }
 
-/* One appending write claims the space, so no lock is needed, and a full disk shows now rather
+/* One appending write claims the space, so only 9p needs a lock, and a full disk shows now rather
  * than over a good snapshot. Returns the block's offset, or -1. */
 static off_t append_block(const struct journal_writer *writer, int file, const char *image,
                           uint64_t capacity)
