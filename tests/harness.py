@@ -183,3 +183,8 @@ def summary_of(*words, **options):
     """The one launch's entry in inst report --format json."""
     (launch,) = json.loads(inst("report", *words, "--format", "json", **options).stdout)["launches"]
     return launch
+
+
+def is_task_clock_of(seconds, value, report):
+    """The task clock runs on while a hypervisor has the CPU, which the split shows as sleep."""
+    return seconds - 0.15 <= value <= seconds + 0.15 + report.value("split_asleep")

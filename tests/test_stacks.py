@@ -15,6 +15,7 @@ from harness import (
     Report,
     compiled,
     inst,
+    is_task_clock_of,
     measure,
     prose,
     ranks_program,
@@ -52,7 +53,7 @@ def test_a_default_run_has_callers_and_inlined_functions(flags):
     total, own = shares(), shares(stat="self")
     assert total["main/heavy"] == near(0.75) and own["main/heavy"] == 0
     assert total["main/light/inlined/burn"] == near(0.25)
-    assert Report("run", "--by", "stack").value("CPU Time") == approx(0.8, abs=0.15)
+    assert is_task_clock_of(0.8, Report("run", "--by", "stack").value("CPU Time"), Report("run"))
 
 
 def test_the_views_of_stacks_agree():

@@ -2,7 +2,17 @@
 
 import pytest
 from accounts import plain_program, played, program
-from harness import FAULTS, SANITIZER, Report, compiled, inst, measure, summary_of, unharmed
+from harness import (
+    FAULTS,
+    SANITIZER,
+    Report,
+    compiled,
+    inst,
+    is_task_clock_of,
+    measure,
+    summary_of,
+    unharmed,
+)
 from pytest import approx
 
 # A sanitizer takes faults of its own for each thread.
@@ -55,7 +65,7 @@ def test_idle_helpers_dilute_nothing():
     assert summary_of("run")["threads"] == 2 and report.value("started_threads") == 8
     assert report.value("thread_time") <= 2 * report.value("time") * 1.01
     assert report.value("Load Balance") >= 0.5
-    assert report.value("CPU Time") == approx(0.6, abs=0.15)
+    assert is_task_clock_of(0.6, report.value("CPU Time"), report)
     assert inst("report", "run", "--by", "thread").stdout.count("(idle)") == 6
 
 
