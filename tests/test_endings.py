@@ -1,5 +1,6 @@
 """However a job ends, what it finished is kept."""
 
+import os
 import resource
 import signal
 import struct
@@ -21,6 +22,7 @@ from harness import (
     ranks_program,
     run,
     scenes,
+    standin,
     start,
     summary_of,
 )
@@ -171,6 +173,21 @@ def test_a_full_disk_keeps_the_journal_and_leaves_no_half_file():
     assert "No space" in run("unshare", "-m", "sh", "-c", script).stderr
     assert [path.suffix for path in Path("copy").rglob("*") if path.is_file()] == [".journal"]
     assert Report("copy/run").value(FAULTS, "work") == approx(1000, rel=0.01)
+
+
+def test_where_appending_is_not_atomic_each_rank_seals_its_own_file():
+    device = os.stat(".").st_dev
+    Path("proc/self").mkdir(parents=True)
+    Path("proc/self/mountinfo").write_text(
+        f"24 23 {os.major(device)}:{os.minor(device)} / /job rw,relatime - 9p job rw\n"
+    )
+    rig = standin(FILES=Path.cwd())
+    measure(ranks_program(), "turns", ranks=2, output="not/yet/there", env=rig)
+    assert [path.suffix for path in Path("not/yet/there").iterdir()] == [".h5", ".h5"]
+    assert inst("merge", "not/yet/there", "-o", "run.h5").stderr == ""
+    assert Report("run.h5").row("time")["quality"] == "exact"
+    assert len(Report("run.h5", "--by", "rank").select("time", kind="program")) == 2
+    assert len(Report("run.h5", "--by", "node").select("time", kind="program")) == 1
 
 
 def test_a_file_system_without_locks():

@@ -123,7 +123,9 @@ bool ending_is_past(int *status)
 static void seal(void *unused)
 {
     (void)unused;
-    const size_t neighbours = launch_ranks_to_await(&process.launch, rank_finalized_size());
+    const size_t neighbours = process.journal_is_shared
+                                  ? launch_ranks_to_await(&process.launch, rank_finalized_size())
+                                  : 1;
     /* If this fails the journal stays, and serves as well. */
     if (journal_is_complete(process.journal_path, neighbours))
         helper_run((char *[]){process.inst_command, "seal", process.journal_path, NULL}, NULL);

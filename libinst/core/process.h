@@ -21,6 +21,7 @@ struct process {
     char **arguments;
     char *folder, *journal_path, *definitions, *inst_command;
     bool folder_is_default;
+    bool journal_is_shared; /* by the node's ranks */
 };
 extern struct process process HIDDEN;
 

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #define DEFAULT_BUDGET 0.01
 
@@ -134,6 +135,16 @@ static const char *backend_names(const struct plan *plan)
     return first->name;
 }
 
+static void name_journal(const char *node)
+{
+    char *stem = must_format("%s/%s.%s", process.folder, node, process.launch.id);
+    process.journal_is_shared = folder_appends_atomically(process.folder);
+    process.journal_path = process.journal_is_shared
+                               ? must_format("%s" JOURNAL_SUFFIX, stem)
+                               : must_format("%s.%d" JOURNAL_SUFFIX, stem, (int)getpid());
+    free(stem);
+}
+
 static void describe(const struct request *request)
 {
     const char *program = path_basename(process.arguments[0]), *output = getenv("INST_OUTPUT");
@@ -141,8 +152,7 @@ static void describe(const struct request *request)
     uname(&system);
     process.folder = launch_folder(&process.launch, output, program);
     process.folder_is_default = !output || !*output || getenv("INST_RUN_ANNOUNCE");
-    process.journal_path =
-        must_format("%s/%s.%s" JOURNAL_SUFFIX, process.folder, system.nodename, process.launch.id);
+    name_journal(system.nodename);
     rank_add_fact("launch", process.launch.id);
     rank_add_fact("node", system.nodename);
     rank_add_fact("program", program);

@@ -133,9 +133,9 @@ static _Atomic int64_t held_until;
 
 static void start_writer(struct scratch *scratch)
 {
-    journal_writer_init(&scratch->writer, process.journal_path,
-                        launch_leads_node(&process.launch) ? process.definitions : NULL, process_id,
-                        process.launch.rank);
+    const bool leads = !process.journal_is_shared || launch_leads_node(&process.launch);
+    journal_writer_init(&scratch->writer, process.journal_path, leads ? process.definitions : NULL,
+                        process_id, process.launch.rank);
 }
 
 void snapshots_start(void)

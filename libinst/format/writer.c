@@ -6,16 +6,13 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/vfs.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { BLOCK_UNIT = 4096, FIRST_BUFFER = 64 * 1024, LOCK_PATIENCE_MS = 500 };
+enum { BLOCK_UNIT = 4096, FIRST_BUFFER = 64 * 1024 };
 
 uint64_t block_checksum(const struct block_header *header, const void *items)
 {
@@ -138,33 +135,12 @@ static int why_short(int file)
     return (rlim_t)lseek(file, 0, SEEK_CUR) >= limit.rlim_cur ? EFBIG : ENOSPC;
 }
 
-/* On 9p, two processes' appending writes can land at one offset, so they take turns. The wait is
- * bounded, since the lock's holder may be stopped. */
-static ssize_t append_under_lock(int file, const char *image, uint64_t capacity)
+/* One appending write claims the space, so no lock is needed, and a full disk shows now rather than
+ * over a good snapshot. Returns the block's offset, or -1. */
+static off_t append_block(int file, const char *image, uint64_t capacity)
 {
-    for (int32_t waited = 0; flock(file, LOCK_EX | LOCK_NB) != 0; waited++) {
-        if (errno != EWOULDBLOCK || waited == LOCK_PATIENCE_MS)
-            break;
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
-    }
-    /* Unlike SEEK_END, this asks the server. */
-    struct stat status;
-    const bool is_at_end = fstat(file, &status) == 0 && lseek(file, status.st_size, SEEK_SET) >= 0;
-    const ssize_t written = is_at_end ? write(file, image, capacity) : -1;
-    const int cause = errno;
-    flock(file, LOCK_UN);
-    errno = cause;
-    return written;
-}
-
-/* One appending write claims the space, so only 9p needs a lock, and a full disk shows now rather
- * than over a good snapshot. Returns the block's offset, or -1. */
-static off_t append_block(const struct journal_writer *writer, int file, const char *image,
-                          uint64_t capacity)
-{
-    fcntl(file, F_SETFL, writer->is_on_9p ? 0 : O_APPEND);
-    const ssize_t written =
-        writer->is_on_9p ? append_under_lock(file, image, capacity) : write(file, image, capacity);
+    fcntl(file, F_SETFL, O_APPEND);
+    const ssize_t written = write(file, image, capacity);
     const int cause = written < 0 ? errno : why_short(file);
     fcntl(file, F_SETFL, 0);
     errno = cause;
@@ -194,7 +170,7 @@ static void append_definitions(const struct journal_writer *writer, int file)
         return;
     memcpy(image + sizeof header, writer->definitions, header.size);
     put_header(image, header);
-    append_block(writer, file, image, header.capacity);
+    append_block(file, image, header.capacity);
     munmap(image, header.capacity);
 }
 
@@ -221,9 +197,7 @@ static bool open_anew(struct journal_writer *writer)
         writer->inode = status.st_ino;
     }
     struct statfs system;
-    const bool is_known = fstatfs(file, &system) == 0;
-    writer->is_on_nfs = is_known && system.f_type == NFS_SUPER_MAGIC;
-    writer->is_on_9p = is_known && system.f_type == V9FS_MAGIC;
+    writer->is_on_nfs = fstatfs(file, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
     memset(writer->blocks, 0, sizeof writer->blocks);
     if (writer->definitions)
         append_definitions(writer, file);
@@ -251,7 +225,7 @@ static bool write_block(struct journal_writer *writer, int file)
         return false;
     memset(writer->buffer + writer->length, 0, header.capacity - writer->length);
     put_header(writer->buffer, header);
-    const off_t offset = append_block(writer, file, writer->buffer, header.capacity);
+    const off_t offset = append_block(file, writer->buffer, header.capacity);
     if (offset >= 0) {
         writer->blocks[writer->next_block].offset = offset;
         writer->blocks[writer->next_block].capacity = header.capacity;

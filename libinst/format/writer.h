@@ -24,7 +24,7 @@ struct journal_writer {
     char *buffer;
     size_t length, capacity;
     uint32_t table_count; /* in this snapshot */
-    bool overflowed, is_on_nfs, is_on_9p;
+    bool overflowed, is_on_nfs;
 };
 
 /* The strings must outlive the writer. */

@@ -31,6 +31,9 @@ char *launch_folder(const struct launch *launch, const char *chosen, const char 
 const char *launch_id_in_folder_name(const char *name);
 /* A number that changes whenever a file in the folder does. A missing folder has an empty one's. */
 uint64_t launch_folder_stamp(const char *folder);
+/* False on 9p, where two processes' appending writes can land at one offset. The folder need not
+ * exist yet. */
+bool folder_appends_atomically(const char *folder);
 /* Like mkdir -p. A failure shows when the folder is used. */
 void make_folders(char *path);
 uint64_t random_id(void);

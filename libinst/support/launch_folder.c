@@ -10,10 +10,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 const char *launch_id_in_folder_name(const char *name)
@@ -133,6 +135,32 @@ uint64_t launch_folder_stamp(const char *folder)
     }
     listing_close(&listing);
     return stamp;
+}
+
+/* statfs() would give the type of the server's file system. */
+static bool is_on_9p(dev_t device)
+{
+    char numbers[32], *line = NULL;
+    size_t size = 0;
+    bool found = false;
+    snprintf(numbers, sizeof numbers, " %u:%u ", major(device), minor(device));
+    FILE *mounts = fopen("/proc/self/mountinfo", "re");
+    while (mounts && !found && getline(&line, &size, mounts) > 0)
+        found = strstr(line, numbers) && strstr(line, " - 9p ");
+    if (mounts)
+        fclose(mounts);
+    free(line);
+    return found;
+}
+
+bool folder_appends_atomically(const char *folder)
+{
+    char *nearest = must_strdup(folder);
+    struct stat status = {0};
+    for (char *slash; stat(nearest, &status) != 0 && (slash = strrchr(nearest, '/'));)
+        *slash = '\0';
+    free(nearest);
+    return !is_on_9p(status.st_dev);
 }
 
 void make_folders(char *path)

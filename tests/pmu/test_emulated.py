@@ -75,7 +75,8 @@ def test_events_that_silently_read_zero_are_flagged(job, event):
 
 
 @pytest.mark.parametrize("launch", ["fallback", *LAUNCHES])
-def test_ranks_share_a_journal_on_9p(job, launch):
+def test_each_rank_has_a_whole_journal_on_9p(job, launch):
+    assert len(list((job / launch).glob("*.journal"))) == 2
     assert inst("report", job / launch).stderr == ""
 
 
