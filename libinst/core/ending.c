@@ -9,16 +9,17 @@
 #include "core/region.h"
 #include "core/snapshot.h"
 #include "format/reader.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #define PATIENCE (SIGNAL_PATIENCE_SECONDS * INT64_C(1000000000))
+enum { NAP_NANOSECONDS = 1000000 };
 
 static _Atomic pid_t dying_thread, exiting_thread;
 static _Atomic int64_t overdue_at = INT64_MAX;
@@ -42,19 +43,11 @@ static void write_last(void *argument)
                       : errno;
 }
 
-/* Unlike nanosleep(), no cancellation point. */
-static void nap(void)
-{
-    const int error = errno;
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
-    errno = error;
-}
-
 /* Without inst the process would be dead by now, so this thread must not end it in another way. */
 static void wait_for_death(void)
 {
     while (dying_thread && dying_thread != kernel_thread_id() && clock_nanoseconds() < overdue_at)
-        nap();
+        clock_nap(NAP_NANOSECONDS);
 }
 
 static void record(struct last_words last)
@@ -111,7 +104,7 @@ void ending_await_exit(void)
     if (!exiting_thread || exiting_thread == kernel_thread_id() || !process_is_measured())
         return;
     for (const int64_t until = clock_nanoseconds() + PATIENCE; clock_nanoseconds() < until;)
-        nap();
+        clock_nap(NAP_NANOSECONDS);
 }
 
 bool ending_is_past(int *status)

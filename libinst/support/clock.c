@@ -2,8 +2,11 @@
 
 #include "support/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 bool clock_is_counter;
 
@@ -17,6 +20,13 @@ int64_t clock_nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+void clock_nap(int32_t nanoseconds)
+{
+    const int error = errno;
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = nanoseconds}, NULL);
+    errno = error;
 }
 
 int64_t clock_rough_ticks(int64_t microseconds)

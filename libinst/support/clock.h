@@ -9,6 +9,8 @@ extern bool clock_is_counter __attribute__((visibility("hidden")));
 int64_t clock_nanoseconds(void);
 /* That the calling thread has been on a CPU. */
 int64_t clock_thread_nanoseconds(void);
+/* Sleeps for under a second. Unlike nanosleep(), it is no cancellation point and keeps errno. */
+void clock_nap(int32_t nanoseconds);
 
 /* Always positive. */
 static inline int64_t clock_ticks(void)

@@ -2,14 +2,12 @@
 
 #include "core/pages.h"
 #include "core/threads.h"
+#include "support/clock.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { SPINS = 200 };
+/* After so many tries, the lock's holder may be off its CPU. */
+enum { SPINS = 200, NAP_NANOSECONDS = 1000 };
 
 struct record **registry_buckets;
 atomic_bool registry_is_shared;
@@ -25,14 +23,6 @@ bool registry_start(void)
     return (registry_buckets = made) != NULL;
 }
 
-/* The holder may be off its CPU. nanosleep() itself would be a cancellation point. */
-static void nap(void)
-{
-    const int error = errno;
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000}, NULL);
-    errno = error;
-}
-
 /* A thread still holds the lock if a crash's handler has jumped out of inst. */
 void registry_take_lock(void)
 {
@@ -42,7 +32,7 @@ void registry_take_lock(void)
             (!found && atomic_compare_exchange_weak(&holder, &found, this_thread)))
             return;
         if (tries > SPINS)
-            nap();
+            clock_nap(NAP_NANOSECONDS);
     }
 }
 
