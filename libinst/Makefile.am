@@ -3,6 +3,7 @@ noinst_LIBRARIES += libinst/libcore.a
 libinst_libcore_a_SOURCES = \
   libinst/counters/allowance.c libinst/counters/allowance.h libinst/counters/backend.h \
   libinst/counters/catalog.c libinst/counters/catalog.h libinst/counters/code.h \
+  libinst/counters/components.c libinst/counters/components.h \
   libinst/counters/kernel.c libinst/counters/kernel.h libinst/counters/machine.c \
   libinst/counters/machine.h libinst/counters/meter.c libinst/counters/meter.h \
   libinst/counters/node_counter.c libinst/counters/node_counter.h libinst/counters/papi_api.c \
@@ -25,14 +26,16 @@ libinst_libcore_a_SOURCES = \
   libinst/metrics/request.c libinst/metrics/request.h libinst/metrics/selection.c \
   libinst/metrics/selection.h libinst/metrics/shipped.c libinst/metrics/spelling.c \
   libinst/metrics/spelling.h libinst/metrics/value.c libinst/metrics/value.h \
-  libinst/planning/counting_plan.c libinst/planning/planning.h libinst/planning/sampling_plan.c \
+  libinst/planning/counting_plan.c libinst/planning/planning.h libinst/planning/processor.c \
+  libinst/planning/sampling_plan.c \
   libinst/support/base.c libinst/support/base.h libinst/support/clock.c libinst/support/clock.h \
   libinst/support/countable.h libinst/support/descriptors.c libinst/support/descriptors.h \
   libinst/support/dict.c libinst/support/dict.h libinst/support/embed.h libinst/support/launch.c \
   libinst/support/launch.h libinst/support/launch_folder.c libinst/support/linkage.c \
   libinst/support/linkage.h libinst/support/locate.c libinst/support/locate.h \
   libinst/support/names.c libinst/support/names.h libinst/support/preload.c \
-  libinst/support/preload.h libinst/support/seqlock.h libinst/support/shared.h \
+  libinst/support/preload.h libinst/support/raw_event.c libinst/support/raw_event.h \
+  libinst/support/seqlock.h libinst/support/shared.h \
   libinst/support/task_files.c libinst/support/task_files.h libinst/support/text.c \
   libinst/support/text.h libinst/support/unwind_table.c libinst/support/unwind_table.h
 
@@ -76,8 +79,10 @@ runtime_sources = \
 
 analyses = \
   analyses/architectures.inst analyses/arithmetic.inst analyses/branch-tlb.inst \
+  analyses/codes-amd.inst analyses/codes-arm.inst analyses/codes-intel.inst analyses/energy.inst \
   analyses/findings.inst analyses/general-exploration.inst analyses/memory.inst \
-  analyses/overview.inst analyses/parallel.inst analyses/spellings.inst analyses/top-down.inst
+  analyses/overview.inst analyses/parallel.inst analyses/spellings.inst \
+  analyses/top-down-causes.inst analyses/top-down.inst
 libinst/metrics/shipped.$(OBJEXT): $(analyses)
 analysesdir = $(pkgdatadir)/analyses
 dist_analyses_DATA = $(analyses)

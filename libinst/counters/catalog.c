@@ -1,8 +1,10 @@
 #include "counters/catalog.h"
 
+#include "counters/components.h"
 #include "counters/kernel.h"
 #include "counters/papi_api.h"
 #include "counters/sysfs.h"
+#include "support/raw_event.h"
 
 #include <inttypes.h>
 #include <perfmon/pfmlib_perf_event.h>
@@ -12,6 +14,8 @@
 
 /* PFM_PMU_MAX is the header's; a newer library has more. */
 enum { MOST_MODELS = 2048, LONGEST_NAME = 512 };
+
+static bool is_model_wrong;
 
 static bool find_model(const char *name, pfm_pmu_info_t *info)
 {
@@ -66,6 +70,7 @@ static bool encode(const char *name, struct event_code *code)
     char *pmu = attributes.type >= PERF_TYPE_MAX ? sysfs_pmu_of_type(attributes.type) : NULL;
     cpu_set_t cpus;
     code->node_wide = pmu && sysfs_socket_cpus(pmu, &cpus);
+    code->off_core = attributes.type == PERF_TYPE_TRACEPOINT || (pmu && !sysfs_is_core_pmu(pmu));
     free(pmu);
     return true;
 }
@@ -98,7 +103,7 @@ static bool try_native(const char *name, struct event_code *code)
 {
     if (!encode(name, code))
         return false;
-    if (!code->node_wide)
+    if (!code->off_core)
         name_for_papi(name, code);
     return true;
 }
@@ -125,16 +130,33 @@ static bool resolve_native(const char *name, struct event_code *code)
     return found;
 }
 
-static bool resolve_raw(const char *name, struct event_code *code)
+static bool is_same_code(const struct kernel_code *a, const struct kernel_code *b)
 {
-    char *end;
-    const uint64_t config = name[0] == 'r' ? strtoull(name + 1, &end, 16) : 0;
-    if (!config || *end)
-        return false;
+    return a->type == b->type && memcmp(a->config, b->config, sizeof a->config) == 0 &&
+           a->skips_user == b->skips_user && a->counts_kernel == b->counts_kernel;
+}
+
+static void name_raw_for_papi(struct event_code *code)
+{
+    if (code->kernel.type != PERF_TYPE_RAW || code->kernel.config[1] || code->kernel.counts_kernel)
+        return;
+    char *raw = must_format("r%" PRIx64, code->kernel.config[0]);
+    name_for_papi(raw, code);
+    free(raw);
+}
+
+/* PAPI counts it by its name only where libpfm gives that name the same code. */
+static void resolve_raw(const struct raw_event *raw, struct event_code *code)
+{
+    struct event_code named = *code;
     code->has_kernel = true;
-    code->kernel = (struct kernel_code){.type = PERF_TYPE_RAW, .config = {config}};
-    name_for_papi(name, code);
-    return true;
+    code->kernel = (struct kernel_code){
+        PERF_TYPE_RAW, {raw->config, raw->extra}, raw->skips_user, raw->counts_kernel};
+    if (raw->name && papi.counting && resolve_native(raw->name, &named) &&
+        is_same_code(&named.kernel, &code->kernel))
+        *code = named;
+    else
+        name_raw_for_papi(code);
 }
 
 static bool resolve_perf_terms(const char *name, struct event_code *code)
@@ -143,37 +165,57 @@ static bool resolve_perf_terms(const char *name, struct event_code *code)
     cpu_set_t cpus;
     sysfs_pmus(name, &pmus);
     code->has_kernel = pmus.count && sysfs_encode(pmus.items[0], name, &code->kernel);
-    code->node_wide = code->has_kernel && sysfs_socket_cpus(pmus.items[0], &cpus);
-    code->software = code->kernel.type == PERF_TYPE_SOFTWARE;
-    strings_clear(&pmus);
-    if (code->kernel.type == PERF_TYPE_RAW && !code->kernel.config[1] &&
-        !code->kernel.counts_kernel) {
-        char *raw = must_format("r%" PRIx64, code->kernel.config[0]);
-        name_for_papi(raw, code);
-        free(raw);
+    if (code->has_kernel) {
+        code->node_wide = sysfs_socket_cpus(pmus.items[0], &cpus);
+        code->software = code->kernel.type == PERF_TYPE_SOFTWARE;
+        sysfs_read_unit(pmus.items[0], name, code);
+        name_raw_for_papi(code);
     }
+    code->off_core = !code->software && !starts_with(name, "cpu") &&
+                     !(pmus.count && sysfs_is_core_pmu(pmus.items[0]));
+    strings_clear(&pmus);
     return code->has_kernel;
+}
+
+void catalog_distrust_model(void)
+{
+    is_model_wrong = true;
+}
+
+bool catalog_is_model_wrong(void)
+{
+    return is_model_wrong;
 }
 
 bool catalog_resolve(const char *name, struct event_code *code)
 {
-    *code = (struct event_code){.descriptors = 1};
+    struct raw_event raw;
+    *code = (struct event_code){.descriptors = 1, .scale = 1};
     if (strlen(name) > LONGEST_NAME)
         return false;
     papi_load();
+    if (raw_event_parse(name, &raw)) {
+        resolve_raw(&raw, code);
+        return true;
+    }
+    if (strstr(name, COMPONENT_MARK)) {
+        char *cause = component_resolve(name, code);
+        free(cause);
+        return code->has_papi;
+    }
     if (strchr(name, '/'))
         return resolve_perf_terms(name, code);
     const struct generic_event *generic = generic_event_find(name, code);
     const bool is_preset = strncasecmp(name, "PAPI_", 5) == 0;
-    if (is_preset && resolve_preset(name, code))
+    if (is_preset && !is_model_wrong && resolve_preset(name, code))
         return true;
     if (generic) {
         if (!code->kernel.counts_kernel)
             name_for_papi(generic->name, code);
         return true;
     }
-    return resolve_raw(name, code) ||
-           (papi.loaded && !is_preset && !strchr(name, ',') && resolve_native(name, code));
+    return papi.loaded && !is_preset && !strchr(name, ',') && resolve_native(name, code) &&
+           !(is_model_wrong && code->kernel.type == PERF_TYPE_RAW);
 }
 
 static void list_presets(event_visitor visit, void *context)
@@ -212,7 +254,7 @@ void catalog_list(event_visitor visit, void *context)
     for (size_t i = 0; i < generic_event_count; i++)
         visit(context, generic_events[i].name, generic_events[i].description);
     pfm_pmu_info_t model;
-    const bool known = find_model(NULL, &model);
+    const bool known = find_model(NULL, &model) && !is_model_wrong;
     if (papi.loaded)
         list_presets(visit, context);
     for (int index = known ? model.first_event : -1; index >= 0;

@@ -8,6 +8,9 @@
 
 /* libpfm's name for the processor, or NULL if it does not know it. */
 const char *catalog_arch(void);
+/* From now on, refuses the names that only libpfm's model gives a meaning. */
+void catalog_distrust_model(void);
+bool catalog_is_model_wrong(void);
 /* Whether any libpfm model goes by this name. */
 bool catalog_has_model(const char *name);
 /* Whether PAPI has a preset of this name, on this processor or any other. */

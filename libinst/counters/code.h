@@ -6,6 +6,9 @@
 
 #include <sys/types.h>
 
+/* Follows a PAPI component in the names of its events. */
+#define COMPONENT_MARK ":::"
+
 struct kernel_code {
     uint32_t type;
     uint64_t config[3];
@@ -21,6 +24,10 @@ struct event_code {
     bool software, is_clock;
     bool kernel_only; /* it never happens in user mode */
     bool node_wide;
+    bool off_core;     /* of another PMU or of a component, so it takes none of a core's counters */
+    int32_t component; /* of PAPI; 0 is the one for the cores */
+    char unit[24];     /* empty for a plain count */
+    double scale;      /* units per count, for a node-wide event of the kernel */
 };
 
 #endif

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 #include <unistd.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 #define CPU0 "/sys/devices/system/cpu/cpu0"
 
@@ -16,6 +19,25 @@ char *machine_processor(void)
     name = part ? must_format("Arm part %s", part) : must_strdup("unknown processor");
     free(part);
     return name;
+}
+
+char *machine_processor_id(void)
+{
+#if defined(__x86_64__)
+    uint32_t highest, vendor[3], signature, unused[3];
+    __cpuid(0, highest, vendor[0], vendor[2], vendor[1]);
+    __cpuid(1, signature, unused[0], unused[1], unused[2]);
+    return must_format("%.12s-%u-%02X-%X", (const char *)vendor,
+                       (signature >> 8 & 0xf) + (signature >> 20 & 0xff),
+                       (signature >> 4 & 0xf) | (signature >> 12 & 0xf0), signature & 0xf);
+#else
+    char *line = read_first_line(CPU0 "/regs/identification/midr_el1");
+    const uint32_t midr = line ? (uint32_t)strtoull(line, NULL, 16) : 0;
+    free(line);
+    return midr ? must_format("Arm-%02X-%03X-r%up%u", midr >> 24, midr >> 4 & 0xfff,
+                              midr >> 20 & 0xf, midr & 0xf)
+                : must_strdup("unknown");
+#endif
 }
 
 static int32_t listed(const char *path)

@@ -12,6 +12,7 @@
 struct node_counter {
     int32_t *descriptors;
     size_t count;
+    double scale;
 };
 
 static bool open_unit(struct node_counter *counter, const char *pmu, struct kernel_code code)
@@ -41,6 +42,7 @@ struct node_counter *node_counter_open(const char *respelled, const struct event
 {
     struct node_counter *counter = must_alloc(1, sizeof *counter);
     struct strings pmus = {0};
+    counter->scale = code->scale;
     char *single = strchr(respelled, '/') ? NULL : sysfs_pmu_of_type(code->kernel.type);
     if (single)
         strings_add(&pmus, single);
@@ -74,7 +76,7 @@ bool node_counter_read(const struct node_counter *counter, double *count, double
             !reading.running)
             return false;
         const double share = (double)reading.running / (double)reading.enabled;
-        *count += (double)reading.value / share;
+        *count += counter->scale * (double)reading.value / share;
         *coverage = share < *coverage ? share : *coverage;
     }
     return true;

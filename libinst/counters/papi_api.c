@@ -2,12 +2,14 @@
 
 #include "counters/papi_imports.h"
 #include "support/descriptors.h"
+#include "support/text.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
@@ -15,6 +17,8 @@
 #include <unistd.h>
 
 struct papi_api papi;
+static struct strings wanted_events;
+static bool wants_all;
 
 /* Turns the library's name into DT_SYMBOLIC. Nameless, it is never handed to a program that loads
  * PAPI; symbolic, it never binds to the program's. Calls into libc still go the usual way. */
@@ -104,8 +108,40 @@ bool papi_open(void)
     return papi.loaded || !papi.problem[0];
 }
 
+void papi_want_component(const char *event)
+{
+    wants_all |= !event;
+    if (event && strstr(event, COMPONENT_MARK))
+        strings_add_once(&wanted_events, event);
+}
+
+bool papi_is_event_of(const char *event, const PAPI_component_info_t *component)
+{
+    const char *mark = strstr(event, COMPONENT_MARK);
+    const size_t length = mark ? (size_t)(mark - event) : 0;
+    const char *const names[] = {component->name, component->short_name};
+    for (size_t i = 0; length && i < COUNT_OF(names); i++)
+        if (strlen(names[i]) == length && strncasecmp(event, names[i], length) == 0)
+            return true;
+    return false;
+}
+
+/* The first is the one for the cores. */
+static void disable_unwanted_components(void)
+{
+    for (int index = 1; !wants_all && index < papi.PAPI_num_components(); index++) {
+        const PAPI_component_info_t *component = papi.PAPI_get_component_info(index);
+        bool is_wanted = false;
+        for (size_t i = 0; component && i < wanted_events.count; i++)
+            is_wanted |= papi_is_event_of(wanted_events.items[i], component);
+        if (!is_wanted)
+            papi.PAPI_disable_component(index);
+    }
+}
+
 static const char *start(void)
 {
+    disable_unwanted_components();
     if (papi.PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
         papi.PAPI_thread_init(thread_id) != PAPI_OK)
         return "it did not start";

@@ -2,7 +2,7 @@
 #ifndef INST_COUNTERS_PAPI_API_H
 #define INST_COUNTERS_PAPI_API_H
 
-#include "support/base.h"
+#include "counters/code.h"
 
 #include <papi.h>
 #include <perfmon/pfmlib.h>
@@ -14,7 +14,8 @@
     X(PAPI_query_event) X(PAPI_get_event_info) X(PAPI_enum_event) \
     X(PAPI_create_eventset) X(PAPI_add_event) X(PAPI_start) \
     X(PAPI_stop) X(PAPI_read) X(PAPI_cleanup_eventset) \
-    X(PAPI_destroy_eventset) X(PAPI_get_opt) X(pfm_initialize) \
+    X(PAPI_destroy_eventset) X(PAPI_get_opt) X(PAPI_num_components) \
+    X(PAPI_disable_component) X(pfm_initialize) \
     X(pfm_get_pmu_info) X(pfm_get_os_event_encoding) X(pfm_get_event_info) \
     X(pfm_get_event_next) X(pfm_get_event_attr_info)
 /* clang-format on */
@@ -30,6 +31,11 @@ extern struct papi_api papi;
 
 /* Loads PAPI without starting it, once. False if the functions above cannot be had. */
 bool papi_open(void);
+/* Lets the component that this event names start with PAPI, or all of them for NULL. The others
+ * stay off, since some start a GPU's runtime. */
+void papi_want_component(const char *event);
+/* Whether the event's name starts with the component's and `:::`. */
+bool papi_is_event_of(const char *event, const PAPI_component_info_t *component);
 /* Loads and starts PAPI, once. Not thread-safe. */
 void papi_load(void);
 

@@ -28,7 +28,7 @@ struct plan {
     size_t event_count;
     struct plan_set *groups; /* one is counted at a time */
     size_t group_count;
-    struct plan_set beside; /* what PAPI cannot name, always counted */
+    struct plan_set beside; /* what cannot join a group, always counted */
     struct strings samples; /* what the analyses want sampled */
 };
 

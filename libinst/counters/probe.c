@@ -1,10 +1,12 @@
 #include "counters/probe.h"
 
 #include "counters/catalog.h"
+#include "counters/components.h"
 #include "counters/kernel.h"
 #include "counters/machine.h"
 #include "counters/node_counter.h"
 #include "counters/papi_api.h"
+#include "counters/sysfs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -72,21 +74,38 @@ char *probe_hardware_problem(void)
 
 static char *explain_unknown(void)
 {
+    static const char cure[] = "only the events of inst list events and raw codes such as r01c2 "
+                               "count; for other names, install a newer PAPI and libpfm4";
     if (!papi.loaded)
-        return must_format(
-            "PAPI is not usable (%s), so only the kernel's generic events count; see inst doctor",
-            papi.problem);
+        return must_format("PAPI is not usable (%s), so %s", papi.problem, cure);
     if (!catalog_arch())
-        return must_strdup("unknown processor: PAPI does not know this model, so only the kernel's "
-                           "generic events count; install a newer PAPI and libpfm4");
+        return must_format("unknown processor: PAPI does not know this model, so %s", cure);
+    if (catalog_is_model_wrong())
+        return must_format("PAPI takes this processor for %s, so %s", catalog_arch(), cure);
     return must_format("no such event on this model (%s); see inst list events", catalog_arch());
 }
 
-static char *explain(bool known, const struct event_code *code)
+static char *explain_unknown_terms(const char *name)
 {
-    char *general = code->software ? NULL : probe_hardware_problem();
-    if (general || !known)
-        return general ? general : explain_unknown();
+    struct strings pmus = {0};
+    const int length = (int)strcspn(name, "/");
+    sysfs_pmus(name, &pmus);
+    char *cause = pmus.count ? must_format("the kernel's PMU %.*s has no such event; see perf list",
+                                           length, name)
+                             : must_format("the kernel has no PMU named %.*s here; virtual "
+                                           "machines and containers often lack it",
+                                           length, name);
+    strings_clear(&pmus);
+    return cause;
+}
+
+static char *explain(const char *name, bool known, const struct event_code *code)
+{
+    char *general = code->software || code->off_core ? NULL : probe_hardware_problem();
+    if (general)
+        return general;
+    if (!known)
+        return strchr(name, '/') ? explain_unknown_terms(name) : explain_unknown();
     const int cause = code->has_kernel ? kernel_try(&code->kernel) : 0;
     return cause
                ? probe_explain(cause, code)
@@ -94,10 +113,26 @@ static char *explain(bool known, const struct event_code *code)
                              "has no PAPI name; name the native events instead");
 }
 
+static void probe_component_event(const char *name, struct probe_result *result)
+{
+    const struct event_code *code = &result->code;
+    result->backend = &component_backend;
+    result->cause = component_resolve(name, &result->code);
+    if (!result->cause && !probe_set(result->backend, &code, 1))
+        result->cause = must_strdup("PAPI knows the event but cannot count it here; see "
+                                    "papi_component_avail");
+    if (!result->cause)
+        result->countable = code->node_wide ? COUNTABLE_NODE_WIDE : COUNTABLE_SOFTWARE;
+}
+
 void probe_event(const char *respelled, struct probe_result *result)
 {
     *result = (struct probe_result){.backend = probe_main_backend()};
     const struct event_code *code = &result->code;
+    if (strstr(respelled, COMPONENT_MARK)) {
+        probe_component_event(respelled, result);
+        return;
+    }
     const bool known = catalog_resolve(respelled, &result->code);
     if (known && code->node_wide) {
         struct node_counter *counter = node_counter_open(respelled, code);
@@ -106,11 +141,14 @@ void probe_event(const char *respelled, struct probe_result *result)
         node_counter_close(counter);
         return;
     }
-    /* What PAPI has no name for, the kernel counts beside PAPI's set. */
+    /* Some PMUs cannot leave the kernel's mode out. */
+    if (known && code->off_core && kernel_try(&code->kernel) == EINVAL)
+        result->code.kernel.counts_kernel = true;
     if (!code->has_papi)
         result->backend = &kernel_backend;
     if (known && probe_set(result->backend, &code, 1))
-        result->countable = code->software ? COUNTABLE_SOFTWARE : COUNTABLE_HARDWARE;
+        result->countable =
+            code->software || code->off_core ? COUNTABLE_SOFTWARE : COUNTABLE_HARDWARE;
     else
-        result->cause = explain(known, code);
+        result->cause = explain(respelled, known, code);
 }

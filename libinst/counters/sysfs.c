@@ -1,6 +1,7 @@
 #include "counters/sysfs.h"
 
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,6 +132,36 @@ bool sysfs_encode(const char *pmu, const char *name, struct kernel_code *code)
     free(terms);
     free(type);
     return ok;
+}
+
+static char *read_event_file(const char *pmu, const char *name, const char *suffix)
+{
+    const char *event = strchr(name, '/') + 1;
+    char *file = must_format("%.*s%s", (int)strcspn(event, ",/"), event, suffix);
+    char *line = read_pmu_file(pmu, "events/", file);
+    free(file);
+    return line;
+}
+
+void sysfs_read_unit(const char *pmu, const char *name, struct event_code *code)
+{
+    char *unit = read_event_file(pmu, name, ".unit"), *scale = read_event_file(pmu, name, ".scale");
+    const double factor = scale ? strtod_plain(scale, NULL) : 1;
+    /* Formulas, Intel's too, take a memory controller's accesses as the count that it is. */
+    if (unit && !strstr(name, "/cas_count") && (code->node_wide || factor == 1)) {
+        snprintf(code->unit, sizeof code->unit, "%s", unit);
+        code->scale = factor;
+    }
+    free(unit);
+    free(scale);
+}
+
+bool sysfs_is_core_pmu(const char *pmu)
+{
+    char *cpus = read_pmu_file(pmu, "", "cpus");
+    const bool is_core = cpus || strcmp(pmu, "cpu") == 0;
+    free(cpus);
+    return is_core;
 }
 
 bool sysfs_socket_cpus(const char *pmu, cpu_set_t *cpus)

@@ -10,6 +10,10 @@
 /* Adds the PMUs that the name means: `uncore_imc` is every `uncore_imc_N`. */
 void sysfs_pmus(const char *name, struct strings *pmus);
 bool sysfs_encode(const char *pmu, const char *name, struct kernel_code *code);
+/* Sets the unit and scale that the kernel gives a named event, if any. */
+void sysfs_read_unit(const char *pmu, const char *name, struct event_code *code);
+/* Whether the PMU is the cores' own, of whichever type. */
+bool sysfs_is_core_pmu(const char *pmu);
 /* The CPUs to open a socket-wide PMU on, one per socket. False for a PMU of the cores. */
 bool sysfs_socket_cpus(const char *pmu, cpu_set_t *cpus);
 /* The name of the PMU with this type, or NULL. The caller frees it. */

@@ -284,6 +284,45 @@ static bool add_spelling(struct architecture *architecture, const struct assignm
     return ok;
 }
 
+static bool take_whole(const struct expr *value, double limit, uint64_t *number)
+{
+    const bool ok = value->operation == OP_NUMBER && value->number >= 0 && value->number < limit;
+    *number = ok ? (uint64_t)value->number : 0;
+    return ok && (double)*number == value->number;
+}
+
+static bool parse_code(const struct expr *value, struct carried_code *code)
+{
+    if (value->operation != OP_LIST)
+        return take_whole(value, 0x1p53, &code->config);
+    bool ok = (value->count == 2 || value->count == 3) &&
+              take_whole(value->arguments[0], 0x1p53, &code->config) &&
+              value->arguments[1]->operation == OP_LIST &&
+              (value->count == 2 || take_whole(value->arguments[2], 0x1p53, &code->extra));
+    for (size_t i = 0; ok && i < value->arguments[1]->count; i++) {
+        uint64_t counter;
+        ok = take_whole(value->arguments[1]->arguments[i], 64, &counter);
+        code->counters |= UINT64_C(1) << counter;
+    }
+    return ok;
+}
+
+static bool add_code(struct architecture *architecture, const struct expr *names,
+                     struct carried_code code)
+{
+    if (names->operation == OP_STRING) {
+        char *key = event_fold(code.name = names->text);
+        *dict_place_text(&architecture->code_names, key) = architecture->code_count;
+        *APPEND(architecture->codes, architecture->code_count) = code;
+        free(key);
+        return true;
+    }
+    bool ok = names->operation == OP_LIST;
+    for (size_t i = 0; ok && i < names->count; i++)
+        ok = add_code(architecture, names->arguments[i], code);
+    return ok;
+}
+
 static bool assign_architecture(struct definitions *definitions,
                                 const struct assignment *assignment, struct error *error)
 {
@@ -291,6 +330,18 @@ static bool assign_architecture(struct definitions *definitions,
     const struct expr *value = assignment->value;
     if (is(assignment, "spelling"))
         return add_spelling(architecture, assignment, error);
+    if (is(assignment, "code")) {
+        struct carried_code code = {0};
+        return (assignment->keys && parse_code(value, &code) &&
+                add_code(architecture, assignment->keys, code)) ||
+               fail_at(error, assignment->at,
+                       "write code[\"NAME\"] = 0x01c2, or (0x01c2, [COUNTER, ...]), or with a "
+                       "second register's value as well");
+    }
+    if (is(assignment, "processors"))
+        return gather_strings(value, &architecture->processors, error);
+    if (is(assignment, "paired"))
+        return gather_strings(value, &architecture->paired, error);
     if (is(assignment, "fixed"))
         return gather_strings(value, &architecture->fixed, error);
     if (is(assignment, "counters")) {
@@ -309,7 +360,7 @@ static bool assign_architecture(struct definitions *definitions,
         architecture->like = like->naming.id;
         return true;
     }
-    return assign_naming(&architecture->naming, assignment, "like counters fixed spelling", error);
+    return assign_naming(&architecture->naming, assignment, "like processors counters fixed paired spelling code", error);
 }
 
 bool assign(struct definitions *definitions, const struct assignment *assignment,
@@ -318,7 +369,7 @@ bool assign(struct definitions *definitions, const struct assignment *assignment
     if (assignment->keys &&
         is_one_of(assignment->attribute,
                   "name long_name description alias_name unit units evidence advice origin "
-                  "valid_architectures metric_tree like counters fixed exclusive"))
+                  "valid_architectures metric_tree like processors counters fixed paired exclusive"))
         return fail_at(error, assignment->at,
                        "%s is the same on every architecture; drop the [...]",
                        assignment->attribute);

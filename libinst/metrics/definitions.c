@@ -3,6 +3,7 @@
 
 #include "support/names.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,10 @@ void definitions_destroy(struct definitions *definitions)
         strings_clear(&architecture->spelled);
         strings_clear(&architecture->targets);
         dict_clear(&architecture->spellings);
+        strings_clear(&architecture->processors);
+        strings_clear(&architecture->paired);
+        dict_clear(&architecture->code_names);
+        free(architecture->codes);
     }
     for (struct expr *expr = definitions->last_allocated, *next; expr; expr = next) {
         next = expr->allocated_before;
@@ -132,6 +137,18 @@ const struct architecture *architecture_find(const struct definitions *definitio
     return NULL;
 }
 
+const struct architecture *architecture_of_processor(const struct definitions *definitions,
+                                                     const char *processor_id)
+{
+    for (size_t i = definitions->architecture_count; i-- > 0;) {
+        const struct strings *patterns = &definitions->architectures[i].processors;
+        for (size_t k = 0; k < patterns->count; k++)
+            if (fnmatch(patterns->items[k], processor_id, FNM_CASEFOLD) == 0)
+                return &definitions->architectures[i];
+    }
+    return NULL;
+}
+
 bool arch_suggest(const struct definitions *definitions, const char *name, struct error *error)
 {
     struct strings names = {0};
@@ -150,6 +167,24 @@ const char *arch_id(const struct definitions *definitions, const char *name)
 {
     const struct architecture *architecture = architecture_find(definitions, name);
     return architecture ? architecture->naming.id : name;
+}
+
+const char *arch_from_user(const struct definitions *definitions, const char *name,
+                           struct error *error)
+{
+    const struct architecture *found = architecture_find(definitions, name);
+    if (found || (found = architecture_of_processor(definitions, name)))
+        return found->naming.id;
+    fail(error, "unknown architecture '%s'", name);
+    arch_suggest(definitions, name, error);
+    return NULL;
+}
+
+bool arch_is_like(const struct definitions *definitions, const char *arch, const char *general)
+{
+    while (arch && strcmp(arch, general) != 0)
+        arch = arch_parent(definitions, arch);
+    return arch != NULL;
 }
 
 const char *arch_parent(const struct definitions *definitions, const char *arch)

@@ -60,13 +60,25 @@ struct analysis {
     size_t tree_count;
 };
 
+/* What selects an event on the cores' counters. */
+struct carried_code {
+    const char *name;
+    uint64_t config, extra; /* the latter is for a second register, or 0 */
+    uint64_t counters;      /* a bit for each that can count it, or 0 for all */
+};
+
 struct architecture {
     struct naming naming;
     const char *like;
+    struct strings processors; /* shell patterns for machine_processor_id() */
     uint32_t counters;
     struct strings fixed;  /* events with a counter of their own */
+    struct strings paired; /* events that take an even counter and the next */
     struct dict spellings; /* event_fold() of a name, to a position in `targets` */
     struct strings spelled, targets;
+    struct dict code_names; /* likewise, to a position in `codes` */
+    struct carried_code *codes;
+    size_t code_count;
 };
 
 struct definitions {
@@ -108,6 +120,14 @@ bool analysis_is_valid(const struct definitions *definitions, const struct analy
                        const char *arch);
 const struct architecture *architecture_find(const struct definitions *definitions,
                                              const char *name);
+/* The last one that lists this processor, or NULL. */
+const struct architecture *architecture_of_processor(const struct definitions *definitions,
+                                                     const char *processor_id);
+/* The id for what a user typed, which may be a processor's id. NULL if it is unknown. */
+const char *arch_from_user(const struct definitions *definitions, const char *name,
+                           struct error *error);
+/* Whether `arch` is `general`, or like it at any remove. */
+bool arch_is_like(const struct definitions *definitions, const char *arch, const char *general);
 /* Adds the nearest known names to the error, and returns false. */
 bool arch_suggest(const struct definitions *definitions, const char *name, struct error *error);
 /* The architecture's own id, or `name` itself if no definition knows it. */

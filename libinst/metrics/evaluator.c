@@ -105,7 +105,9 @@ static struct value first_available(struct evaluator *evaluator,
         const struct value value = evaluate(evaluator, alternatives[i], scope);
         if (value.quality != QUALITY_UNAVAILABLE)
             return value;
-        value_note(&best, value.note_kind, value.note);
+        /* Nobody asked for those events, so their absence explains nothing. */
+        if (alternatives[i]->operation != OP_IF_COUNTED || count == 1)
+            value_note(&best, value.note_kind, value.note);
     }
     return best;
 }

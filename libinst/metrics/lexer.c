@@ -1,20 +1,9 @@
 #include "metrics/lexer.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-double strtod_plain(const char *text, char **end)
-{
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return strtod(text, end);
-    const double number = strtod_l(text, end, plain);
-    freelocale(plain);
-    return number;
-}
 
 void lexer_start(struct lexer *lexer, const char *file, const char *text)
 {

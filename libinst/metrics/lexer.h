@@ -17,8 +17,6 @@ struct lexer {
     double number;
 };
 
-/* strtod() with a decimal point, whatever locale the measured program has set. */
-double strtod_plain(const char *text, char **end);
 
 void lexer_start(struct lexer *lexer, const char *file, const char *text);
 bool lexer_advance(struct lexer *lexer, struct error *error);

@@ -1,11 +1,12 @@
 #include "metrics/planner.h"
 
 #include "metrics/spelling.h"
+#include "support/raw_event.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { COUNTERS_IF_UNSTATED = 4 };
+enum { COUNTERS_IF_UNSTATED = 4, MOST_COUNTERS = 64 };
 
 struct packer {
     struct grouping *grouping;
@@ -117,24 +118,73 @@ void grouping_clear(struct grouping *grouping)
     *grouping = (struct grouping){0};
 }
 
+/* What an architecture says of its counters, or else the nearest that it is like. */
+static struct architecture stated_counters(const struct selection *selection)
+{
+    struct architecture stated = {0};
+    for (const char *arch = selection->arch; arch;
+         arch = arch_parent(selection->definitions, arch)) {
+        const struct architecture *next = architecture_find(selection->definitions, arch);
+        if (!next)
+            continue;
+        stated.counters = stated.counters ? stated.counters : next->counters;
+        stated.fixed = stated.fixed.count ? stated.fixed : next->fixed;
+        stated.paired = stated.paired.count ? stated.paired : next->paired;
+    }
+    stated.counters = stated.counters ? stated.counters : COUNTERS_IF_UNSTATED;
+    return stated;
+}
+
+static bool is_listed(const struct selection *selection, const struct strings *names, size_t event)
+{
+    bool found = false;
+    for (size_t i = 0; i < names->count && !found; i++) {
+        char *key = event_key(selection->definitions, selection->arch, names->items[i]);
+        found = dict_find_text(&selection->keys, key) == event;
+        free(key);
+    }
+    return found;
+}
+
+/* Kuhn's augmenting path: finds the event a counter, moving others if need be. */
+static bool find_counter(const uint64_t *allowed, size_t event, size_t *holders, uint64_t *tried)
+{
+    for (size_t counter = 0; counter < MOST_COUNTERS; counter++) {
+        const uint64_t bit = UINT64_C(1) << counter;
+        if (!(allowed[event] & bit & ~*tried))
+            continue;
+        *tried |= bit;
+        if (holders[counter] == NO_INDEX || find_counter(allowed, holders[counter], holders, tried)) {
+            holders[counter] = event;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool fits_on_paper(void *context, const struct index_set *events)
 {
     const struct selection *selection = context;
-    const struct definitions *definitions = selection->definitions;
-    size_t counters = 0, used = events->count;
-    bool fixed_seen = false;
-    for (const char *arch = selection->arch; arch; arch = arch_parent(definitions, arch)) {
-        const struct architecture *architecture = architecture_find(definitions, arch);
-        if (!architecture)
+    const struct architecture stated = stated_counters(selection);
+    uint64_t allowed[MOST_COUNTERS];
+    size_t holders[MOST_COUNTERS], used = 0, restricted = 0;
+    uint64_t second_register = 0;
+    for (size_t counter = 0; counter < MOST_COUNTERS; counter++)
+        holders[counter] = NO_INDEX;
+    for (const size_t *event = events->items; event < events->items + events->count; event++) {
+        if (is_listed(selection, &stated.fixed, *event))
             continue;
-        if (!counters)
-            counters = architecture->counters;
-        for (size_t i = 0; !fixed_seen && i < architecture->fixed.count; i++) {
-            char *key = event_key(definitions, selection->arch, architecture->fixed.items[i]);
-            used -= used && index_set_has(events, dict_find_text(&selection->keys, key));
-            free(key);
-        }
-        fixed_seen |= architecture->fixed.count > 0;
+        used += is_listed(selection, &stated.paired, *event) ? 2 : 1;
+        const char *respelled = selection->candidates[*event].respelled;
+        struct raw_event raw;
+        const uint64_t extra = raw_event_parse(respelled, &raw) ? raw.extra : 0;
+        if (used > stated.counters || (extra && second_register && extra != second_register))
+            return false;
+        second_register |= extra;
+        allowed[restricted] = event_counters(selection->definitions, selection->arch, respelled);
+        uint64_t tried = 0;
+        if (allowed[restricted] && !find_counter(allowed, restricted++, holders, &tried))
+            return false;
     }
-    return used <= (counters ? counters : COUNTERS_IF_UNSTATED);
+    return true;
 }

@@ -76,7 +76,7 @@ void selection_destroy(struct selection *selection)
 size_t selection_event(struct selection *selection, const char *name)
 {
     char *respelled = event_respell(selection->definitions, selection->arch, name);
-    char *key = event_fold(respelled);
+    char *key = respelled_key(respelled);
     size_t *position = dict_place_text(&selection->keys, key);
     free(key);
     if (*position != NO_INDEX) {
@@ -118,27 +118,31 @@ static bool has_node_wide(const struct selection *selection, const struct need *
 static void collect(struct selection *selection, const struct expr *expr, struct need *need);
 
 /* Takes the first alternative that can be counted. Node-wide events say nothing about regions, so
- * after those it takes the next as well. With none, the first or the last explains. */
+ * after those it takes the next as well. With none, the first or the last explains. What is only
+ * used if it was counted anyway is passed over. */
 static void collect_first(struct selection *selection, const struct expr *const *alternatives,
                           size_t count, bool last_explains, struct need *need)
 {
     struct need failed = {0};
-    bool found = false, complete = false;
+    bool found = false, complete = false, is_first = true;
     for (size_t i = 0; i < count && !complete; i++) {
+        if (alternatives[i]->operation == OP_IF_COUNTED)
+            continue;
         struct need trial = {.met = true};
         collect(selection, alternatives[i], &trial);
         if (trial.met) {
             need_join(need, &trial);
             found = true;
             complete = !has_node_wide(selection, &trial);
-        } else if (i == 0 || last_explains) {
+        } else if (is_first || last_explains) {
             const struct need earlier = failed;
             failed = trial;
             trial = earlier;
         }
         need_clear(&trial);
+        is_first = false;
     }
-    if (!found)
+    if (!found && !is_first)
         need_join(need, &failed);
     need_clear(&failed);
 }

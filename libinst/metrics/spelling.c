@@ -1,5 +1,7 @@
 #include "metrics/spelling.h"
 
+#include "support/raw_event.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,14 +53,11 @@ static const char *spelling_for(const struct definitions *definitions, const cha
     return target;
 }
 
-char *event_respell(const struct definitions *definitions, const char *arch, const char *name)
+/* Cuts the modifiers off `name`, and returns them as libpfm writes them. */
+static char *cut_modifiers(char *name)
 {
-    const char *whole = spelling_for(definitions, arch, name);
-    if (whole)
-        return must_strdup(whole);
-    char *base = must_strdup(name);
     char *modifiers = must_strdup("");
-    for (char *colon; (colon = strrchr(base, ':'));) {
+    for (char *colon; (colon = strrchr(name, ':'));) {
         struct text earlier = {0};
         if (!add_modifier(&earlier, colon + 1))
             break;
@@ -67,6 +66,15 @@ char *event_respell(const struct definitions *definitions, const char *arch, con
         modifiers = text_take(&earlier);
         *colon = '\0';
     }
+    return modifiers;
+}
+
+static char *libpfm_name(const struct definitions *definitions, const char *arch, const char *name)
+{
+    const char *whole = spelling_for(definitions, arch, name);
+    if (whole)
+        return must_strdup(whole);
+    char *base = must_strdup(name), *modifiers = cut_modifiers(base);
     const char *target = spelling_for(definitions, arch, base);
     char *result = must_format("%s%s", target ? target : base, modifiers);
     free(modifiers);
@@ -74,10 +82,72 @@ char *event_respell(const struct definitions *definitions, const char *arch, con
     return result;
 }
 
+static const struct carried_code *code_named(const struct definitions *definitions,
+                                             const char *arch, const char *name)
+{
+    char *folded = event_fold(name);
+    const struct carried_code *code = NULL;
+    for (arch = arch_id(definitions, arch); arch && !code; arch = arch_parent(definitions, arch)) {
+        const struct architecture *architecture = architecture_find(definitions, arch);
+        const size_t found =
+            architecture ? dict_find_text(&architecture->code_names, folded) : NO_INDEX;
+        if (found != NO_INDEX)
+            code = &architecture->codes[found];
+    }
+    free(folded);
+    return code;
+}
+
+char *event_respell(const struct definitions *definitions, const char *arch, const char *name)
+{
+    char *named = libpfm_name(definitions, arch, name);
+    char *base = must_strdup(named), *modifiers = cut_modifiers(base);
+    const struct carried_code *carried = code_named(definitions, arch, base);
+    struct raw_event raw = {0};
+    if (carried)
+        raw = (struct raw_event){.config = carried->config, .extra = carried->extra};
+    if (carried ? raw_event_modify(&raw, modifiers) : raw_event_parse(named, &raw)) {
+        char *written = raw_event_write(&raw, carried ? named : NULL);
+        free(named);
+        named = written;
+    }
+    free(modifiers);
+    free(base);
+    return named;
+}
+
+char *respelled_key(const char *respelled)
+{
+    struct raw_event raw;
+    char *key = event_fold(respelled);
+    if (raw_event_parse(respelled, &raw))
+        key[strcspn(key, " ")] = '\0';
+    return key;
+}
+
 char *event_key(const struct definitions *definitions, const char *arch, const char *name)
 {
     char *respelled = event_respell(definitions, arch, name);
-    char *key = event_fold(respelled);
+    char *key = respelled_key(respelled);
     free(respelled);
     return key;
+}
+
+uint64_t event_counters(const struct definitions *definitions, const char *arch,
+                        const char *respelled)
+{
+    struct raw_event raw;
+    if (!raw_event_parse(respelled, &raw))
+        return 0;
+    char *base = must_strdup(raw.name ? raw.name : "");
+    free(cut_modifiers(base));
+    const struct carried_code *code = code_named(definitions, arch, base);
+    free(base);
+    for (; arch && !code; arch = arch_parent(definitions, arch)) {
+        const struct architecture *architecture = architecture_find(definitions, arch);
+        for (size_t i = 0; architecture && i < architecture->code_count; i++)
+            if (architecture->codes[i].config == raw.config)
+                code = &architecture->codes[i];
+    }
+    return code ? code->counters : 0;
 }

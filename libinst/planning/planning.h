@@ -6,7 +6,12 @@
 #include "counters/sampler.h"
 #include "metrics/request.h"
 
-/* The architecture of this machine, as the definitions name it. */
+/* Keeps the PAPI components that the events name. Call it before anything starts PAPI. */
+void plan_want_components(const struct definitions *definitions, const struct request *request);
+/* Fails if INST_ARCH names no architecture, in which case it is ignored. */
+bool plan_check_arch(const struct definitions *definitions, struct error *error);
+/* The architecture of this machine, or of INST_ARCH, as the definitions name it. If libpfm's model
+ * is another, its event names are refused from then on. */
 const char *plan_arch(const struct definitions *definitions);
 /* Tries every event and group on the calling thread. */
 struct plan *plan_create(const struct definitions *definitions, const struct request *request,

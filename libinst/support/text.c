@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -150,6 +151,16 @@ char *trim(char *text)
     memmove(text, start, length);
     text[length] = '\0';
     return text;
+}
+
+double strtod_plain(const char *text, char **end)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return strtod(text, end);
+    const double number = strtod_l(text, end, plain);
+    freelocale(plain);
+    return number;
 }
 
 const char *path_basename(const char *path)

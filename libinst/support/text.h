@@ -38,6 +38,8 @@ bool ends_with(const char *text, const char *suffix);
 bool is_one_of(const char *word, const char *words);
 /* Drops surrounding white space in place. */
 char *trim(char *text);
+/* strtod() with a decimal point, whatever locale the measured program has set. */
+double strtod_plain(const char *text, char **end);
 const char *path_basename(const char *path);
 /* The word as a shell needs it typed. The caller frees the result. */
 char *shell_quote(const char *word);

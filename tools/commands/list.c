@@ -15,6 +15,7 @@ struct listing {
     struct page page;
     const char *pattern; /* or NULL */
     size_t shown;
+    struct dict seen_events;
     char *hardware_problem;
 };
 
@@ -144,19 +145,17 @@ static void list_analyses(struct listing *listing, struct error *error)
     }
 }
 
-static void list_event(void *context, const char *name, const char *description)
+static void list_respelled(struct listing *listing, const char *name, const char *respelled,
+                           const char *description)
 {
-    struct listing *listing = context;
-    if (!is_wanted(listing, name))
-        return;
-    const enum countable kind = target_has_event(&listing->target, name);
+    const enum countable kind = target_has_event(&listing->target, respelled);
     const bool is_preset = starts_with(name, "PAPI_");
     if (is_preset && (kind == COUNTABLE_NOT || !listing->target.is_checked) && !listing->pattern)
         return;
     struct probe_result result = {0};
     const bool is_hopeless = listing->hardware_problem && kind != COUNTABLE_SOFTWARE;
     if (!listing->target.is_named && !is_hopeless)
-        probe_event(name, &result);
+        probe_event(respelled, &result);
     const char *state = kind == COUNTABLE_NOT         ? "  [not on this model]"
                         : listing->target.is_named    ? ""
                         : is_hopeless || result.cause ? "  [does not count here]"
@@ -169,17 +168,37 @@ static void list_event(void *context, const char *name, const char *description)
     listing->shown++;
 }
 
+static void list_event(void *context, const char *name, const char *description)
+{
+    struct listing *listing = context;
+    char *folded = event_fold(name);
+    size_t *seen = dict_place_text(&listing->seen_events, folded);
+    const bool is_new = *seen == NO_INDEX;
+    *seen = 0;
+    free(folded);
+    if (!is_new || !is_wanted(listing, name))
+        return;
+    char *respelled = event_respell(listing->target.definitions, listing->target.arch, name);
+    list_respelled(listing, name, respelled, description);
+    free(respelled);
+}
+
 static void list_events(struct listing *listing, struct error *error)
 {
     const struct target *target = &listing->target;
     listing->hardware_problem = target->is_named ? NULL : probe_hardware_problem();
     if (target->is_checked)
         catalog_list(list_event, listing);
-    /* Without libpfm's table, the events that the definitions use are all that is known. */
+    for (const char *arch = target->arch; arch; arch = arch_parent(target->definitions, arch)) {
+        const struct architecture *known = architecture_find(target->definitions, arch);
+        for (size_t i = 0; known && i < known->code_count; i++)
+            list_event(listing, known->codes[i].name, "");
+    }
+    /* Without libpfm's table, the events that the definitions use are all else that is known. */
     for (size_t i = 0; !target->is_checked && i < target->definitions->metric_count; i++)
         selection_need(listing->selection, &target->definitions->metrics[i]);
     for (size_t i = 0; i < listing->selection->count; i++)
-        list_event(listing, listing->selection->candidates[i].respelled, "");
+        list_event(listing, listing->selection->candidates[i].name, "");
     if (listing->hardware_problem && listing->shown)
         print_wrapped(&listing->page, 0, 0, "No hardware event counts here: %s",
                       listing->hardware_problem);
@@ -187,9 +206,8 @@ static void list_events(struct listing *listing, struct error *error)
     if (!listing->shown && listing->pattern &&
         check_event_name(target->definitions, target->arch, listing->pattern, false, error)) {
         char *respelled = event_respell(target->definitions, target->arch, listing->pattern);
-        listing->pattern = NULL;
         listing->hardware_problem = NULL;
-        list_event(listing, respelled, "");
+        list_respelled(listing, listing->pattern, respelled, "");
         free(respelled);
     }
 }
@@ -212,6 +230,7 @@ enum status list_command(const struct options *options)
          : kind[0] == 'm' ? list_metrics
                           : list_events)(&listing, &error);
     }
+    dict_clear(&listing.seen_events);
     selection_destroy(listing.selection);
     target_close(target);
     return listing.shown ? STATUS_DONE : complain(STATUS_USAGE, "%s", error.text);

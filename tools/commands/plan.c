@@ -1,6 +1,8 @@
 /* inst plan */
+#include "counters/catalog.h"
 #include "metrics/planner.h"
 #include "planning/planning.h"
+#include "support/raw_event.h"
 #include "tools/commands/target.h"
 #include "tools/views/format.h"
 
@@ -9,7 +11,10 @@
 
 static void print_event(const char *name, const char *respelled)
 {
-    char *line = must_format(strcmp(name, respelled) == 0 ? "%s" : "%s  (%s)", name, respelled);
+    struct raw_event raw;
+    const size_t shown = raw_event_parse(respelled, &raw) ? strcspn(respelled, " ") : strlen(respelled);
+    char *line = strcmp(name, respelled) == 0 ? must_strdup(name)
+                                              : must_format("%s  (%.*s)", name, (int)shown, respelled);
     char *safe = printable(line);
     printf("  %s\n", safe);
     free(safe);
@@ -47,6 +52,18 @@ static void print_metrics(struct selection *selection, const struct view *view)
     }
 }
 
+static bool knows_every_event(const struct selection *selection)
+{
+    struct event_code code;
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct candidate *candidate = &selection->candidates[i];
+        if (candidate->chosen && candidate->countable == COUNTABLE_HARDWARE &&
+            !catalog_resolve(candidate->respelled, &code))
+            return false;
+    }
+    return true;
+}
+
 static void plan_on_paper(struct target *target, const struct request *request,
                           const struct view *view)
 {
@@ -56,7 +73,7 @@ static void plan_on_paper(struct target *target, const struct request *request,
     selection_choose(selection, request, view);
     grouping_plan(&grouping, selection, fits_on_paper, selection);
     printf("Plan for %s, by its stated counters%s\n", target->arch,
-           target->is_checked ? "" : "; libpfm here cannot check its event names");
+           target->is_checked || knows_every_event(selection) ? "" : "; libpfm here cannot check its event names");
     for (size_t g = 0; g < grouping.count; g++) {
         printf("Group %zu of %zu:\n", g + 1, grouping.count);
         for (size_t i = 0; i < grouping.groups[g].count; i++)

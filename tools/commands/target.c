@@ -2,6 +2,7 @@
 
 #include "counters/catalog.h"
 #include "counters/machine.h"
+#include "counters/papi_api.h"
 #include "metrics/spelling.h"
 #include "planning/planning.h"
 #include "support/names.h"
@@ -11,13 +12,6 @@
 #include <string.h>
 #include <strings.h>
 
-static bool unknown_arch(const struct definitions *definitions, const char *name,
-                         struct error *error)
-{
-    fail(error, "unknown architecture '%s'", name);
-    return arch_suggest(definitions, name, error);
-}
-
 bool target_open(struct target *target, const struct options *options, struct error *error)
 {
     *target =
@@ -25,15 +19,19 @@ bool target_open(struct target *target, const struct options *options, struct er
                         .is_named = options->arch != NULL};
     if (!target->definitions)
         return false;
+    papi_want_component(NULL);
     if (options->arch) {
-        target->arch = arch_id(target->definitions, options->arch);
+        const char *known = arch_from_user(target->definitions, options->arch, error);
+        target->arch = known ? known : options->arch;
         setenv("LIBPFM_FORCE_PMU", target->arch, 1);
         unsetenv("LIBPFM_DISABLED_PMUS");
         target->is_checked = catalog_arch() && strcasecmp(catalog_arch(), target->arch) == 0;
-        if (!target->is_checked && !architecture_find(target->definitions, target->arch))
-            return unknown_arch(target->definitions, options->arch, error);
+        if (!target->is_checked && !known)
+            return false;
         strings_split(&target->constants, "smt_on=0 threads_per_core=1", " ");
     } else {
+        if (!plan_check_arch(target->definitions, error))
+            return false;
         target->arch = plan_arch(target->definitions);
         target->is_checked = true;
         machine_constants(&target->constants);
@@ -54,13 +52,18 @@ enum countable target_has_event(void *context, const char *respelled)
     const struct target *target = context;
     struct event_code code;
     if (target->is_named && strchr(respelled, '/'))
-        return starts_with(respelled, "uncore") ? COUNTABLE_NODE_WIDE : COUNTABLE_HARDWARE;
+        return starts_with(respelled, "uncore") || starts_with(respelled, "power/")
+                   ? COUNTABLE_NODE_WIDE
+               : starts_with(respelled, "cpu") || starts_with(respelled, "arm") ? COUNTABLE_HARDWARE
+                                                                                : COUNTABLE_SOFTWARE;
     const bool known = catalog_resolve(respelled, &code);
-    if (!known && target->is_checked)
+    /* A PAPI that knows no presets here must not make a listed model seem to have them all. */
+    const bool is_listed = strcmp(target->arch, ANY_ARCH) != 0;
+    if (!known && (target->is_checked || (is_listed && starts_with(respelled, "PAPI_"))))
         return COUNTABLE_NOT;
-    return code.node_wide  ? COUNTABLE_NODE_WIDE
-           : code.software ? COUNTABLE_SOFTWARE
-                           : COUNTABLE_HARDWARE;
+    return code.node_wide                   ? COUNTABLE_NODE_WIDE
+           : code.software || code.off_core ? COUNTABLE_SOFTWARE
+                                            : COUNTABLE_HARDWARE;
 }
 
 static void add_name(void *names, const char *name, const char *description)
@@ -76,6 +79,8 @@ static void add_defined_names(const struct definitions *definitions, struct stri
             strings_add(names, definitions->architectures[i].spelled.items[k]);
             strings_add(names, definitions->architectures[i].targets.items[k]);
         }
+        for (size_t k = 0; k < definitions->architectures[i].code_count; k++)
+            strings_add(names, definitions->architectures[i].codes[k].name);
     }
     for (size_t i = 0; i < definitions->events.count; i++)
         strings_add(names, definitions->events.items[i]);
@@ -86,8 +91,8 @@ bool check_event_name(const struct definitions *definitions, const char *arch, c
 {
     char *respelled = event_respell(definitions, arch, name), *folded = event_fold(name);
     struct event_code code;
-    bool known =
-        catalog_resolve(respelled, &code) || catalog_is_preset(respelled) || strchr(name, '/');
+    bool known = strchr(name, '/') || strstr(name, COMPONENT_MARK) ||
+                 catalog_resolve(respelled, &code) || catalog_is_preset(respelled);
     struct strings names = {0};
     if (!known) {
         catalog_list(add_name, &names);

@@ -49,7 +49,9 @@ static bool check_request(const struct options *options, struct error *error)
         return false;
     struct definitions *definitions = definitions_from_files(NULL, &options->defs, NULL, error);
     struct view view = {0};
-    const bool ok = definitions &&
+    if (options->arch)
+        setenv("INST_ARCH", options->arch, 1);
+    const bool ok = definitions && plan_check_arch(definitions, error) &&
                     view_build(&view, definitions, &options->request, ANY_ARCH, error) &&
                     check_events(options, definitions, error);
     view_clear(&view);
