@@ -4,8 +4,8 @@ tools_libtools_a_SOURCES = \
   tools/commands/diff/diff.c tools/commands/diff/match.c tools/commands/diff/match.h \
   tools/commands/doctor/bandwidth.c tools/commands/doctor/bandwidth.h \
   tools/commands/doctor/doctor.c tools/commands/doctor/known_counts.c \
-  tools/commands/doctor/known_counts.h tools/commands/import/counts.h \
-  tools/commands/import/import.c tools/commands/import/lines.c tools/commands/import/numbers.c \
+  tools/commands/doctor/known_counts.h \
+  $(import_sources) \
   tools/commands/list.c tools/commands/merge/crew.h tools/commands/merge/dispatch.c \
   tools/commands/merge/dispatch.h tools/commands/merge/merge.c tools/commands/options.c \
   tools/commands/plan.c tools/commands/querying.c tools/commands/querying.h \
@@ -40,6 +40,24 @@ tools_libtools_a_SOURCES = \
   tools/views/sparklines.h tools/views/stacks.c tools/views/stacks.h tools/views/summary.c \
   tools/views/summary.h tools/views/text.c tools/views/text.h tools/views/writer.c \
   tools/views/writer.h
+
+import_sources = \
+  tools/commands/import/assemble.c tools/commands/import/assemble.h \
+  tools/commands/import/bare_list.c tools/commands/import/bare_list.h \
+  tools/commands/import/cells.c tools/commands/import/cells.h tools/commands/import/combine.c \
+  tools/commands/import/combine.h tools/commands/import/core_types.c \
+  tools/commands/import/core_types.h tools/commands/import/forms.c tools/commands/import/forms.h \
+  tools/commands/import/headed_table.c tools/commands/import/headed_table.h \
+  tools/commands/import/import.c tools/commands/import/likwid_groups.c \
+  tools/commands/import/likwid_groups.h tools/commands/import/likwid_names.c \
+  tools/commands/import/likwid_names.h tools/commands/import/likwid_tables.c \
+  tools/commands/import/likwid_tables.h tools/commands/import/listing.c \
+  tools/commands/import/listing.h tools/commands/import/numbers.c tools/commands/import/numbers.h \
+  tools/commands/import/perf_json.c tools/commands/import/perf_lines.h \
+  tools/commands/import/perf_names.c tools/commands/import/perf_names.h \
+  tools/commands/import/perf_output.c tools/commands/import/perf_output.h \
+  tools/commands/import/perf_plain.c tools/commands/import/perf_separated.c \
+  tools/commands/import/totals.c tools/commands/import/totals.h
 
 noinst_LIBRARIES += tools/libstore.a
 tools_libstore_a_SOURCES = \

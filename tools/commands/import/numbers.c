@@ -1,12 +1,10 @@
-/* Numbers in any of the usual conventions: 1,234,567.8  1.234.567,8  1 234 567  1'234'567  1.2e6 */
-#include "tools/commands/import/counts.h"
+#include "tools/commands/import/numbers.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define DIGITS "0123456789"
+#include <strings.h>
 
 /* The length of a separator that can only stand between thousands. */
 static size_t spacer_length(const char *at)
@@ -97,4 +95,25 @@ bool number_read(const char *text, bool is_whole, char decimal_mark, double *num
         return fail(error, "'%.60s' is not one number; check its separators", text);
     return !is_whole || *number == rint(*number) ||
            fail(error, "'%s' is not a whole number, as a count of events must be", text);
+}
+
+bool is_digits(const char *text)
+{
+    return *text && !text[strspn(text, DIGITS)];
+}
+
+bool count_is_missing(const char *text)
+{
+    return strncasecmp(text, "<not ", 5) == 0;
+}
+
+size_t count_length(const char *text)
+{
+    return count_is_missing(text) && strchr(text, '>') ? strcspn(text, ">") + 1
+                                                       : number_length(text);
+}
+
+bool is_count(const char *text)
+{
+    return *text && count_length(text) == strlen(text);
 }

@@ -1,0 +1,72 @@
+#include "tools/commands/import/likwid_names.h"
+
+#include "tools/commands/import/numbers.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define READS "uncore_imc/cas_count_read/"
+#define WRITES "uncore_imc/cas_count_write/"
+
+static const struct {
+    const char *pattern, *name;
+} renamings[] = {
+    {"CAS_COUNT_RD", READS},
+    {"CAS_COUNT_WR", WRITES},
+    {"CAS_COUNT_SCH[01]_RD", READS},
+    {"CAS_COUNT_SCH[01]_WR", WRITES},
+    {"CAS_CMD_RD", READS},
+    {"CAS_CMD_WR", WRITES},
+    {"DRAM_READS", READS},
+    {"DRAM_WRITES", WRITES},
+    {"DRAM_READS_*_CHANNEL_*", READS},
+    {"DRAM_WRITES_*_CHANNEL_*", WRITES},
+    {"PWR_PKG_ENERGY", "power/energy-pkg/"},
+    {"RAPL_PKG_ENERGY", "power/energy-pkg/"},
+    {"PWR_DRAM_ENERGY", "power/energy-ram/"},
+    {"PWR_PP0_ENERGY", "power/energy-cores/"},
+    {"RAPL_CORE_ENERGY", "power/energy-cores/"},
+};
+
+bool likwid_is_shared(const char *counter)
+{
+    return *counter && !starts_with(counter, "PMC") && !starts_with(counter, "FIXC");
+}
+
+bool likwid_is_reading(const char *event, const char *counter)
+{
+    return starts_with(counter, "TMA") || starts_with(event, "TEMP_") ||
+           starts_with(event, "VOLTAGE_");
+}
+
+/* MBOX3C1 is the second counter of the device MBOX3. */
+static size_t device_length(const char *counter)
+{
+    const size_t length = strcspn(counter, ":");
+    size_t end = length;
+    while (end && strchr(DIGITS, counter[end - 1]))
+        end--;
+    return end > 1 && end < length && counter[end - 1] == 'C' ? end - 1 : length;
+}
+
+void likwid_name_entry(struct entry *entry, const char *counter)
+{
+    const char *name = entry->printed, *options = strchr(counter, ':');
+    for (size_t i = 0; i < COUNT_OF(renamings); i++)
+        if (fnmatch(renamings[i].pattern, entry->printed, 0) == 0 && !options)
+            name = renamings[i].name;
+    free(entry->event);
+    /* Options change what is counted, and high-bandwidth memory may be a cache of the rest. */
+    entry->event = starts_with(counter, "HBM")
+                       ? must_format("HBM_%s%s", entry->printed, options ? options : "")
+                       : must_format("%s%s", name, options ? options : "");
+    if (ends_with(entry->printed, "_ENERGY"))
+        entry_set(&entry->unit, "Joules");
+    if (likwid_is_shared(counter)) {
+        free(entry->device);
+        entry->device =
+            must_format("%.*s %s", (int)device_length(counter), counter, entry->printed);
+        entry_set(&entry->printed, entry->event);
+    }
+}

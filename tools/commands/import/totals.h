@@ -1,0 +1,11 @@
+/* Rows of totals, which would count everything twice. */
+#ifndef INST_TOOLS_COMMANDS_IMPORT_TOTALS_H
+#define INST_TOOLS_COMMANDS_IMPORT_TOTALS_H
+
+#include "tools/commands/import/listing.h"
+
+bool is_totals_label(const char *cell);
+/* Drops a region with such a label if it is the sum of the others. Needs converted entries. */
+void totals_drop(struct listing *listing);
+
+#endif
