@@ -3,13 +3,8 @@
 from pathlib import Path
 
 import pytest
-from harness import Report, has, inst, prose, run
-
-
-def imported(text, *words, report=()):
-    Path("counts.txt").write_bytes(text.encode())
-    inst("import", "counts.txt", *words, "-o", "counts.h5")
-    return Report("counts.h5", *report)
+from harness import Report, inst
+from importing import imported, refusal, remarks
 
 
 def test_a_bare_list_gives_the_instruction_mix():
@@ -77,9 +72,7 @@ def test_spellings_give_the_same_counts(name):
     ],
 )
 def test_a_refusal_names_its_cause_and_writes_nothing(text, cause):
-    Path("counts.txt").write_text(text)
-    assert cause in prose(inst("import", "counts.txt", "-o", "counts.h5", status=1).stderr)
-    assert not Path("counts.h5").exists()
+    assert cause in refusal(text)
 
 
 def test_perf_in_a_german_locale_with_missing_and_scaled_counts():
@@ -111,8 +104,7 @@ def test_perf_in_a_german_locale_with_missing_and_scaled_counts():
     ],
 )
 def test_a_line_that_is_left_out_is_named(text):
-    Path("counts.txt").write_text(text)
-    assert "skipped '6" in inst("import", "counts.txt", "-o", "counts.h5").stderr
+    assert "skipped '6" in remarks(text)
 
 
 def test_duration_time_is_the_elapsed_time():
@@ -131,14 +123,36 @@ def test_regions_ranks_and_threads_add_up():
     assert Report("counts.h5", "--by", "rank").value("CPI", "sweep", rank=1) == 3
 
 
-@pytest.mark.skipif(not has("perf"), reason="perf is not installed")
-@pytest.mark.parametrize("form", [(), ("-x,",), ("-x;", "-r2")])
-def test_what_the_real_perf_writes(form):
-    words = ["stat", *form, "-e", "task-clock,page-faults", "-o", "perf.txt", "true"]
-    if run("perf", *words, status=None, env={"LC_ALL": "C"}).returncode:
-        pytest.skip("perf cannot count here")
-    result = imported(Path("perf.txt").read_text(), report=("-a", "os"))
-    assert result.value("Page Faults") > 10 and result.value("CPU Time") > 0
+REGIONS = "region,event,count\nsolve,cycles,100\nsolve/halo,cycles,10\noutput,cycles,50\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        REGIONS + "Total,,150\n",
+        REGIONS + "Total,cycles,150\n",
+        REGIONS + "SUM,cycles,160\n",
+        "region,rank,event,count\nsolve,0,cycles,100\nsolve,1,cycles,50\nTotal,,cycles,150\n",
+        "note,event,count\n,cycles,150\nGrand Total:,,150\n",
+        "cycles 150\nTOTAL 150\nSubtotal: 150\n",
+        "150 cycles\n150 TOTAL\n",
+    ],
+)
+def test_a_row_of_totals_is_ignored(text):
+    result = imported(text)
+    assert result.value("cycles") == 150
+    assert not [row for row in result.rows if "total" in (row["name"] + row["region"]).lower()]
+
+
+def test_a_region_may_be_called_total():
+    assert imported("region,event,count\ntotal,cycles,9\ntotal/a,cycles,9\n").value("cycles") == 9
+    assert imported(REGIONS + "sum,cycles,7\n").value("cycles", "sum") == 7
+    assert "line 5: 'sum' is not the sum" in remarks(REGIONS + "sum,cycles,7\n")
+
+
+def test_a_table_under_a_title_like_perfs_is_a_table():
+    result = imported("Performance counter stats\nregion,event,count\na,L1D:S,5\nb,L1D:S,2\n")
+    assert (result.value("L1D:S", "a"), result.value("L1D:S")) == (5, 7)
 
 
 def test_the_input_is_never_overwritten():

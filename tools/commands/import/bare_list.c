@@ -1,7 +1,7 @@
 #include "tools/commands/import/bare_list.h"
 
+#include "tools/commands/import/cells.h"
 #include "tools/commands/import/numbers.h"
-#include "tools/commands/import/totals.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ bool bare_list_read(struct listing *listing, const char *text, struct error *err
          isdigit((unsigned char)rest[length + 1]));
     const bool has_count = length && (!rest[length] || strchr(" \t;|\"", rest[length]) ||
                                       (is_comma_separated && rest[length] == ','));
-    const bool is_event = listing_may_be_event(listing, event) && !is_totals_label(event);
+    const bool is_event = listing_may_be_event(listing, event);
     const char *after = rest + length + strspn(rest + length, " ");
     bool ok = true;
     if (has_count && is_event && *after &&

@@ -1,5 +1,7 @@
 #include "tools/commands/import/cells.h"
 
+#include "support/names.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,4 +36,13 @@ void cells_split(const char *line, char delimiter, struct strings *cells)
 const char *cell_at(const struct strings *cells, size_t column)
 {
     return column < cells->count ? cells->items[column] : "";
+}
+
+bool is_totals_label(const char *cell)
+{
+    char *folded = name_fold(cell);
+    folded[ends_with(folded, ":") ? strlen(folded) - 1 : strlen(folded)] = '\0';
+    const bool is_label = is_one_of(folded, "total totals sum subtotal grandtotal overall");
+    free(folded);
+    return is_label;
 }

@@ -9,5 +9,6 @@
 void cells_split(const char *line, char delimiter, struct strings *cells);
 /* Empty beyond the last. */
 const char *cell_at(const struct strings *cells, size_t column);
+bool is_totals_label(const char *cell);
 
 #endif

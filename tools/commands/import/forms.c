@@ -21,20 +21,31 @@ struct lines {
     size_t count;
 };
 
+static bool is_table_header(const char *text)
+{
+    struct header header;
+    struct error ignored;
+    bool is_header;
+    return !header_read(&header, text, &is_header, &ignored) || is_header;
+}
+
+static bool is_above_table(const struct lines *lines, size_t index)
+{
+    while (++index < lines->count)
+        if (lines->items[index][strspn(lines->items[index], " \t,;")])
+            return is_table_header(lines->items[index]);
+    return false;
+}
+
 static enum form form_of(const struct listing *listing, const struct lines *lines)
 {
     for (size_t i = 0; i < lines->count; i++) {
         if (likwid_is_header(lines->items[i]))
             return FORM_LIKWID;
         if (perf_is_title(lines->items[i]))
-            return FORM_PERF;
+            return is_above_table(lines, i) ? FORM_WRITTEN : FORM_PERF;
     }
-    for (size_t i = 0; i < lines->count; i++) {
-        struct header header;
-        struct error ignored;
-        bool is_header;
-        if (!header_read(&header, lines->items[i], &is_header, &ignored) || is_header)
-            return FORM_WRITTEN;
+    for (size_t i = 0; i < lines->count && !is_table_header(lines->items[i]); i++) {
         char *line = must_strdup(lines->items[i]);
         const bool is_perf = perf_is_certain(listing, trim(line));
         free(line);
@@ -72,11 +83,11 @@ static bool read_written(struct listing *listing, const struct lines *lines, str
 /* Not a program's "Cycles: 5" or "GRID_SIZE 64". */
 static bool is_surely_event(const struct listing *listing, const char *name)
 {
-    const bool is_vendors = isupper((unsigned char)name[0]) && strchr(name, '_') &&
-                            (starts_with(name, "PAPI_") ||
-                             (strpbrk(name, ".:") && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz")));
-    return is_vendors || ((islower((unsigned char)name[0]) || strchr(name, '_')) &&
-                          listing_knows_event(listing, name));
+    const bool is_capitals = !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
+    if (starts_with(name, "PAPI_") || (is_capitals && strchr(name, '_') && strpbrk(name, ".:")))
+        return true;
+    return (islower((unsigned char)name[0]) || strchr(name, '_')) &&
+           listing_knows_event(listing, name);
 }
 
 static size_t *key_place(struct dict *keys, const struct listing *listing, const char *event)
@@ -127,22 +138,23 @@ static bool read_perf(struct listing *listing, const struct lines *lines, struct
     return ok;
 }
 
-/* The line that shows why a file has no counts, or 0. */
-static size_t find_percentages(const struct lines *lines)
-{
-    for (size_t i = 0; i < lines->count; i++)
-        if (strstr(lines->items[i], "retiring") || strstr(lines->items[i], "tma_"))
-            return i + 1;
-    return 0;
-}
-
 static bool explain_emptiness(const struct lines *lines, enum form form, struct error *error)
 {
-    if (find_percentages(lines))
-        return fail(error,
-                    "%zu: top-down is given as percentages, without counts; run perf stat with "
-                    "-M TopdownL1 in place of --topdown or --metric-only",
-                    find_percentages(lines));
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *text = lines->items[i];
+        if (strstr(text, "retiring") || strstr(text, "tma_"))
+            return fail(error,
+                        "%zu: top-down is given as percentages, without counts; run perf stat with "
+                        "-M TopdownL1 in place of --topdown or --metric-only",
+                        i + 1);
+        if (strstr(text, "Counter") && strstr(text, "GPU "))
+            return fail(error, "%zu: these are a GPU's counts, and only a CPU's can be imported",
+                        i + 1);
+        if (starts_with(text, "# HWThreads") || starts_with(text, "# Cores") ||
+            starts_with(text, "# CORES"))
+            return fail(error, "%zu: LIKWID's timeline cannot be imported; run it without -t",
+                        i + 1);
+    }
     if (form == FORM_PERF)
         return fail(error, " no counts found in perf's report; leave out --metric-only and --null");
     return fail(error,

@@ -3,7 +3,6 @@
 #include "support/names.h"
 #include "tools/commands/import/cells.h"
 #include "tools/commands/import/numbers.h"
-#include "tools/commands/import/totals.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -19,7 +19,7 @@ struct turns {
 
 struct lister {
     struct listing *listing;
-    struct dict groups, spans, entries;
+    struct dict groups, threads, threads_of_rank, spans, entries;
     struct turns *turns;
     size_t turn_count;
 };
@@ -47,6 +47,18 @@ static bool is_absent(const struct likwid_row *row, size_t thread_count)
     return likwid_is_shared(row->counter) && has_gap && !has_count;
 }
 
+/* A rank's threads are numbered as their columns appear, so that the first is the main one. */
+static uint32_t thread_number(struct lister *lister, const struct likwid_thread *thread)
+{
+    const uint32_t key[] = {thread->rank, thread->cpu};
+    size_t *number = dict_place(&lister->threads, key, sizeof key);
+    if (*number == NO_INDEX) {
+        size_t *last = dict_place(&lister->threads_of_rank, &thread->rank, sizeof thread->rank);
+        *number = *last = *last == NO_INDEX ? 0 : *last + 1;
+    }
+    return (uint32_t)*number;
+}
+
 static size_t add_span(struct lister *lister, const struct likwid_group *group,
                        const struct likwid_thread *thread, bool *is_new)
 {
@@ -56,8 +68,8 @@ static size_t add_span(struct lister *lister, const struct likwid_group *group,
     *is_new = *place == NO_INDEX;
     if (*is_new) {
         *place = listing->span_count;
-        *APPEND(listing->spans, listing->span_count) =
-            (struct span){must_strdup(group->region), thread->rank, thread->cpu, 0, 0};
+        *APPEND(listing->spans, listing->span_count) = (struct span){
+            must_strdup(group->region), thread->rank, thread_number(lister, thread), 0, 0};
     }
     listing->spans[*place].seconds += thread->seconds;
     listing->spans[*place].calls += thread->calls;
@@ -97,6 +109,18 @@ static void add_count(struct lister *lister, const struct likwid_row *row, doubl
     turns->last_group = turn.last_group;
 }
 
+/* What a count must be multiplied by: the top-down counters hold shares of the slots. */
+static double factor_of(const struct likwid_group *group, const struct likwid_row *row,
+                        size_t column)
+{
+    if (!starts_with(row->counter, "TMA"))
+        return 1;
+    for (size_t i = 0; i < group->row_count && !group->is_sum; i++)
+        if (strcmp(group->rows[i].event, "TOPDOWN_SLOTS") == 0 && !(row->values[column] > 1))
+            return group->rows[i].values[column];
+    return NAN;
+}
+
 static bool add_thread(struct lister *lister, const struct likwid_group *group, size_t index,
                        size_t column, const bool *is_row_absent, struct error *error)
 {
@@ -114,8 +138,9 @@ static bool add_thread(struct lister *lister, const struct likwid_group *group, 
                               "are rough");
     for (size_t i = 0; i < group->row_count; i++) {
         const struct likwid_row *row = &group->rows[i];
-        const double value = is_row_absent[i] ? NAN : row->values[column];
-        if (likwid_is_reading(row->event, row->counter)) {
+        const double value =
+            is_row_absent[i] ? NAN : row->values[column] * factor_of(group, row, column);
+        if (likwid_is_reading(row->event)) {
             listing_note(listing, "%.100s is not a count, and is left out", row->event);
             continue;
         }
@@ -155,7 +180,10 @@ static void scale_to_whole_time(const struct lister *lister)
         struct entry *entry = &lister->listing->entries[i];
         const double coverage =
             lister->turns[i].seconds / lister->listing->spans[lister->turns[i].span].seconds;
-        if (coverage > 0 && coverage < 1) {
+        if (coverage == 0 && !isnan(entry->value)) {
+            entry->value = NAN;
+            entry_set(&entry->cause, "the run ended before LIKWID gave its group a turn");
+        } else if (coverage > 0 && coverage < 1) {
             entry->coverage = coverage;
             entry->value /= coverage;
         }
@@ -179,6 +207,8 @@ bool likwid_groups_list(struct listing *listing, const struct likwid_group *grou
     if (ok)
         scale_to_whole_time(&lister);
     dict_clear(&lister.groups);
+    dict_clear(&lister.threads);
+    dict_clear(&lister.threads_of_rank);
     dict_clear(&lister.spans);
     dict_clear(&lister.entries);
     free(lister.turns);

@@ -21,6 +21,7 @@ struct likwid_group {
     size_t line;
     char *region;
     unsigned long number;
+    bool is_sum; /* over threads, from a STAT table */
     struct likwid_thread *threads;
     struct likwid_row *rows;
     size_t thread_count, row_count;

@@ -22,6 +22,14 @@ static const struct {
     {"DRAM_WRITES", WRITES},
     {"DRAM_READS_*_CHANNEL_*", READS},
     {"DRAM_WRITES_*_CHANNEL_*", WRITES},
+    {"RETIRING", "topdown-retiring"},
+    {"BAD_SPECULATION", "topdown-bad-spec"},
+    {"FRONTEND_BOUND", "topdown-fe-bound"},
+    {"BACKEND_BOUND", "topdown-be-bound"},
+    {"HEAVY_OPS", "topdown-heavy-ops"},
+    {"BR_MISPREDICT", "topdown-br-mispredict"},
+    {"FETCH_LATENCY", "topdown-fetch-lat"},
+    {"MEM_BOUND", "topdown-mem-bound"},
     {"PWR_PKG_ENERGY", "power/energy-pkg/"},
     {"RAPL_PKG_ENERGY", "power/energy-pkg/"},
     {"PWR_DRAM_ENERGY", "power/energy-ram/"},
@@ -31,13 +39,13 @@ static const struct {
 
 bool likwid_is_shared(const char *counter)
 {
-    return *counter && !starts_with(counter, "PMC") && !starts_with(counter, "FIXC");
+    return *counter && !starts_with(counter, "PMC") && !starts_with(counter, "FIXC") &&
+           !starts_with(counter, "TMA");
 }
 
-bool likwid_is_reading(const char *event, const char *counter)
+bool likwid_is_reading(const char *event)
 {
-    return starts_with(counter, "TMA") || starts_with(event, "TEMP_") ||
-           starts_with(event, "VOLTAGE_");
+    return starts_with(event, "TEMP_") || starts_with(event, "VOLTAGE_");
 }
 
 /* MBOX3C1 is the second counter of the device MBOX3. */
@@ -52,15 +60,14 @@ static size_t device_length(const char *counter)
 
 void likwid_name_entry(struct entry *entry, const char *counter)
 {
-    const char *name = entry->printed, *options = strchr(counter, ':');
-    for (size_t i = 0; i < COUNT_OF(renamings); i++)
-        if (fnmatch(renamings[i].pattern, entry->printed, 0) == 0 && !options)
+    /* Options change what is counted, and high-bandwidth memory may be a cache of the rest. */
+    const char *name = entry->printed, *options = counter + strcspn(counter, ":");
+    const bool is_hbm = starts_with(counter, "HBM");
+    for (size_t i = 0; i < COUNT_OF(renamings) && !*options && !is_hbm; i++)
+        if (fnmatch(renamings[i].pattern, entry->printed, 0) == 0)
             name = renamings[i].name;
     free(entry->event);
-    /* Options change what is counted, and high-bandwidth memory may be a cache of the rest. */
-    entry->event = starts_with(counter, "HBM")
-                       ? must_format("HBM_%s%s", entry->printed, options ? options : "")
-                       : must_format("%s%s", name, options ? options : "");
+    entry->event = must_format("%s%s%s", is_hbm ? "HBM_" : "", name, options);
     if (ends_with(entry->printed, "_ENERGY"))
         entry_set(&entry->unit, "Joules");
     if (likwid_is_shared(counter)) {

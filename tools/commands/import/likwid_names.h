@@ -6,9 +6,9 @@
 
 /* Whether the counter belongs to a socket, whose count stands under one of its threads. */
 bool likwid_is_shared(const char *counter);
-/* Whether the event is a reading, like a temperature or a share of slots, which cannot be added up.
+/* Whether the event is a reading, like a temperature, which cannot be added up.
  */
-bool likwid_is_reading(const char *event, const char *counter);
+bool likwid_is_reading(const char *event);
 /* Renames the entry's event, and sets its unit and device. */
 void likwid_name_entry(struct entry *entry, const char *counter);
 

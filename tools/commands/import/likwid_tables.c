@@ -29,7 +29,7 @@ struct reader {
     size_t group_count;
     struct layout layout;
     size_t longest_column; /* of STAT, where the runtime is read */
-    bool has_statistics_only;
+
     /* What the titles say of the next group. */
     char *region;
     unsigned long number;
@@ -116,11 +116,12 @@ static void start_group(struct reader *reader, const struct strings *headings)
     *group = (struct likwid_group){.line = reader->listing->line,
                                    .region = must_strdup(reader->region),
                                    .number = reader->number,
+                                   .is_sum = layout->is_statistics,
                                    .thread_count = layout->is_statistics ? 1 : layout->width};
     group->threads = must_alloc(group->thread_count, sizeof *group->threads);
     for (size_t i = 0; i < group->thread_count; i++)
         read_thread(cell_at(headings, layout->first + i), &group->threads[i]);
-    reader->has_statistics_only = layout->is_statistics;
+
     forget_titles(reader);
 }
 
@@ -128,13 +129,13 @@ static bool start_table(struct reader *reader, const struct strings *headings)
 {
     struct layout *layout = &reader->layout;
     const struct likwid_group *group = last_group(reader);
-    const bool is_continued = group && !group->row_count && !layout->is_statistics;
-    if (layout->kind == TABLE_REGION ||
-        (layout->kind == TABLE_EVENTS && !is_continued &&
-         (!layout->is_statistics || !group || !group->row_count || reader->has_statistics_only)))
+    /* Counts follow their region's times, and STAT follows the counts. */
+    const bool is_continued =
+        group && (layout->is_statistics ? group->row_count && !group->is_sum : !group->row_count);
+    if (layout->kind == TABLE_REGION || (layout->kind == TABLE_EVENTS && !is_continued))
         start_group(reader, headings);
     group = last_group(reader);
-    if (!group || layout->is_statistics != reader->has_statistics_only)
+    if (!group || layout->is_statistics != group->is_sum)
         layout->kind = TABLE_NONE;
     else if (!layout->is_statistics && layout->width != group->thread_count)
         return fail(reader->error, "%zu threads, but the table on line %zu has %zu", layout->width,
@@ -197,7 +198,7 @@ static void read_times(const struct reader *reader, const struct strings *cells,
             continue;
         if (are_calls) {
             thread->calls = value;
-        } else if (significant_digits(cell) > thread->time_digits) {
+        } else if (isnan(thread->seconds) || significant_digits(cell) > thread->time_digits) {
             thread->seconds = value;
             thread->time_digits = significant_digits(cell);
         }

@@ -1,6 +1,7 @@
 #include "tools/commands/import/listing.h"
 
 #include "metrics/spelling.h"
+#include "tools/commands/import/cells.h"
 #include "tools/commands/import/numbers.h"
 
 #include <ctype.h>
@@ -80,7 +81,7 @@ bool listing_knows_event(const struct listing *listing, const char *name)
 
 bool listing_may_be_event(const struct listing *listing, const char *word)
 {
-    if (!isalpha((unsigned char)word[0]) || strchr(word, ' '))
+    if (!isalpha((unsigned char)word[0]) || strchr(word, ' ') || is_totals_label(word))
         return false;
     char *folded = event_fold(word);
     const char *mark = strpbrk(word, "._:/-");

@@ -20,7 +20,8 @@ struct name {
 
 static bool is_modifiers(const char *text)
 {
-    return !text[strspn(text, MODES HARMLESS_MODIFIERS)];
+    const bool is_hypervisor_only = strchr(text, 'h') && !strpbrk(text, MODES);
+    return !text[strspn(text, MODES HARMLESS_MODIFIERS)] && !is_hypervisor_only;
 }
 
 static bool cut_name(char *text, struct name *name)
@@ -28,7 +29,8 @@ static bool cut_name(char *text, struct name *name)
     *name = (struct name){"", "", text, NULL};
     char *bracket = strstr(text, " [");
     if (bracket && ends_with(text, "]")) {
-        text[strlen(text) - 1] = *bracket = '\0';
+        text[strlen(text) - 1] = '\0';
+        *bracket = '\0';
         name->pmu = bracket + 2;
     }
     char *first = strpbrk(text, "/@"), *last = first ? strrchr(text, *first) : NULL;
@@ -158,14 +160,15 @@ void perf_name_entry(struct entry *entry)
 
 static bool is_user_mode(const struct entry *entry)
 {
-    return entry->run && ends_with(entry->event, ":u");
+    return entry->run && ends_with(entry->event, ":u") && !is_duration(entry->event);
 }
 
 void perf_part_modes(struct listing *listing)
 {
     struct dict names = {0};
     for (size_t i = 0; i < listing->count; i++)
-        *dict_place_text(&names, listing->entries[i].event) = i;
+        if (!count_is_missing(listing->entries[i].count))
+            *dict_place_text(&names, listing->entries[i].event) = i;
     bool has_both = false;
     for (size_t i = 0; i < listing->count && !has_both; i++) {
         const char *event = listing->entries[i].event;

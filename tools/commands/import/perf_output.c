@@ -3,6 +3,7 @@
 #include "tools/commands/import/perf_lines.h"
 #include "tools/commands/import/perf_names.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +20,7 @@ static void parse(struct perf_line *line, const struct listing *listing, const c
                   bool is_in_report)
 {
     perf_json_parse(line, text);
-    if (!line->is_certain && !is_in_report)
+    if (!line->is_certain && !is_in_report && *text != '#')
         perf_separated_parse(line, text);
     if (!line->is_certain && !line->event && !line->is_metric)
         perf_plain_parse(line, listing, text, is_in_report);
@@ -61,11 +62,18 @@ static void add_count(struct perf_output *output, const struct perf_line *line, 
     entry->interval = line->interval;
     entry_set(&entry->percent, or_empty(line->percent));
     entry_set(&entry->cgroup, or_empty(line->cgroup));
-    perf_name_entry(entry);
+    is_from_perf |= line->interval > 0 || line->cpu || *entry->percent;
+    /* In a vendor's name that a person wrote, :S is a unit mask and no modifier. */
+    if (is_from_perf || !isupper((unsigned char)line->event[0]))
+        perf_name_entry(entry);
     /* Every CPU's line repeats the elapsed time. */
     entry_set(&entry->cpu, is_duration(entry->event) ? "" : or_empty(line->cpu));
-    if (is_from_perf || line->interval > 0 || line->cpu || *entry->percent || *entry->device)
+    if (is_from_perf || *entry->device)
         entry->run = output->earlier_runs + 1;
+    if (*entry->device && strcasestr(entry->event, "cas_count"))
+        listing_note(
+            output->listing,
+            "memory traffic is the sum of the channels that the file lists, which may not be all");
     if (output->earlier_runs)
         listing_note(output->listing, "the file joins several runs of perf; ratios of their events "
                                       "hold only if the runs were alike");
@@ -120,6 +128,8 @@ bool perf_output_read(struct perf_output *output, const char *text, bool must_be
     }
     struct perf_line line = {0};
     parse(&line, output->listing, text, output->is_in_report);
+    if (must_be_certain && line.elapsed && !strstr(text, "seconds time elapsed"))
+        line_clear(&line);
     const bool is_from_perf = output->is_in_report || line.is_certain;
     *was_read = is_from_perf || line.is_metric || line.elapsed || (line.event && !must_be_certain);
     const bool ok = !*was_read || take_line(output, &line, text, is_from_perf, error);

@@ -1,7 +1,7 @@
 #include "tools/commands/import/totals.h"
 
 #include "support/dict.h"
-#include "support/names.h"
+#include "tools/commands/import/cells.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,68 +15,65 @@ struct sums {
     double of_all, of_outermost;
 };
 
-bool is_totals_label(const char *cell)
-{
-    char *folded = name_fold(cell);
-    folded[ends_with(folded, ":") ? strlen(folded) - 1 : strlen(folded)] = '\0';
-    const bool is_label = is_one_of(folded, "total totals sum subtotal grandtotal overall");
-    free(folded);
-    return is_label;
-}
-
 static bool is_close(double value, double sum)
 {
     return fabs(value - sum) <= ROUNDING * sum;
 }
 
+/* A region with others inside it, as a timer around the whole program has, is a real one. */
 static bool has_totals_region(const struct listing *listing)
 {
-    for (size_t i = 0; i < listing->count; i++)
-        if (!listing->entries[i].run && is_totals_label(listing->entries[i].region))
-            return true;
-    return false;
+    bool has_label = false, is_parent = false;
+    for (size_t i = 0; i < listing->count && !is_parent; i++) {
+        const struct entry *entry = &listing->entries[i];
+        char *outermost = must_strndup(entry->region, strcspn(entry->region, "/"));
+        if (!entry->run && is_totals_label(outermost)) {
+            has_label = true;
+            is_parent = strchr(entry->region, '/');
+        }
+        free(outermost);
+    }
+    return has_label && !is_parent;
 }
 
-/* Whether the region holds others, as a timer around the whole program does. */
-static bool is_parent(const struct dict *parents, const char *region)
+/* For each entry, the sums over the other regions of its event and thread. */
+static struct sums *add_up_others(const struct listing *listing)
 {
-    return dict_find_text(parents, region) != NO_INDEX;
+    struct dict firsts = {0};
+    struct sums *sums = must_alloc(listing->count, sizeof *sums);
+    size_t *first_of = must_alloc(listing->count, sizeof *first_of);
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct entry *entry = &listing->entries[i];
+        char *key = must_format("%u %u %s", entry->rank, entry->thread, entry->event);
+        size_t *first = dict_place_text(&firsts, key);
+        first_of[i] = *first = *first == NO_INDEX ? i : *first;
+        free(key);
+        if (*entry->region && !is_totals_label(entry->region) && !isnan(entry->value)) {
+            sums[*first].of_all += entry->value;
+            sums[*first].of_outermost += strchr(entry->region, '/') ? 0 : entry->value;
+        }
+    }
+    for (size_t i = 0; i < listing->count; i++)
+        sums[i] = sums[first_of[i]];
+    free(first_of);
+    dict_clear(&firsts);
+    return sums;
 }
 
 void totals_drop(struct listing *listing)
 {
     if (!has_totals_region(listing))
         return;
-    struct dict index = {0}, parents = {0};
-    struct sums *sums = must_alloc(listing->count, sizeof *sums);
-    size_t *sums_of = must_alloc(listing->count, sizeof *sums_of);
-    for (size_t i = 0; i < listing->count; i++) {
-        const struct entry *entry = &listing->entries[i];
-        char *key = must_format("%u %u %s", entry->rank, entry->thread, entry->event);
-        size_t *place = dict_place_text(&index, key);
-        sums_of[i] = *place = *place == NO_INDEX ? i : *place;
-        free(key);
-        const char *slash = strchr(entry->region, '/');
-        if (slash) {
-            char *parent = must_strndup(entry->region, (size_t)(slash - entry->region));
-            *dict_place_text(&parents, parent) = i;
-            free(parent);
-        }
-        if (*entry->region && !is_totals_label(entry->region) && !isnan(entry->value)) {
-            sums[sums_of[i]].of_all += entry->value;
-            sums[sums_of[i]].of_outermost += slash ? 0 : entry->value;
-        }
-    }
-    bool *is_dropped = must_alloc(listing->count, sizeof *is_dropped);
+    struct sums *sums = add_up_others(listing);
+    bool *is_dropped = must_alloc(listing->count, sizeof *is_dropped), has_others = false;
     const struct entry *unlike = NULL;
-    bool has_others = false;
     for (size_t i = 0; i < listing->count; i++) {
         const struct entry *entry = &listing->entries[i];
-        const struct sums *sum = &sums[sums_of[i]];
-        is_dropped[i] = is_totals_label(entry->region) && !is_parent(&parents, entry->region);
-        has_others |= sum->of_all > 0;
+        is_dropped[i] = is_totals_label(entry->region);
+        has_others |= sums[i].of_all > 0;
         if (is_dropped[i] && !unlike && !isnan(entry->value) &&
-            !is_close(entry->value, sum->of_all) && !is_close(entry->value, sum->of_outermost))
+            !is_close(entry->value, sums[i].of_all) &&
+            !is_close(entry->value, sums[i].of_outermost))
             unlike = entry;
     }
     if (has_others && unlike)
@@ -87,8 +84,5 @@ void totals_drop(struct listing *listing)
     else if (has_others)
         listing_drop(listing, is_dropped);
     free(is_dropped);
-    free(sums_of);
     free(sums);
-    dict_clear(&index);
-    dict_clear(&parents);
 }

@@ -4,8 +4,8 @@
 
 #include "tools/commands/import/listing.h"
 
-bool is_totals_label(const char *cell);
-/* Drops a region with such a label if it is the sum of the others. Needs converted entries. */
+/* Drops a region called "Total" or the like if it is the sum of the others. Needs converted
+ * entries. */
 void totals_drop(struct listing *listing);
 
 #endif
