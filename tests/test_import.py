@@ -101,6 +101,7 @@ def test_perf_in_a_german_locale_with_missing_and_scaled_counts():
     [
         "Performance counter stats for 'a':\n 5 cycles\n 6 widgets\n",
         "6,kg,widgets,1\n5,,cycles,1\n",
+        "6,kg,widgets,1,100.00\n5,,cycles,1,100.00\n",
     ],
 )
 def test_a_line_that_is_left_out_is_named(text):

@@ -77,6 +77,7 @@ PREAMBLE = "CPU name:\tXeon\nRegion: the program's own\nCycles: 99\n" + "-" * 80
         {"columns": ["node1:0:0", "node1:1:1"]},
         {"statistics_only": True},
         {"region": "solve"},
+        {"region": "solve", "statistics_only": True},
         {"region": "solve", "table": separated},
     ],
     ids=str,
@@ -109,6 +110,11 @@ def test_marker_regions_have_their_own_counts_times_and_calls(table):
     assert "in it twice" in remarks(text)
 
 
+def test_a_region_whose_title_was_cut_is_named():
+    untitled = group(ROWS, [1, 1], region="solve").split("\n", 1)[1]
+    assert "line 2: no title names this region" in remarks(untitled)
+
+
 def test_a_set_of_events_has_its_runtime_among_them():
     rows = [RUNTIME, "TSC", "2.500000e-01"], ["L1D_REPLACEMENT", "PMC0:EDGEDETECT", 9]
     result = imported(boxed(["Event", "Counter", "Core 0"], *rows))
@@ -126,6 +132,11 @@ def test_groups_take_turns():
     assert estimate(result, "L1D_REPLACEMENT") == (40, 0.75)
     assert estimate(result, "L2_LINES_IN_ALL") == (20, 0.25)
     assert "a turn" in result.row("ICACHE_MISSES")["note"]
+
+
+def test_high_bandwidth_memory_stays_apart():
+    result = imported(group([["CAS_COUNT_RD", "MBOX0C0", 5], ["CAS_COUNT_RD", "HBM0C0", 7]], [1]))
+    assert (result.value(READS), result.value("UNC_MCHBM_CAS_COUNT.RD")) == (5, 7)
 
 
 def test_shares_of_slots_become_counts():

@@ -140,7 +140,7 @@ static void set_time(struct row *row, double seconds, double calls)
     row->time = seconds;
     row->wait_time = isnan(seconds) ? NAN : 0;
     row->overhead_time = NAN;
-    row->calls = calls >= 0 && calls < 0x1p63 ? (uint64_t)calls : !isnan(seconds);
+    row->calls = calls >= 0 && calls < 0x1p63 ? (uint64_t)calls : (uint64_t)!isnan(seconds);
 }
 
 /* Like its counts, the program's time is the sum of its regions' unless the file gives it. */

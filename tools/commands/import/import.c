@@ -100,7 +100,8 @@ static bool import_file(struct import *import, const char *path, const char *out
     if (!write_part(import, output))
         return false;
     for (size_t i = 0; i < listing->skipped.count; i++)
-        complain(STATUS_DONE, "skipped '%.100s', which names no event", listing->skipped.items[i]);
+        complain(STATUS_DONE, "skipped '%.100s', which is no count of an event",
+                 listing->skipped.items[i]);
     for (size_t i = 0; i < listing->notes.count; i++)
         complain(STATUS_DONE, "%s", listing->notes.items[i]);
     printf("Imported %zu events, enough for %zu ratios%s.\n", import->part->event_count, ratios,

@@ -58,16 +58,24 @@ static size_t device_length(const char *counter)
     return end > 1 && end < length && counter[end - 1] == 'C' ? end - 1 : length;
 }
 
+static const char *renamed(const char *event, const char *counter)
+{
+    /* High-bandwidth memory has events of the same names, but another line size. */
+    if (starts_with(counter, "HBM") && is_one_of(event, "CAS_COUNT_RD CAS_COUNT_WR"))
+        return ends_with(event, "RD") ? "UNC_MCHBM_CAS_COUNT.RD" : "UNC_MCHBM_CAS_COUNT.WR";
+    for (size_t i = 0; i < COUNT_OF(renamings); i++)
+        if (fnmatch(renamings[i].pattern, event, 0) == 0)
+            return renamings[i].name;
+    return event;
+}
+
 void likwid_name_entry(struct entry *entry, const char *counter)
 {
-    /* Options change what is counted, and high-bandwidth memory may be a cache of the rest. */
-    const char *name = entry->printed, *options = counter + strcspn(counter, ":");
-    const bool is_hbm = starts_with(counter, "HBM");
-    for (size_t i = 0; i < COUNT_OF(renamings) && !*options && !is_hbm; i++)
-        if (fnmatch(renamings[i].pattern, entry->printed, 0) == 0)
-            name = renamings[i].name;
+    /* Options change what is counted. */
+    const char *options = counter + strcspn(counter, ":");
     free(entry->event);
-    entry->event = must_format("%s%s%s", is_hbm ? "HBM_" : "", name, options);
+    entry->event =
+        must_format("%s%s", *options ? entry->printed : renamed(entry->printed, counter), options);
     if (ends_with(entry->printed, "_ENERGY"))
         entry_set(&entry->unit, "Joules");
     if (likwid_is_shared(counter)) {

@@ -112,6 +112,10 @@ static void forget_titles(struct reader *reader)
 static void start_group(struct reader *reader, const struct strings *headings)
 {
     const struct layout *layout = &reader->layout;
+    if (layout->kind == TABLE_REGION && !*reader->region)
+        listing_note(reader->listing,
+                     "line %zu: no title names this region, so it is taken as the whole program",
+                     reader->listing->line);
     struct likwid_group *group = APPEND(reader->groups, reader->group_count);
     *group = (struct likwid_group){.line = reader->listing->line,
                                    .region = must_strdup(reader->region),
@@ -125,15 +129,30 @@ static void start_group(struct reader *reader, const struct strings *headings)
     forget_titles(reader);
 }
 
+/* For a region whose times are there for each thread, but whose counts are only there as STAT. */
+static void fold_threads(struct likwid_group *group)
+{
+    struct likwid_thread *first = group->threads;
+    for (size_t i = 1; i < group->thread_count; i++) {
+        first->seconds = fmax(first->seconds, group->threads[i].seconds);
+        first->calls = fmax(first->calls, group->threads[i].calls);
+    }
+    group->thread_count = 1;
+    group->is_sum = true;
+}
+
 static bool start_table(struct reader *reader, const struct strings *headings)
 {
     struct layout *layout = &reader->layout;
-    const struct likwid_group *group = last_group(reader);
+    struct likwid_group *group = last_group(reader);
     /* Counts follow their region's times, and STAT follows the counts. */
-    const bool is_continued =
-        group && (layout->is_statistics ? group->row_count && !group->is_sum : !group->row_count);
-    if (layout->kind == TABLE_REGION || (layout->kind == TABLE_EVENTS && !is_continued))
+    const bool follows_times = group && !group->row_count;
+    const bool follows_counts = group && layout->is_statistics && !group->is_sum;
+    if (layout->kind == TABLE_REGION ||
+        (layout->kind == TABLE_EVENTS && !follows_times && !follows_counts))
         start_group(reader, headings);
+    else if (layout->kind == TABLE_EVENTS && follows_times && layout->is_statistics)
+        fold_threads(group);
     group = last_group(reader);
     if (!group || layout->is_statistics != group->is_sum)
         layout->kind = TABLE_NONE;
@@ -150,7 +169,7 @@ static void read_title(struct reader *reader, const char *text)
     text += strspn(text, " \t\"");
     if (starts_with(text, "TABLE") || starts_with(text, "-----")) {
         forget_titles(reader);
-        text += strspn(text, "TABLE,;\t\"");
+        text += strspn(text, "TABLE,; \t\"");
     }
     const bool has_region = starts_with(text, "Region ") || starts_with(text, "Region:");
     const char *group = starts_with(text, "Group") ? text : NULL;
@@ -171,9 +190,12 @@ static void read_title(struct reader *reader, const char *text)
 /* LIKWID prints numbers as C does, and one of these words where it has none. */
 static bool read_value(const char *cell, double *value)
 {
+    *value = NAN;
+    if (is_one_of(cell, "- nil"))
+        return true;
     char *end;
-    *value = is_one_of(cell, "- nil") ? NAN : strtod(cell, &end);
-    return is_one_of(cell, "- nil") || (*cell && !*end);
+    *value = strtod(cell, &end);
+    return *cell && !*end;
 }
 
 static size_t significant_digits(const char *number)
@@ -214,7 +236,7 @@ static bool read_counts(struct reader *reader, const struct strings *cells)
                     cells->count, layout->first + layout->width);
     struct likwid_row *row = APPEND(group->rows, group->row_count);
     *row = (struct likwid_row){reader->listing->line, must_strdup(cells->items[0]),
-                               must_strdup(layout->first > 1 ? cells->items[1] : ""),
+                               must_strdup(layout->first > 1 ? cell_at(cells, 1) : ""),
                                must_alloc(group->thread_count, sizeof *row->values)};
     for (size_t i = 0; i < group->thread_count; i++)
         if (!read_value(cell_at(cells, layout->first + i), &row->values[i]))

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES_PER_MIB = 16384, LONGEST_NOTE = 400 };
+enum { LINES_PER_MIB = 16384, LONGEST_NOTE = 400, MOST_NOTES = 50 };
 /* perf prints less than this as 0.00%. */
 #define LEAST_PERCENT 0.005
 
@@ -68,7 +68,10 @@ void listing_note(struct listing *listing, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
-    strings_add_once(&listing->notes, note);
+    if (listing->notes.count <= MOST_NOTES)
+        strings_add_once(&listing->notes, listing->notes.count < MOST_NOTES
+                                              ? note
+                                              : "further notes on the import are left out");
 }
 
 bool listing_knows_event(const struct listing *listing, const char *name)

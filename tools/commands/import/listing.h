@@ -41,7 +41,7 @@ struct listing {
     size_t line;            /* that is being read */
     bool has_flat_regions;  /* a slash is part of a name */
     char *elapsed;          /* perf's seconds, or NULL */
-    struct strings skipped; /* lines that look like counts but name no event */
+    struct strings skipped; /* lines that only look like counts */
     struct strings notes;   /* what the user must know to trust the result */
 };
 

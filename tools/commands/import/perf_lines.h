@@ -11,11 +11,12 @@ struct perf_line {
     char *event, *count, *unit, *percent, *cpu, *cgroup;
     double interval;
     char *elapsed;
-    bool is_certain;   /* no program would print such a line by chance */
-    bool is_metric;    /* it only carries on with the metrics of the line before */
-    bool is_nameless;  /* a count, and then no event */
-    bool is_truncated; /* a decimal comma split the count */
-    bool is_broken;    /* it starts like perf's JSON, but is none */
+    bool is_certain;    /* no program would print such a line by chance */
+    bool is_metric;     /* it only carries on with the metrics of the line before */
+    bool is_nameless;   /* a count, and then no event */
+    bool is_unreadable; /* the fields of -x, with a count or unit that is none */
+    bool is_truncated;  /* a decimal comma split the count */
+    bool is_broken;     /* it starts like perf's JSON, but is none */
 };
 
 /* `is_in_report` says that the line follows perf's title. */

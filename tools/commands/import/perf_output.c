@@ -22,7 +22,7 @@ static void parse(struct perf_line *line, const struct listing *listing, const c
     perf_json_parse(line, text);
     if (!line->is_certain && !is_in_report && *text != '#')
         perf_separated_parse(line, text);
-    if (!line->is_certain && !line->event && !line->is_metric)
+    if (!line->is_certain && !line->event && !line->is_metric && !line->is_unreadable)
         perf_plain_parse(line, listing, text, is_in_report);
 }
 
@@ -130,6 +130,8 @@ bool perf_output_read(struct perf_output *output, const char *text, bool must_be
     parse(&line, output->listing, text, output->is_in_report);
     if (must_be_certain && line.elapsed && !strstr(text, "seconds time elapsed"))
         line_clear(&line);
+    if (must_be_certain && line.is_unreadable && !line.event)
+        strings_add(&output->listing->skipped, text);
     const bool is_from_perf = output->is_in_report || line.is_certain;
     *was_read = is_from_perf || line.is_metric || line.elapsed || (line.event && !must_be_certain);
     const bool ok = !*was_read || take_line(output, &line, text, is_from_perf, error);

@@ -51,6 +51,15 @@ static void read_trailing(struct perf_line *line, const struct strings *cells, s
     line->is_certain = is_digits(cell_at(cells, at)) && is_count(percent);
 }
 
+static bool has_event_and_percent(const struct strings *cells)
+{
+    for (size_t i = 2; i + 2 < cells->count; i++)
+        if (isalpha((unsigned char)cells->items[i][0]) && is_digits(cells->items[i + 1]) &&
+            is_count(cells->items[i + 2]) && strpbrk(cells->items[i + 2], ".,"))
+            return true;
+    return false;
+}
+
 void perf_separated_parse(struct perf_line *line, const char *text)
 {
     for (const char *delimiter = ",;\t|"; *delimiter && !line->event && !line->is_metric;
@@ -70,6 +79,7 @@ void perf_separated_parse(struct perf_line *line, const char *text)
             read_leading(line, &cells, at);
             read_trailing(line, &cells, at + 3, *delimiter);
         }
+        line->is_unreadable |= at == NO_INDEX && has_event_and_percent(&cells);
         line->is_metric = at == NO_INDEX && cells.count > 3 && !cells.items[1][0] &&
                           !cells.items[2][0] && (!cells.items[0][0] || is_count(cells.items[0]));
         strings_clear(&cells);
