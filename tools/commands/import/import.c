@@ -23,7 +23,7 @@ struct import {
 static enum countable was_imported(void *context, const char *respelled)
 {
     const struct import *import = context;
-    char *key = event_fold(respelled);
+    char *key = respelled_key(respelled);
     const bool found = dict_find_text(&import->event_keys, key) != NO_INDEX;
     free(key);
     return found ? COUNTABLE_HARDWARE : COUNTABLE_NOT;
