@@ -14,6 +14,7 @@ struct counter_set {
     int handles[MAX_SET_EVENTS];
     /* Once started: the kernel's group that has just these events, in order, or else -1. */
     int32_t leader;
+    int32_t any_leader; /* of PAPI's group, also if a preset makes it larger */
     bool is_software;
 };
 
@@ -24,6 +25,8 @@ struct backend {
     bool (*start)(struct counter_set *set);
     void (*stop)(struct counter_set *set);
     bool (*read)(struct counter_set *set, long long *values);
+    /* Slower, but never off by a multiple of the counters' range, as read() may be. */
+    bool (*read_whole)(struct counter_set *set, long long *values);
     void (*close)(struct counter_set *set);
     /* After the thread's last set is closed. */
     void (*forget_thread)(void);

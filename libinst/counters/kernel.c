@@ -151,8 +151,14 @@ static void nothing_to_forget(void)
 {
 }
 
-const struct backend kernel_backend = {"kernel", set_open,  set_start,        set_stop,
-                                       set_read, set_close, nothing_to_forget};
+const struct backend kernel_backend = {.name = "kernel",
+                                       .open = set_open,
+                                       .start = set_start,
+                                       .stop = set_stop,
+                                       .read = set_read,
+                                       .read_whole = set_read,
+                                       .close = set_close,
+                                       .forget_thread = nothing_to_forget};
 
 int kernel_try(const struct kernel_code *code)
 {

@@ -7,6 +7,9 @@
 #include <errno.h>
 #include <string.h>
 
+/* A count that moves by 2^32 between two reads is checked: for cycles, once a second at most. */
+enum { LEAP_BITS = 32 };
+
 size_t meter_width(const struct plan *plan)
 {
     return plan->event_count + (plan->group_count > 1);
@@ -41,6 +44,52 @@ static enum meter_state failure(void)
                                               : METER_UNSCHEDULED;
 }
 
+/* Not 0 if the step is a leap, either way. */
+static inline uint64_t leap_in(uint64_t step)
+{
+    return (step + (UINT64_C(1) << LEAP_BITS)) >> (LEAP_BITS + 1);
+}
+
+/* Finds how far the last read fell short, and amends the totals by the change in that. */
+__attribute__((noinline)) static bool set_check(struct meter_set *set, uint64_t *totals)
+{
+    const struct plan_set *plan = set->plan;
+    long long whole[MAX_SET_EVENTS];
+    if (!plan->backend->read_whole(&set->handles, whole))
+        return false;
+    for (size_t i = 0; i < plan->count; i++) {
+        const uint64_t ahead = (uint64_t)whole[i] - (uint64_t)set->last[i],
+                       shortfall = leap_in(ahead) ? ahead : 0;
+        if (totals)
+            totals[plan->events[i]] += shortfall - set->shortfall[i];
+        set->shortfall[i] = shortfall;
+    }
+    return true;
+}
+
+static inline uint64_t set_count(const struct meter_set *set, size_t position)
+{
+    return (uint64_t)set->last[position] + set->shortfall[position];
+}
+
+static inline bool set_advance(struct meter_set *set, uint64_t *totals)
+{
+    const struct plan_set *plan = set->plan;
+    long long now[MAX_SET_EVENTS];
+    uint64_t leaps = 0;
+    if (UNLIKELY(!plan->backend->read(&set->handles, now)))
+        return false;
+    for (size_t i = 0; i < plan->count; i++) {
+        /* A preset that is a difference of events can step back; the wrap-around undoes itself. */
+        const uint64_t step = (uint64_t)now[i] - (uint64_t)set->last[i];
+        if (totals)
+            totals[plan->events[i]] += step;
+        leaps |= leap_in(step);
+        set->last[i] = now[i];
+    }
+    return LIKELY(!leaps) || set_check(set, totals);
+}
+
 static enum meter_state set_start(struct meter_set *set)
 {
     const struct plan_set *plan = set->plan;
@@ -55,8 +104,7 @@ static enum meter_state set_start(struct meter_set *set)
         }
     }
     set->running = plan->backend->start(&set->handles);
-    return set->running && plan->backend->read(&set->handles, set->last) ? METER_COUNTING
-                                                                         : failure();
+    return set->running && set_advance(set, NULL) ? METER_COUNTING : failure();
 }
 
 void meter_open(struct meter *meter, const struct plan *plan, size_t first_group)
@@ -87,28 +135,13 @@ void meter_switch(struct meter *meter, size_t group)
     meter->state = set_start(meter->current);
 }
 
-static inline bool set_advance(struct meter_set *set, uint64_t *totals)
-{
-    const struct plan_set *plan = set->plan;
-    long long now[MAX_SET_EVENTS];
-    if (UNLIKELY(!plan->backend->read(&set->handles, now)))
-        return false;
-    for (size_t i = 0; i < plan->count; i++) {
-        /* A preset that is a difference of events can step back; the wrap-around undoes itself. */
-        if (totals)
-            totals[plan->events[i]] += (uint64_t)now[i] - (uint64_t)set->last[i];
-        set->last[i] = now[i];
-    }
-    return true;
-}
-
 bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
 {
     struct meter_set *set = meter->current;
     if (UNLIKELY(meter->state != METER_COUNTING))
         return false;
     const bool anchored = set && set->plan->anchor != NO_INDEX;
-    const long long anchor_before = anchored ? set->last[set->plan->anchor] : 0;
+    const uint64_t anchor_before = anchored ? set_count(set, set->plan->anchor) : 0;
     errno = 0;
     if (UNLIKELY((set && !set_advance(set, totals)) ||
                  (meter->beside.running && !set_advance(&meter->beside, totals)))) {
@@ -117,9 +150,8 @@ bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
     }
     if (meter->plan->group_count > 1 && totals)
         totals[meter->plan->event_count] +=
-            1 + (anchored
-                     ? (uint64_t)(set->last[set->plan->anchor] - anchor_before) * METER_ANCHOR_SCALE
-                     : ticks);
+            1 + (anchored ? (set_count(set, set->plan->anchor) - anchor_before) * METER_ANCHOR_SCALE
+                          : ticks);
     return true;
 }
 
@@ -131,7 +163,8 @@ RACY static bool set_peek(const struct meter_set *set, uint64_t *totals, uint64_
         !kernel_read_group(set->handles.leader, plan->count, now))
         return false;
     for (size_t i = 0; i < plan->count; i++) {
-        const uint64_t more = now[i] > set->last[i] ? (uint64_t)(now[i] - set->last[i]) : 0;
+        const uint64_t more =
+            (uint64_t)now[i] > set_count(set, i) ? (uint64_t)now[i] - set_count(set, i) : 0;
         totals[plan->events[i]] += more;
         if (work && i == plan->anchor)
             *work = more * METER_ANCHOR_SCALE;

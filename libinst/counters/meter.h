@@ -11,6 +11,7 @@ struct meter_set {
     struct counter_set handles;
     bool open, running;
     long long last[MAX_SET_EVENTS];
+    uint64_t shortfall[MAX_SET_EVENTS]; /* of `last` from the kernel's own count */
 };
 
 struct meter {

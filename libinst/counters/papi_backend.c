@@ -2,8 +2,10 @@
 #include "counters/kernel.h"
 #include "counters/papi_api.h"
 #include "counters/papi_imports.h"
+#include "support/descriptors.h"
 
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <pthread.h>
 
 /* PAPI's tables are not safe to change from two threads. */
@@ -70,7 +72,9 @@ static bool start(struct counter_set *set)
 static bool set_start(struct counter_set *set)
 {
     const bool ok = start(set);
-    set->leader = papi_imports_last_group(set->count);
+    size_t count;
+    set->any_leader = papi_imports_last_group(&count);
+    set->leader = count == set->count ? set->any_leader : -1;
     return ok;
 }
 
@@ -88,6 +92,16 @@ static bool set_read(struct counter_set *set, long long *values)
     return papi.PAPI_read(set->handles[0], values) == PAPI_OK;
 }
 
+/* Up to 7.0.0, PAPI's read in user space cuts the kernel's offset down to the counter's 48 bits. A
+ * stopped group is on no counter, so PAPI has to ask the kernel, for its derived presets too. */
+static bool set_read_whole(struct counter_set *set, long long *values)
+{
+    if (descriptor_control(set->any_leader, PERF_EVENT_IOC_DISABLE, 0) != 0)
+        return false;
+    const bool ok = set_read(set, values);
+    return descriptor_control(set->any_leader, PERF_EVENT_IOC_ENABLE, 0) == 0 && ok;
+}
+
 static void set_close(struct counter_set *set)
 {
     pthread_mutex_lock(&tables);
@@ -102,5 +116,11 @@ static void forget_thread(void)
     pthread_mutex_unlock(&tables);
 }
 
-const struct backend papi_backend = {"PAPI",   set_open,  set_start,    set_stop,
-                                     set_read, set_close, forget_thread};
+const struct backend papi_backend = {.name = "PAPI",
+                                     .open = set_open,
+                                     .start = set_start,
+                                     .stop = set_stop,
+                                     .read = set_read,
+                                     .read_whole = set_read_whole,
+                                     .close = set_close,
+                                     .forget_thread = forget_thread};

@@ -21,9 +21,10 @@ static THREAD_LOCAL struct {
     size_t count;
 } last_group;
 
-int32_t papi_imports_last_group(size_t count)
+int32_t papi_imports_last_group(size_t *count)
 {
-    return last_group.count == count ? last_group.leader : -1;
+    *count = last_group.count;
+    return last_group.leader;
 }
 
 static long own_syscall(long number, long a, long b, long c, long d, long e, long f)

@@ -8,8 +8,7 @@
 /* `function` is any of the copy's. Call this before PAPI starts. */
 bool papi_imports_replace(const void *function);
 
-/* The leader of the group that PAPI opened last on this thread. -1 unless it has that many events,
- * as when a preset is made of several. */
-int32_t papi_imports_last_group(size_t count);
+/* The leader of the group that PAPI opened last on this thread, and how many events it has. */
+int32_t papi_imports_last_group(size_t *count);
 
 #endif
