@@ -172,6 +172,20 @@ bool sysfs_socket_cpus(const char *pmu, cpu_set_t *cpus)
     return found;
 }
 
+bool sysfs_has_core_types(void)
+{
+    struct strings all = {0};
+    size_t types = 0;
+    list_pmus(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        char *cpus = read_pmu_file(all.items[i], "", "cpus");
+        types += cpus && *cpus;
+        free(cpus);
+    }
+    strings_clear(&all);
+    return types > 1;
+}
+
 bool sysfs_efficiency_cores(cpu_set_t *cpus)
 {
     return cpu_list_read(PMU_FOLDER "/cpu_atom/cpus", cpus);

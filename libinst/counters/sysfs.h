@@ -20,6 +20,8 @@ bool sysfs_socket_cpus(const char *pmu, cpu_set_t *cpus);
 char *sysfs_pmu_of_type(uint32_t type);
 /* The efficiency cores of a hybrid processor, where the main PMU counts nothing. */
 bool sysfs_efficiency_cores(cpu_set_t *cpus);
+/* Whether there are several kinds of core, each with its own PMU: hybrid, or big.LITTLE. */
+bool sysfs_has_core_types(void);
 /* Parses a list like "0-3,8". */
 bool cpu_list_read(const char *path, cpu_set_t *cpus);
 
