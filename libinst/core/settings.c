@@ -5,6 +5,7 @@
 #include "core/notes.h"
 #include "core/process.h"
 #include "core/rank.h"
+#include "counters/kernel.h"
 #include "counters/machine.h"
 #include "planning/planning.h"
 #include "support/locate.h"
@@ -191,7 +192,9 @@ const struct settings *settings_read(void)
     if (!view_build(&view, definitions, &request, plan_arch(definitions), &error) ||
         !view_fits(&view, definitions, plan_arch(definitions), &error))
         complain(error.text);
-    const struct plan *plan = settings.plan = plan_create(definitions, &request, &view);
+    struct plan *plan = plan_create(definitions, &request, &view);
+    plan->is_timed = plan_counts_in_hardware(plan) && kernel_times_groups();
+    settings.plan = plan;
     /* The report says what the default analysis lacks; nobody asked for it by name. */
     if (is_asked_for)
         report_uncountable(plan);

@@ -9,6 +9,11 @@ enum {
     MAX_OPEN_SETS = 1024, /* in a process */
 };
 
+/* Nanoseconds of a thread's running in which an enabled group had counters, and had none. */
+struct group_times {
+    uint64_t counted, missed;
+};
+
 struct counter_set {
     size_t count;
     int handles[MAX_SET_EVENTS];
@@ -16,6 +21,7 @@ struct counter_set {
     int32_t leader;
     int32_t any_leader; /* of PAPI's group, also if a preset makes it larger */
     bool is_software;
+    struct group_times times; /* as of the last read, if kernel_times_groups() */
 };
 
 struct backend {

@@ -1,6 +1,6 @@
 #include "counters/kernel.h"
 
-#include "counters/backend.h"
+#include "counters/sysfs.h"
 #include "support/descriptors.h"
 
 #include <errno.h>
@@ -97,6 +97,26 @@ int32_t kernel_open(struct perf_event_attr *attributes, int32_t cpu, int32_t lea
     return kernel_open_for(attributes, cpu < 0 ? 0 : -1, cpu, leader);
 }
 
+static bool times_groups;
+
+bool kernel_times_groups(void)
+{
+    static bool is_known;
+    if (!is_known) {
+        times_groups = sysfs_has_core_types();
+        is_known = true;
+    }
+    return times_groups;
+}
+
+int32_t kernel_open_grouped(struct perf_event_attr *attributes, pid_t task, int32_t cpu,
+                            int32_t leader)
+{
+    if (kernel_times_groups() && (attributes->read_format & PERF_FORMAT_GROUP))
+        attributes->read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    return kernel_open_for(attributes, task, cpu, leader);
+}
+
 static void set_close(struct counter_set *set)
 {
     while (set->count)
@@ -112,7 +132,8 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
         /* A pinned group that loses its counters fails to read, where another would count on in
          * part. */
         attributes.disabled = attributes.pinned = set->count == 0;
-        set->handles[set->count] = kernel_open(&attributes, -1, set->count ? set->handles[0] : -1);
+        set->handles[set->count] =
+            kernel_open_grouped(&attributes, 0, -1, set->count ? set->handles[0] : -1);
         if (set->handles[set->count] < 0) {
             set_close(set);
             return false;
@@ -132,11 +153,35 @@ static void set_stop(struct counter_set *set)
     descriptor_control(set->handles[0], PERF_EVENT_IOC_DISABLE, 0);
 }
 
-bool kernel_read_group(int32_t leader, size_t count, long long *values)
+__attribute__((noinline)) static ssize_t read_timed(int32_t leader, uint64_t *words, size_t size,
+                                                    struct group_times *times)
 {
-    long long group[1 + MAX_SET_EVENTS];
+    struct {
+        uint64_t count, enabled, running, values[2 * MAX_SET_EVENTS];
+    } group;
+    const ssize_t length = descriptor_read(leader, &group, sizeof group);
+    if (length <= 0)
+        return length;
+    const size_t kept = (size_t)length - 2 * sizeof *words;
+    if (kept < sizeof *words || kept > size)
+        return 0;
+    *times = (struct group_times){group.running, group.enabled - group.running};
+    words[0] = group.count;
+    memcpy(words + 1, group.values, kept - sizeof *words);
+    return (ssize_t)kept;
+}
+
+ssize_t kernel_read_words(int32_t leader, uint64_t *words, size_t size, struct group_times *times)
+{
+    return UNLIKELY(times_groups) ? read_timed(leader, words, size, times)
+                                  : descriptor_read(leader, words, size);
+}
+
+bool kernel_read_group(int32_t leader, size_t count, long long *values, struct group_times *times)
+{
+    uint64_t group[1 + MAX_SET_EVENTS];
     const size_t size = (1 + count) * sizeof *group;
-    if (descriptor_read(leader, group, size) != (ssize_t)size || group[0] != (long long)count)
+    if (kernel_read_words(leader, group, size, times) != (ssize_t)size || group[0] != count)
         return false;
     memcpy(values, group + 1, count * sizeof *values);
     return true;
@@ -144,7 +189,7 @@ bool kernel_read_group(int32_t leader, size_t count, long long *values)
 
 static bool set_read(struct counter_set *set, long long *values)
 {
-    return kernel_read_group(set->handles[0], set->count, values);
+    return kernel_read_group(set->handles[0], set->count, values, &set->times);
 }
 
 static void nothing_to_forget(void)

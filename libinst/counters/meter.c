@@ -12,7 +12,7 @@ enum { LEAP_BITS = 32 };
 
 size_t meter_width(const struct plan *plan)
 {
-    return plan->event_count + (plan->group_count > 1);
+    return meter_work_at(plan) + (plan->group_count > 1);
 }
 
 size_t meter_size(const struct plan *plan)
@@ -104,7 +104,10 @@ static enum meter_state set_start(struct meter_set *set)
         }
     }
     set->running = plan->backend->start(&set->handles);
-    return set->running && set_advance(set, NULL) ? METER_COUNTING : failure();
+    if (!set->running || !set_advance(set, NULL))
+        return failure();
+    set->last_times = set->handles.times;
+    return METER_COUNTING;
 }
 
 void meter_open(struct meter *meter, const struct plan *plan, size_t first_group)
@@ -135,6 +138,23 @@ void meter_switch(struct meter *meter, size_t group)
     meter->state = set_start(meter->current);
 }
 
+RACY static void add_times(const struct meter *meter, const struct meter_set *set,
+                           struct group_times now, uint64_t *totals)
+{
+    uint64_t *times = totals + meter_times_at(meter->plan, set == &meter->beside);
+    times[METER_COUNTED] += now.counted - set->last_times.counted;
+    times[METER_MISSED] += now.missed - set->last_times.missed;
+}
+
+static void advance_times(const struct meter *meter, struct meter_set *set, uint64_t *totals)
+{
+    if (!set)
+        return;
+    if (totals)
+        add_times(meter, set, set->handles.times, totals);
+    set->last_times = set->handles.times;
+}
+
 bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
 {
     struct meter_set *set = meter->current;
@@ -148,20 +168,28 @@ bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
         meter->state = failure();
         return false;
     }
+    if (UNLIKELY(meter->plan->is_timed)) {
+        advance_times(meter, set, totals);
+        advance_times(meter, &meter->beside, totals);
+    }
     if (meter->plan->group_count > 1 && totals)
-        totals[meter->plan->event_count] +=
+        totals[meter_work_at(meter->plan)] +=
             1 + (anchored ? (set_count(set, set->plan->anchor) - anchor_before) * METER_ANCHOR_SCALE
                           : ticks);
     return true;
 }
 
-RACY static bool set_peek(const struct meter_set *set, uint64_t *totals, uint64_t *work)
+RACY static bool set_peek(const struct meter *meter, const struct meter_set *set, uint64_t *totals,
+                          uint64_t *work)
 {
     const struct plan_set *plan = set->plan;
     long long now[MAX_SET_EVENTS];
+    struct group_times times = {0};
     if (!plan || !set->running || set->handles.leader < 0 ||
-        !kernel_read_group(set->handles.leader, plan->count, now))
+        !kernel_read_group(set->handles.leader, plan->count, now, &times))
         return false;
+    if (meter->plan->is_timed)
+        add_times(meter, set, times, totals);
     for (size_t i = 0; i < plan->count; i++) {
         const uint64_t more =
             (uint64_t)now[i] > set_count(set, i) ? (uint64_t)now[i] - set_count(set, i) : 0;
@@ -176,11 +204,11 @@ RACY bool meter_peek(const struct meter *meter, uint64_t *totals, uint64_t ticks
 {
     const struct plan *plan = meter->plan;
     const struct meter_set *set = meter->current;
-    if (!plan || meter->state != METER_COUNTING || (set && !set_peek(set, totals, &ticks)) ||
-        (plan->beside.count && !set_peek(&meter->beside, totals, NULL)))
+    if (!plan || meter->state != METER_COUNTING || (set && !set_peek(meter, set, totals, &ticks)) ||
+        (plan->beside.count && !set_peek(meter, &meter->beside, totals, NULL)))
         return false;
     if (plan->group_count > 1)
-        totals[plan->event_count] += 1 + ticks;
+        totals[meter_work_at(plan)] += 1 + ticks;
     return true;
 }
 

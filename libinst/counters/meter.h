@@ -12,6 +12,7 @@ struct meter_set {
     bool open, running;
     long long last[MAX_SET_EVENTS];
     uint64_t shortfall[MAX_SET_EVENTS]; /* of `last` from the kernel's own count */
+    struct group_times last_times;
 };
 
 struct meter {
@@ -25,9 +26,23 @@ struct meter {
 /* A turn in which the anchor stood still must still show that it took place. */
 enum { METER_ANCHOR_SCALE = 1024 };
 
-/* Totals have an entry per event of the plan and then, if groups rotate, one that grows with the
- * work done: with the anchor event, or else with time. */
+/* The times counted and missed, of the groups together and of the set beside them. */
+enum { METER_COUNTED, METER_MISSED, METER_SET_TIMES, METER_TIMES = 2 * METER_SET_TIMES };
+
+/* Totals have an entry per event of the plan; then the times, if it is timed; and then, if groups
+ * rotate, one that grows with the work done: with the anchor event, or else with time. */
 size_t meter_width(const struct plan *plan);
+
+static inline size_t meter_times_at(const struct plan *plan, bool of_beside)
+{
+    return plan->event_count + (of_beside ? METER_SET_TIMES : 0);
+}
+
+static inline size_t meter_work_at(const struct plan *plan)
+{
+    return plan->event_count + (plan->is_timed ? METER_TIMES : 0);
+}
+
 size_t meter_size(const struct plan *plan);
 
 /* `meter` is meter_size() bytes. These calls are for the owning thread. */

@@ -88,8 +88,10 @@ static void set_stop(struct counter_set *set)
 static bool set_read(struct counter_set *set, long long *values)
 {
     if (set->is_software && set->leader >= 0)
-        return kernel_read_group(set->leader, set->count, values);
-    return papi.PAPI_read(set->handles[0], values) == PAPI_OK;
+        return kernel_read_group(set->leader, set->count, values, &set->times);
+    const bool ok = papi.PAPI_read(set->handles[0], values) == PAPI_OK;
+    set->times = papi_imports_times;
+    return ok;
 }
 
 /* Up to 7.0.0, PAPI's read in user space cuts the kernel's offset down to the counter's 48 bits. A

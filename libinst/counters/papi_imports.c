@@ -20,6 +20,7 @@ static THREAD_LOCAL struct {
     int32_t leader;
     size_t count;
 } last_group;
+THREAD_LOCAL struct group_times papi_imports_times;
 
 int32_t papi_imports_last_group(size_t *count)
 {
@@ -32,7 +33,7 @@ static long own_syscall(long number, long a, long b, long c, long d, long e, lon
     if (number != SYS_perf_event_open)
         return syscall(number, a, b, c, d, e, f);
     const int32_t leader = (int)d >= FIRST_ALIAS ? (int)d - FIRST_ALIAS : -1;
-    const int32_t handle = kernel_open_for((void *)a, (pid_t)b, (int32_t)c, leader);
+    const int32_t handle = kernel_open_grouped((void *)a, (pid_t)b, (int32_t)c, leader);
     last_group.count = leader < 0 ? 1 : last_group.count + 1;
     last_group.leader = leader < 0 ? handle : leader;
     return handle < 0 ? -1 : FIRST_ALIAS + handle;
@@ -40,8 +41,9 @@ static long own_syscall(long number, long a, long b, long c, long d, long e, lon
 
 static ssize_t own_read(int file, void *buffer, size_t size)
 {
-    return file >= FIRST_ALIAS ? descriptor_read(file - FIRST_ALIAS, buffer, size)
-                               : read(file, buffer, size);
+    return file >= FIRST_ALIAS
+               ? kernel_read_words(file - FIRST_ALIAS, buffer, size, &papi_imports_times)
+               : read(file, buffer, size);
 }
 
 static int own_ioctl(int file, unsigned long request, uintptr_t argument)
@@ -54,6 +56,10 @@ static void *own_mmap(void *address, size_t size, int protection, int flags, int
 {
     if (file < FIRST_ALIAS)
         return mmap(address, size, protection, flags, file, offset);
+    /* A blank page keeps PAPI from reading in user space, where it would scale each count by the
+     * times of the whole run, and keep those to itself. */
+    if (kernel_times_groups())
+        return mmap(address, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     void *pages =
         mmap(address, size, protection, flags, descriptor_pin(file - FIRST_ALIAS), offset);
     descriptor_unpin(file - FIRST_ALIAS);

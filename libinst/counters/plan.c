@@ -10,6 +10,14 @@ bool plan_set_has(const struct plan_set *set, size_t event)
     return false;
 }
 
+bool plan_counts_in_hardware(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->event_count; i++)
+        if (plan->events[i].countable == COUNTABLE_HARDWARE)
+            return true;
+    return false;
+}
+
 void plan_destroy(struct plan *plan)
 {
     if (!plan)

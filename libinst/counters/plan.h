@@ -29,10 +29,12 @@ struct plan {
     struct plan_set *groups; /* one is counted at a time */
     size_t group_count;
     struct plan_set beside; /* what cannot join a group, always counted */
+    bool is_timed;          /* meters keep the sets' times too */
     struct strings samples; /* what the analyses want sampled */
 };
 
 void plan_destroy(struct plan *plan);
+bool plan_counts_in_hardware(const struct plan *plan);
 bool plan_set_has(const struct plan_set *set, size_t event);
 
 #endif

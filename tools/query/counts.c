@@ -7,8 +7,8 @@
 
 #define WHOLE_COVERAGE 0.999999
 #define WRONG_CORE                                                                                 \
-    "wrong core type: the thread ran on efficiency cores, where this event does not count; pin "   \
-    "it to performance cores"
+    "wrong core type: the thread ran on cores where this event does not count; pin it to one "     \
+    "kind, as a rule the performance cores"
 
 static const char *why_uncounted(const struct counted_row *row, const struct event *event)
 {
@@ -21,6 +21,8 @@ static const char *why_uncounted(const struct counted_row *row, const struct eve
         return CLOSED_BY_PROGRAM;
     if (flags & ROW_UNSCHEDULED)
         return NEVER_SCHEDULED;
+    if (flags & ROW_WRONG_CORE)
+        return WRONG_CORE;
     if (flags & ROW_OPEN)
         return "the run ended before the counters were read here";
     if (strcmp(row->summary->facts[FACT_ORIGIN], "imported") == 0)
@@ -113,7 +115,8 @@ struct value count_value(const struct counted_row *row, size_t column)
         add_doubt(&value,
                   "over a tenth of this ran too seldom for every group to get a turn, and is taken "
                   "to be like the rest; count fewer events a run, and use inst merge --join");
-    if (event->scope == SCOPE_THREAD && (flags & ROW_WRONG_CORE)) {
+    /* A software event stops with the hardware events of its group. */
+    if ((flags & ROW_WRONG_CORE) && (event->scope == SCOPE_THREAD || value.coverage < 1)) {
         if (value.number == 0)
             return value_unavailable(NOTE_CAUSE, WRONG_CORE);
         add_doubt(&value, WRONG_CORE);

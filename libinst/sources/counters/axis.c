@@ -67,7 +67,7 @@ RACY static void add_thread(const struct thread *thread, int64_t since)
     struct glance glance;
     if (!glance_at(thread, since, &glance))
         return;
-    for (size_t e = 0; glance.is_stale && e < scheme->event_count; e++)
+    for (size_t e = 0; glance.is_stale && e < counting.plan->event_count; e++)
         columns[e].doubt = "only a thread itself can read these events, so they fall where a "
                            "region begins or ends";
     for (size_t i = 0; i < scheme->width; i++)
@@ -98,6 +98,16 @@ static double rotated_total(size_t event)
     return rint(last->total);
 }
 
+static void doubt_missed_time(void)
+{
+    const struct plan *plan = counting.plan;
+    for (size_t e = 0; plan->is_timed && e < plan->event_count; e++)
+        if (plan->events[e].countable != COUNTABLE_NODE_WIDE &&
+            sums[meter_times_at(plan, plan_set_has(&plan->beside, e)) + METER_MISSED] > 0)
+            columns[e].doubt = "wrong core type: the intervals lack what ran on cores where these "
+                               "events do not count";
+}
+
 /* Ended threads come first, so that one which ends meanwhile is late and not counted twice. */
 void counted_axis_read(double *values)
 {
@@ -108,6 +118,7 @@ void counted_axis_read(double *values)
     for (const struct thread *thread = threads_newest(); counters_are_on && thread;
          thread = thread->next)
         add_thread(thread, since);
+    doubt_missed_time();
     for (size_t e = 0; e < plan->event_count; e++)
         values[e] = plan->events[e].cause                              ? NAN
                     : plan->events[e].countable == COUNTABLE_NODE_WIDE ? node_wide_count(e).count

@@ -4,7 +4,6 @@
 #include "core/process.h"
 #include "core/settings.h"
 #include "core/stacks.h"
-#include "counters/sysfs.h"
 #include "sources/counters/axis.h"
 #include "sources/counters/rows.h"
 #include "support/clock.h"
@@ -21,8 +20,6 @@ enum { CALIBRATION_READS = 9 };
 #define TOP_SOFTWARE_RATE 0.01
 #define TOP_HARDWARE_RATE 64.0
 
-static cpu_set_t efficiency_cores;
-static bool is_hybrid;
 static uint64_t *footprint;
 static double budget;
 static struct source source;
@@ -41,8 +38,6 @@ static uintptr_t read_on_side_stack(struct counting_thread *thread, uint64_t *to
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     const bool ok = meter_advance(thread->meter, totals, ticks);
     pthread_setcancelstate(cancel_state, NULL);
-    if (UNLIKELY(is_hybrid) && CPU_ISSET((size_t)sched_getcpu(), &efficiency_cores))
-        thread->new_flags |= ROW_WRONG_CORE;
     if (UNLIKELY(!ok))
         thread->new_flags |= thread->meter->state == METER_NO_DESCRIPTORS ? ROW_NO_DESCRIPTORS
                              : thread->meter->state == METER_CLOSED       ? ROW_CLOSED
@@ -68,13 +63,16 @@ static void use_group(void *thread, size_t group)
     quiet_end(&saved);
 }
 
+/* To the estimator, the meter's times are events that every group has. */
 static bool *group_members(const struct plan *plan)
 {
-    bool *is_in_group = must_alloc(plan->group_count * plan->event_count, sizeof *is_in_group);
+    const size_t count = meter_work_at(plan);
+    bool *is_in_group = must_alloc(plan->group_count * count, sizeof *is_in_group);
     for (size_t g = 0; g < plan->group_count; g++)
-        for (size_t e = 0; e < plan->event_count; e++)
-            is_in_group[g * plan->event_count + e] =
-                plan_set_has(&plan->groups[g], e) || plan_set_has(&plan->beside, e);
+        for (size_t e = 0; e < count; e++)
+            is_in_group[g * count + e] = e >= plan->event_count ||
+                                         plan_set_has(&plan->groups[g], e) ||
+                                         plan_set_has(&plan->beside, e);
     return is_in_group;
 }
 
@@ -86,10 +84,12 @@ static double *top_rates(const struct plan *plan)
         rates[e] = nanoseconds * (plan->events[e].code.is_clock   ? TOP_CLOCK_RATE
                                   : plan->events[e].code.software ? TOP_SOFTWARE_RATE
                                                                   : TOP_HARDWARE_RATE);
+    for (size_t i = plan->event_count; i < meter_work_at(plan); i++)
+        rates[i] = nanoseconds * TOP_CLOCK_RATE;
     if (plan->group_count > 1)
-        rates[plan->event_count] = plan->groups[0].anchor == NO_INDEX
-                                       ? 1
-                                       : METER_ANCHOR_SCALE * nanoseconds * TOP_HARDWARE_RATE;
+        rates[meter_work_at(plan)] = plan->groups[0].anchor == NO_INDEX
+                                         ? 1
+                                         : METER_ANCHOR_SCALE * nanoseconds * TOP_HARDWARE_RATE;
     return rates;
 }
 
@@ -112,7 +112,7 @@ static bool start(const struct settings *settings)
     budget = settings->budget;
     footprint = must_alloc(meter_width(plan), sizeof *footprint);
     counting.is_exact = settings->is_exact;
-    counting.scheme = (struct scheme){.event_count = plan->event_count,
+    counting.scheme = (struct scheme){.event_count = meter_work_at(plan),
                                       .width = meter_width(plan),
                                       .group_count = plan->group_count,
                                       .is_in_group = group_members(plan),
@@ -128,9 +128,6 @@ static bool start(const struct settings *settings)
     source.per_lane.size = account_size(&counting.scheme);
     source.per_thread.size = sizeof(struct counting_thread) + meter_size(plan) +
                              reader_size(&counting.scheme) + plan->group_count * sizeof(uint64_t);
-    for (size_t e = 0; e < plan->event_count; e++)
-        if (plan->events[e].countable == COUNTABLE_HARDWARE)
-            is_hybrid = sysfs_efficiency_cores(&efficiency_cores);
     return true;
 }
 

@@ -7,7 +7,7 @@
 struct glance {
     struct reader reader; /* its totals are the ones below */
     bool is_stale;        /* these events can be read only by the thread itself */
-    uint64_t totals[MAX_EVENTS + 1];
+    uint64_t totals[MAX_EVENTS + METER_TIMES + 1];
 };
 
 /* Copies the thread's reader, and brings the copy up to date if its last read was before `since`.

@@ -59,13 +59,38 @@ struct view {
     int64_t now;
 };
 
+/* Time on another kind of core is taken to be like the rest, and may be wholly unlike it:
+ *     total = count (counted + missed) / counted,    variance += (total - count)^2.
+ * Returns whether there was any. */
+static bool make_up_missed_time(struct estimate *estimates)
+{
+    const struct plan *plan = counting.plan;
+    bool has_missed = false;
+    for (size_t e = 0; plan->is_timed && e < plan->event_count; e++) {
+        const struct estimate *times =
+                                  &estimates[meter_times_at(plan, plan_set_has(&plan->beside, e))],
+                              seen = estimates[e];
+        const double counted = times[METER_COUNTED].count, missed = times[METER_MISSED].count;
+        if (!(missed > 0))
+            continue;
+        const double scale = counted > 0 ? 1 + missed / counted : NAN;
+        estimates[e] = (struct estimate){
+            seen.count * scale, seen.variance * square(scale) + square(seen.count * (scale - 1)),
+            seen.coverage / scale};
+        has_missed = true;
+    }
+    return has_missed;
+}
+
 static void add_cell(struct path_sums *sums, const struct view *view, const struct cell *cell)
 {
-    struct estimate estimates[MAX_EVENTS];
+    struct estimate estimates[MAX_EVENTS + METER_TIMES];
     const double time = (double)stopwatch_read(PEEK(cell->time), view->now) + 1;
     if (ledger_totals(&counting.scheme, ledger_of(cell), account_of(view->lane), view->owner,
                       view->now, estimates))
         sums->flags |= ROW_SUBSET;
+    if (make_up_missed_time(estimates))
+        sums->flags |= ROW_WRONG_CORE;
     sums->flags |= PEEK(counting_cell(cell)->flags);
     sums->time += time;
     for (size_t e = 0; e < counting.plan->event_count; e++)

@@ -52,21 +52,13 @@ static void prepare_clock(struct sampled_event *clock)
                              clock->cause = probe_explain(errno, &clock->code)));
 }
 
-static bool counts_in_hardware(const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->event_count; i++)
-        if (!plan->events[i].cause && !plan->events[i].code.software)
-            return true;
-    return false;
-}
-
 /* Stacks need a second counter of the event. Every PMU has four. */
 static bool has_counters_to_spare(const struct settings *settings)
 {
     size_t sampled = 0;
     for (size_t i = 0; i < settings->sampled_count; i++)
         sampled += !settings->sampled[i].cause && !settings->sampled[i].code.software;
-    return sampled <= 2 && !counts_in_hardware(settings->plan);
+    return sampled <= 2 && !plan_counts_in_hardware(settings->plan);
 }
 
 const struct sampled_event *call_stacks_start(const struct settings *settings, size_t *count)
