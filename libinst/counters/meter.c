@@ -7,8 +7,9 @@
 #include <errno.h>
 #include <string.h>
 
-/* A count that moves by 2^32 between two reads is checked: for cycles, once a second at most. */
-enum { LEAP_BITS = 32 };
+/* A count that moves by 2^32 between two reads is checked: for cycles, once a second at most. So
+ * is any after 2^40 ticks, in which it may have gone all the way round. */
+enum { LEAP_BITS = 32, LONG_TICKS_BITS = 40 };
 
 size_t meter_width(const struct plan *plan)
 {
@@ -72,11 +73,11 @@ static inline uint64_t set_count(const struct meter_set *set, size_t position)
     return (uint64_t)set->last[position] + set->shortfall[position];
 }
 
-static inline bool set_advance(struct meter_set *set, uint64_t *totals)
+static inline bool set_advance(struct meter_set *set, uint64_t *totals, uint64_t ticks)
 {
     const struct plan_set *plan = set->plan;
     long long now[MAX_SET_EVENTS];
-    uint64_t leaps = 0;
+    uint64_t leaps = ticks >> LONG_TICKS_BITS;
     if (UNLIKELY(!plan->backend->read(&set->handles, now)))
         return false;
     for (size_t i = 0; i < plan->count; i++) {
@@ -104,7 +105,10 @@ static enum meter_state set_start(struct meter_set *set)
         }
     }
     set->running = plan->backend->start(&set->handles);
-    if (!set->running || !set_advance(set, NULL))
+    bool was_short = false;
+    for (size_t i = 0; i < plan->count; i++)
+        was_short |= set->shortfall[i] != 0;
+    if (!set->running || !set_advance(set, NULL, was_short ? UINT64_MAX : 0))
         return failure();
     set->last_times = set->handles.times;
     return METER_COUNTING;
@@ -163,8 +167,8 @@ bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
     const bool anchored = set && set->plan->anchor != NO_INDEX;
     const uint64_t anchor_before = anchored ? set_count(set, set->plan->anchor) : 0;
     errno = 0;
-    if (UNLIKELY((set && !set_advance(set, totals)) ||
-                 (meter->beside.running && !set_advance(&meter->beside, totals)))) {
+    if (UNLIKELY((set && !set_advance(set, totals, ticks)) ||
+                 (meter->beside.running && !set_advance(&meter->beside, totals, ticks)))) {
         meter->state = failure();
         return false;
     }
