@@ -9,6 +9,7 @@ libinst_libcore_a_SOURCES = \
   libinst/counters/node_counter.c libinst/counters/node_counter.h libinst/counters/papi_api.c \
   libinst/counters/papi_api.h libinst/counters/papi_backend.c libinst/counters/papi_imports.c \
   libinst/counters/papi_imports.h libinst/counters/plan.c libinst/counters/plan.h \
+  libinst/counters/precision.c libinst/counters/precision.h \
   libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
   libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
   libinst/estimator/estimate.h libinst/estimator/ledger.c libinst/estimator/ledger.h \
