@@ -112,17 +112,16 @@ static void report_uncountable(const struct plan *plan)
     strings_clear(&causes);
 }
 
-static void prepare_sampling(const struct definitions *definitions, const struct strings *specs)
+static void report_sampling(const struct sampled_events *sampling)
 {
-    for (size_t i = 0; i < specs->count && i < MAX_SAMPLED_EVENTS; i++) {
-        struct sampled_event *event = &settings.sampled[settings.sampled_count++];
-        sampled_event_prepare(event, definitions, settings.plan->arch, specs->items[i]);
+    for (size_t i = 0; i < sampling->count; i++) {
+        const struct sampled_event *event = &sampling->events[i];
         if (event->cause)
             message_print("cannot sample %s: %s", event->name, event->cause);
         else if (event->remark)
             complain(event->remark);
     }
-    if (specs->count > MAX_SAMPLED_EVENTS)
+    if (sampling->is_cut)
         complain("only the first 8 events are sampled");
 }
 
@@ -192,14 +191,13 @@ const struct settings *settings_read(void)
     if (!view_build(&view, definitions, &request, plan_arch(definitions), &error) ||
         !view_fits(&view, definitions, plan_arch(definitions), &error))
         complain(error.text);
-    struct plan *plan = plan_create(definitions, &request, &view);
+    struct plan *plan = plan_with_sampling(definitions, &request, &view, &settings.sampling);
     plan->is_timed = plan_counts_in_hardware(plan) && kernel_times_groups();
     settings.plan = plan;
     /* The report says what the default analysis lacks; nobody asked for it by name. */
     if (is_asked_for)
         report_uncountable(plan);
-    sample_specs_complete(&request.samples, definitions, plan);
-    prepare_sampling(definitions, &request.samples);
+    report_sampling(&settings.sampling);
     describe(&request);
     view_clear(&view);
     request_clear(&request);

@@ -8,8 +8,7 @@
 /* It lasts for good, and does not change. */
 struct settings {
     const struct plan *plan;
-    struct sampled_event sampled[MAX_SAMPLED_EVENTS];
-    size_t sampled_count;
+    struct sampled_events sampling;
     double budget; /* a share of the time */
     bool is_exact;
 };

@@ -36,6 +36,10 @@ static size_t mapping_size(const struct sampler *sampler)
 static void describe(const struct sampled_event *event, struct perf_event_attr *attributes)
 {
     kernel_describe(&event->code.kernel, attributes);
+    attributes->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attributes->precise_ip = event->precision & 3;
+    /* Without this, precise samples come in batches, long after their region has ended. */
+    attributes->wakeup_events = event->precision ? INT32_MAX : 0;
     attributes->freq = !event->period;
     attributes->sample_period = event->period         ? event->period
                                 : event->copies_stack ? STACKS_PER_SECOND
@@ -82,6 +86,20 @@ void sampler_close(struct sampler *sampler)
     *sampler = (struct sampler){0};
 }
 
+int32_t sampler_reserve(const struct sampled_event *event)
+{
+    struct perf_event_attr attributes;
+    describe(event, &attributes);
+    attributes.pinned = true;
+    const struct sampler held = {.descriptor = kernel_open(&attributes, -1, -1), .counts = true};
+    struct sampler_count count;
+    if (held.descriptor < 0 || sampler_count(&held, &count))
+        return held.descriptor;
+    descriptor_close(held.descriptor);
+    errno = EBUSY;
+    return -1;
+}
+
 bool sampler_is_filling(const struct sampler *sampler)
 {
     return sampler_head(sampler) - sampler_tail(sampler) > RING_BYTES / 8;
@@ -117,12 +135,12 @@ bool sampler_peek(const struct sampler *sampler, uint64_t head, struct ring_reco
     return true;
 }
 
-/* Its words are the header, the count, the kind of registers, those, the room for the stack, that,
- * and how much of the room was filled. */
+/* Its words are the header, the count with its two times, the kind of registers, those, the room
+ * for the stack, that, and how much of the room was filled. */
 bool sampler_stack(const struct sampler *sampler, const struct ring_record *record,
                    struct stack_copy *copy)
 {
-    const uint64_t registers = record->start + 24, stack = registers + 8 * (REGISTER_COUNT + 1UL);
+    const uint64_t registers = record->start + 40, stack = registers + 8 * (REGISTER_COUNT + 1UL);
     if (record->end != stack + STACK_BYTES + 8)
         return false;
     *copy = (struct stack_copy){
@@ -148,9 +166,13 @@ bool sampler_take(struct sampler *sampler, const struct ring_record *record)
                                        __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
 }
 
-bool sampler_count(const struct sampler *sampler, uint64_t *count)
+bool sampler_count(const struct sampler *sampler, struct sampler_count *count)
 {
-    *count = 0;
-    return !sampler->counts ||
-           descriptor_read(sampler->descriptor, count, sizeof *count) == sizeof *count;
+    struct {
+        uint64_t events, enabled, running;
+    } read = {0};
+    const bool ok =
+        !sampler->counts || descriptor_read(sampler->descriptor, &read, sizeof read) == sizeof read;
+    *count = (struct sampler_count){read.events, {read.running, read.enabled - read.running}};
+    return ok;
 }

@@ -3,7 +3,7 @@
 #ifndef INST_COUNTERS_SAMPLER_H
 #define INST_COUNTERS_SAMPLER_H
 
-#include "counters/code.h"
+#include "counters/backend.h"
 #include "support/unwind_table.h"
 
 #include <linux/perf_event.h>
@@ -13,10 +13,24 @@ enum { MAX_SAMPLED_EVENTS = 8, SAMPLES_PER_SECOND = 1000 };
 struct sampled_event {
     char *name;
     char *cause;  /* NULL if it can be sampled */
-    char *remark; /* NULL unless the sample-after value was raised */
+    char *remark; /* NULL if it is sampled as was asked */
     struct event_code code;
     uint64_t period; /* the sample-after value; 0 lets the kernel adapt it as the run goes */
     bool copies_stack;
+    uint32_t precision; /* a level of counters/precision.h */
+};
+
+/* All the events whose addresses are sampled. */
+struct sampled_events {
+    struct sampled_event events[MAX_SAMPLED_EVENTS];
+    size_t count;
+    bool is_cut; /* more were asked for */
+};
+
+/* A sampler shares the counters with other events, so its count is of the time that it had one. */
+struct sampler_count {
+    uint64_t events;
+    struct group_times times;
 };
 
 struct sampler {
@@ -38,6 +52,9 @@ struct ring_record {
 /* Without memory for a ring this fails, but counts on until closed, so that the gap is known. */
 bool sampler_open(struct sampler *sampler, const struct sampled_event *event);
 void sampler_close(struct sampler *sampler);
+/* Holds a counter as the sampler would, so that nothing tried meanwhile gets it. Returns a handle
+ * of support/descriptors.h, or -1 with errno, which is EBUSY if no counter is free. */
+int32_t sampler_reserve(const struct sampled_event *event);
 
 static inline uint64_t sampler_head(const struct sampler *sampler)
 {
@@ -63,7 +80,7 @@ bool sampler_stack(const struct sampler *sampler, const struct ring_record *reco
 bool sampler_set_interval(const struct sampler *sampler, uint64_t interval);
 /* False if another thread took it first. */
 bool sampler_take(struct sampler *sampler, const struct ring_record *record);
-/* The exact count since opening. False if the program has closed the counter. */
-bool sampler_count(const struct sampler *sampler, uint64_t *count);
+/* The count since opening. False if the program has closed the counter. */
+bool sampler_count(const struct sampler *sampler, struct sampler_count *count);
 
 #endif

@@ -107,11 +107,29 @@ struct rank_record {
     double setup_time;       /* that inst took to start */
 };
 
+/* How far a sample may lie past its cause. From SKID_ANY on, these are the kernel's precise_ip. */
+enum skid { SKID_UNSTATED, SKID_ANY, SKID_CONSTANT, SKID_NONE_ASKED, SKID_NONE, SKID_COUNT };
+
 struct event_record {
-    uint32_t scope, reserved;
+    uint32_t scope;
     /* For a sampled event. */
+    uint32_t skid;
     uint64_t period, exact_count, lost, throttles;
+    uint64_t counted_time, missed_time; /* nanoseconds with a counter, and without */
 };
+
+/* Of a sampler's time. A thousandth is far below the error of any samples. */
+static inline double counted_share(uint64_t counted_time, uint64_t missed_time)
+{
+    return missed_time > counted_time / 1000
+               ? (double)counted_time / (double)(counted_time + missed_time)
+               : 1;
+}
+
+#define WHY_NO_COUNTER                                                                             \
+    "other events held the counters, or the threads ran on another kind of core; sample fewer "    \
+    "events, or pin the threads"
+#define NEVER_SAMPLED "never scheduled: " WHY_NO_COUNTER
 
 #define NO_MODULE UINT32_MAX
 

@@ -17,13 +17,15 @@ const char *plan_arch(const struct definitions *definitions);
 struct plan *plan_create(const struct definitions *definitions, const struct request *request,
                          const struct view *view);
 
-/* Splits EVENT[:sa=N]. The caller frees the name; `period` is 0 if none is given. */
+/* The same, and what the request and its analyses sample. Sampled events get their counters first.
+ * The caller clears `sampling`. */
+struct plan *plan_with_sampling(const struct definitions *definitions,
+                                const struct request *request, const struct view *view,
+                                struct sampled_events *sampling);
+void sampled_events_clear(struct sampled_events *sampling);
+
+/* Takes :sa=N and a precision such as :pp off the event's name, which the caller frees. `period` is
+ * 0 if none is given. */
 char *sample_spec_parse(const char *spec, uint64_t *period, struct error *error);
-/* Adds the plan's events to the user's specifications, unless those name them already. */
-void sample_specs_complete(struct strings *specs, const struct definitions *definitions,
-                           const struct plan *plan);
-void sampled_event_prepare(struct sampled_event *event, const struct definitions *definitions,
-                           const char *arch, const char *spec);
-void sampled_event_clear(struct sampled_event *event);
 
 #endif

@@ -14,6 +14,9 @@
 /* An event over all regions, wanted or not. */
 struct event_total {
     double exact, estimate, lost, throttles, coverage;
+    uint64_t counted_time, missed_time;
+    double share;      /* of the time, in which it had a counter */
+    uint32_t skid;     /* the worst of any process */
     char *when_unseen; /* the note of a row without samples */
 };
 
@@ -73,17 +76,35 @@ static void collect_part(void *context, const struct launch_part *launch_part)
         total->exact += (double)more->exact_count;
         total->lost += (double)more->lost;
         total->throttles += (double)more->throttles;
+        total->counted_time += more->counted_time;
+        total->missed_time += more->missed_time;
+        if (more->skid && more->skid < SKID_COUNT && (!total->skid || more->skid < total->skid))
+            total->skid = more->skid;
     }
     free(keys);
     free(columns);
 }
 
+static const char *const skid_notes[SKID_COUNT] = {
+    [SKID_UNSTATED] = "",
+    [SKID_ANY] = "; precision 0: a sample may skid many instructions past its cause",
+    [SKID_CONSTANT] = "; precision 1: a sample skids a fixed way past its cause",
+    [SKID_NONE_ASKED] = "; precision 2: a sample is as a rule on the instruction that caused it",
+    [SKID_NONE] = "; precision 3: a sample is on the instruction that caused it",
+};
+
 static void note_gap(struct strings *notes, const struct event *event,
                      const struct event_total *total, double gap)
 {
     struct text note = {0};
-    text_addf(&note, "%s: the samples stand for %s, and the exact count is %s; the gap is %s",
-              event->name, figure_of(total->estimate, event->unit).text,
+    text_addf(&note, "%s: ", event->name);
+    if (total->share < 1)
+        text_addf(&note,
+                  "it had a counter for %s of the time, and is scaled up: " WHY_NO_COUNTER
+                  "; in that time ",
+                  figure_of(total->share, "fraction").text);
+    text_addf(&note, "the samples stand for %s, and the %scount is %s; the gap is %s",
+              figure_of(total->estimate, event->unit).text, total->share < 1 ? "" : "exact ",
               figure_of(total->exact, event->unit).text, figure_of(gap, "fraction").text);
     if (gap > LEAST_GAP && strcmp(event->unit, "ns") == 0)
         text_add(&note, " (time in the kernel is counted but not sampled)");
@@ -92,6 +113,7 @@ static void note_gap(struct strings *notes, const struct event *event,
     if (total->throttles > 0)
         text_addf(&note,
                   "; the kernel throttled sampling %.0f times, so raise sa=", total->throttles);
+    text_add(&note, skid_notes[total->skid]);
     strings_add(notes, note.data);
     free(note.data);
 }
@@ -110,13 +132,19 @@ static void finish_column(struct samples *samples, size_t column, struct strings
     struct event *event = &samples->all.columns[column].event;
     struct event_total *total = &samples->totals[column];
     const struct event_sum sum = sample_sum(&samples->all.sums[0], column);
+    total->share = counted_share(total->counted_time, total->missed_time);
+    if (!event->cause[0] && total->share == 0) {
+        free(event->cause);
+        event->cause = must_strdup(NEVER_SAMPLED);
+    }
     if (event->cause[0])
         return;
     if (!event->period && sum.samples > 0)
         event->period = (uint64_t)(sum.events / sum.samples);
     const double gap = total->exact > 0 ? 1 - total->estimate / total->exact : 0;
-    total->coverage = gap > LEAST_GAP ? 1 - gap : 1;
-    total->when_unseen = describe_unseen(event);
+    total->coverage = total->share * (gap > LEAST_GAP ? 1 - gap : 1);
+    total->when_unseen = total->share < 1 ? must_strdup("no samples while it had a counter")
+                                          : describe_unseen(event);
     note_gap(notes, event, total, gap);
 }
 
@@ -149,7 +177,8 @@ static void close_samples(struct query_table *table)
     free(samples);
 }
 
-/* The number n of samples is taken to be Poisson, so that error = events / sqrt(n). */
+/* The number n of samples is taken to be Poisson, so that error = events / sqrt(n). Time without
+ * a counter is taken to be like the rest, and that part is wholly uncertain. */
 static struct value count_of(const struct query_table *table, const struct query_row *row,
                              size_t column)
 {
@@ -160,10 +189,14 @@ static struct value count_of(const struct query_table *table, const struct query
         return value_unavailable(NOTE_CAUSE, event->cause);
     if (sum.samples == 0)
         return value_unavailable(NOTE_CAUSE, total->when_unseen);
-    return (struct value){.number = sum.events,
-                          .error = sum.events / sqrt(sum.samples),
+    const double events = rint(sum.events / total->share);
+    struct value value = {.number = events,
+                          .error = hypot(events / sqrt(sum.samples), events - sum.events),
                           .coverage = total->coverage,
                           .quality = QUALITY_ESTIMATED};
+    if (total->share < 1)
+        value_note(&value, NOTE_DOUBT, "sampled for part of the time: " WHY_NO_COUNTER);
+    return value;
 }
 
 const struct table_type table_of_samples = {

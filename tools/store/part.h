@@ -96,6 +96,8 @@ struct sample {
 struct sample_total {
     uint32_t process, event;
     uint64_t exact_count, lost, throttles;
+    uint64_t counted_time, missed_time;
+    uint32_t skid; /* enum skid */
 };
 
 /* What a process's key stands for, in the tables with that dimension. */

@@ -209,7 +209,8 @@ static void read_counts(struct recovery *recovery, const struct item *item, uint
         item_copy(item, 0, &record, sizeof record);
         if (record.scope == SCOPE_SAMPLED)
             *APPEND(part->sample_totals, part->sample_total_count) = (struct sample_total){
-                process, (*sampled)++, record.exact_count, record.lost, record.throttles};
+                process,          (*sampled)++,        record.exact_count, record.lost,
+                record.throttles, record.counted_time, record.missed_time, record.skid};
     }
 }
 

@@ -79,7 +79,9 @@ DATASET(sample_dataset, "samples", sample, FIELD(sample, process, U32), FIELD(sa
         FIELD(sample, samples, U64), FIELD(sample, events, U64));
 DATASET(sample_total_dataset, "sample_totals", sample_total, FIELD(sample_total, process, U32),
         FIELD(sample_total, event, U32), FIELD(sample_total, exact_count, U64),
-        FIELD(sample_total, lost, U64), FIELD(sample_total, throttles, U64));
+        FIELD(sample_total, lost, U64), FIELD(sample_total, throttles, U64),
+        FIELD(sample_total, counted_time, U64), FIELD(sample_total, missed_time, U64),
+        FIELD(sample_total, skid, U32));
 
 DATASET(model_dataset, "models", processor_model, FIELD(processor_model, arch, TEXT),
         FIELD(processor_model, processor, TEXT), FIELD(processor_model, constants, TEXT),

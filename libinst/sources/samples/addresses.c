@@ -71,13 +71,24 @@ void addresses_add(struct sample_key *key, const struct ring_record *record)
     }
 }
 
+static enum skid skid_of(const struct sampled_event *event)
+{
+    return event->code.software ? SKID_UNSTATED : (enum skid)(SKID_ANY + event->precision);
+}
+
 void addresses_emit(const struct snapshot *snapshot, const struct sampled_event *events,
-                    const uint64_t *totals, size_t event_count)
+                    const struct sampler_count *totals, size_t event_count)
 {
     struct journal_writer *writer = snapshot->writer;
     for (size_t i = 0; i < event_count; i++) {
-        const struct event_record described = {
-            SCOPE_SAMPLED, 0, events[i].period, totals[i], gaps[i].lost, gaps[i].throttles};
+        const struct event_record described = {.scope = SCOPE_SAMPLED,
+                                               .skid = skid_of(&events[i]),
+                                               .period = events[i].period,
+                                               .exact_count = totals[i].events,
+                                               .lost = gaps[i].lost,
+                                               .throttles = gaps[i].throttles,
+                                               .counted_time = totals[i].times.counted,
+                                               .missed_time = totals[i].times.missed};
         journal_put(writer, ITEM_EVENT, &described, sizeof described,
                     (const char *[]){events[i].name, events[i].code.is_clock ? "ns" : "events",
                                      events[i].cause, NULL});

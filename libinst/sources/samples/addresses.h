@@ -16,8 +16,7 @@ struct sample_key {
 bool addresses_start(void);
 /* It fills in the key's offset and module. */
 void addresses_add(struct sample_key *key, const struct ring_record *record);
-/* `totals` are the events' exact counts. */
 void addresses_emit(const struct snapshot *snapshot, const struct sampled_event *events,
-                    const uint64_t *totals, size_t event_count);
+                    const struct sampler_count *totals, size_t event_count);
 
 #endif

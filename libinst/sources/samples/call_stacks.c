@@ -56,8 +56,9 @@ static void prepare_clock(struct sampled_event *clock)
 static bool has_counters_to_spare(const struct settings *settings)
 {
     size_t sampled = 0;
-    for (size_t i = 0; i < settings->sampled_count; i++)
-        sampled += !settings->sampled[i].cause && !settings->sampled[i].code.software;
+    for (size_t i = 0; i < settings->sampling.count; i++)
+        sampled +=
+            !settings->sampling.events[i].cause && !settings->sampling.events[i].code.software;
     return sampled <= 2 && !plan_counts_in_hardware(settings->plan);
 }
 
@@ -65,12 +66,12 @@ const struct sampled_event *call_stacks_start(const struct settings *settings, s
 {
     prepare_clock(&events[0]);
     *count = 1;
-    for (size_t i = 0; i < settings->sampled_count; i++) {
-        const struct sampled_event *event = &settings->sampled[i];
+    for (size_t i = 0; i < settings->sampling.count; i++) {
+        const struct sampled_event *event = &settings->sampling.events[i];
         if (event->code.is_clock)
             continue;
-        events[*count] =
-            (struct sampled_event){event->name, event->cause, NULL, event->code, 0, true};
+        events[*count] = (struct sampled_event){
+            .name = event->name, .cause = event->cause, .code = event->code, .copies_stack = true};
         if (!event->cause && !event->code.software && !has_counters_to_spare(settings))
             events[*count].cause = "no counter was free for its stacks; sample at most two "
                                    "hardware events, and count none";
@@ -157,9 +158,10 @@ void stack_trail_slow_down(struct stack_trail *trail, struct sampler *sampler)
 void stack_trail_add_own(struct stack_trail *trail, const struct sampler *sampler, uint32_t path,
                          uint64_t time)
 {
-    uint64_t count;
-    if (!sampler_count(sampler, &count))
+    struct sampler_count so_far;
+    if (!sampler_count(sampler, &so_far))
         return;
+    const uint64_t count = so_far.events;
     const uint64_t advance = ADVANCE_PERIODS * stack_trail_period(trail),
                    most =
                        count + (advance < count / ADVANCE_PARTS ? advance : count / ADVANCE_PARTS);

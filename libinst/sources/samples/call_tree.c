@@ -5,6 +5,7 @@
 #include "format/stacks.h"
 #include "support/shared.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -111,8 +112,11 @@ void context_charge(struct context *context, size_t event, uint64_t weight)
 }
 
 static void put_event(const struct snapshot *snapshot, const struct sampled_event *event,
-                      size_t index, double unsampled, uint32_t count)
+                      size_t index, const struct sampler_count *total, uint32_t count)
 {
+    /* What happened while the sampler had no counter is taken to be like the rest. */
+    const double share = counted_share(total->times.counted, total->times.missed);
+    double unsampled = share > 0 ? rint((double)total->events / share) : 0;
     char name[] = STACK_TABLE "_0";
     if (index)
         name[strlen(name) - 1] = (char)('0' + index);
@@ -121,8 +125,10 @@ static void put_event(const struct snapshot *snapshot, const struct sampled_even
     const struct column columns[STACK_COLUMNS] = {
         [STACK_WEIGHT] = {.name = event->name,
                           .unit = event->code.is_clock ? "ns" : "events",
-                          .absence = event->cause,
-                          .doubt = event->remark},
+                          .absence = share > 0 ? event->cause : NEVER_SAMPLED,
+                          .doubt = share < 1 ? "an event's stacks had a counter for part of the "
+                                               "time only, so what was not sampled is an estimate"
+                                             : event->remark},
         [STACK_SAMPLES] = {.name = "samples", .unit = "samples"},
         [STACK_SQUARES] = {.name = "squared_weights", .unit = ""}};
     const struct table table = {name, BY(REGION) | BY(STACK), columns, STACK_COLUMNS};
@@ -144,11 +150,11 @@ static void put_event(const struct snapshot *snapshot, const struct sampled_even
 }
 
 void call_tree_emit(const struct snapshot *snapshot, const struct sampled_event *events,
-                    const uint64_t *totals)
+                    const struct sampler_count *totals)
 {
     const uint32_t count = context_count;
     for (size_t i = 0; i < event_count; i++)
-        put_event(snapshot, &events[i], i, (double)totals[i], count);
+        put_event(snapshot, &events[i], i, &totals[i], count);
     /* After the rows, so that none has a frame that is said to have none. */
     for (uint32_t i = 0; i < count; i++) {
         struct frame_record frame = context_at(i)->frame;

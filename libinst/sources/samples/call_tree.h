@@ -19,6 +19,6 @@ void context_charge(struct context *context, size_t event, uint64_t weight);
 
 /* `totals` are the events' exact counts. What the samples lack of them is written as unsampled. */
 void call_tree_emit(const struct snapshot *snapshot, const struct sampled_event *events,
-                    const uint64_t *totals);
+                    const struct sampler_count *totals);
 
 #endif

@@ -28,8 +28,8 @@ enum { LAST_ATTEMPTS = 50 };
 /* One event on one thread. */
 struct stream {
     struct sampler sampler;
-    uint64_t counted_before; /* by the threads that had this record earlier */
-    _Atomic uint64_t counted;
+    struct sampler_count before; /* by the threads that had this record earlier */
+    _Atomic uint64_t events, counted_time, missed_time;
     uint64_t marked;          /* the head of the last mark */
     _Atomic uint32_t written; /* marks so far; one is overwritten once the tail has passed it */
     struct sample_mark {
@@ -107,16 +107,26 @@ static void sort_thread(const struct thread *thread)
     }
 }
 
+static void add_stream(struct sampler_count *sum, const struct stream *stream)
+{
+    sum->events += stream->events;
+    sum->times.counted += stream->counted_time;
+    sum->times.missed += stream->missed_time;
+}
+
 static void count_thread(const struct thread *thread)
 {
     for (size_t event = 0; event < event_count; event++) {
         struct stream *stream = &streams_of(thread)->items[event];
-        uint64_t count;
-        if (sampler_count(&stream->sampler, &count))
-            stream->counted = stream->counted_before + count;
-        else if (event < first_with_stacks)
+        struct sampler_count count;
+        if (sampler_count(&stream->sampler, &count)) {
+            stream->events = stream->before.events + count.events;
+            stream->counted_time = stream->before.times.counted + count.times.counted;
+            stream->missed_time = stream->before.times.missed + count.times.missed;
+        } else if (event < first_with_stacks) {
             note_add("the program closed the descriptors of sampled events, so their exact "
                      "counts stop there; sampling went on");
+        }
     }
 }
 
@@ -227,10 +237,10 @@ static bool start(const struct settings *settings)
     const struct sampled_event *with_stacks = call_stacks_start(settings, &stack_count);
     if (!with_stacks)
         return false;
-    first_with_stacks = settings->sampled_count;
+    first_with_stacks = settings->sampling.count;
     for (; event_count < first_with_stacks + stack_count; event_count++) {
         events[event_count] = event_count < first_with_stacks
-                                  ? settings->sampled[event_count]
+                                  ? settings->sampling.events[event_count]
                                   : with_stacks[event_count - first_with_stacks];
         samples_are_on |= !events[event_count].cause;
     }
@@ -244,7 +254,8 @@ static bool start(const struct settings *settings)
 static void open_stream(struct stream *stream, size_t event, bool may_copy_stacks)
 {
     stream->marked = 0;
-    stream->counted_before = stream->counted;
+    stream->before = (struct sampler_count){0};
+    add_stream(&stream->before, stream);
     for (size_t i = 0; i < MOST_MARKS; i++)
         POKE(stream->marks[i].head, 0);
     if (event >= first_with_stacks)
@@ -306,11 +317,11 @@ static bool is_done_with(const struct thread *thread)
 
 static void emit(const struct snapshot *snapshot)
 {
-    uint64_t totals[COUNT_OF(events)] = {0};
+    struct sampler_count totals[COUNT_OF(events)] = {0};
     for_each_thread(count_thread);
     for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
         for (size_t event = 0; event < event_count; event++)
-            totals[event] += streams_of(thread)->items[event].counted;
+            add_stream(&totals[event], &streams_of(thread)->items[event]);
     addresses_emit(snapshot, events, totals, first_with_stacks);
     call_tree_emit(snapshot, events + first_with_stacks, totals + first_with_stacks);
 }
