@@ -100,7 +100,9 @@ static void plan_on_hardware(struct target *target, const struct request *reques
                              const struct view *view)
 {
     const struct page page = page_for(stdout);
-    struct plan *plan = plan_create(target->definitions, request, view);
+    struct sampled_events sampling;
+    struct plan *plan = plan_with_sampling(target->definitions, request, view, &sampling);
+    sampled_events_clear(&sampling);
     printf("Plan for this machine (%s), as tried on its counters\n", plan->arch);
     for (size_t g = 0; g < plan->group_count; g++) {
         printf("Group %zu of %zu:\n", g + 1, plan->group_count);
