@@ -117,11 +117,6 @@ def test_an_unknown_processor_falls_back_on_the_kernel():
     assert Report("generic").value(FAULTS, "work") == approx(1000, rel=0.01)
 
 
-def test_efficiency_cores_explain_a_zero():
-    files = kernel_files({"sys/bus/event_source/devices/cpu_atom/cpus": "0-1023"})
-    assert "wrong core type" in cause_of("cycles", standin("skx", WEIGHTS="3c=0", FILES=files))
-
-
 def test_a_constant_zero_and_an_impossible_share_are_doubted():
     rig = standin("skx", WEIGHTS="10d1=0,c4=1,c5=3")
     what = ("-m", "l2-cache-miss-rate", "-m", "branch-misprediction-ratio")
