@@ -31,7 +31,12 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+/* Looked up once, since dlsym() takes the loader's lock. */
+#define REAL(name)                                                                                 \
+    ({                                                                                             \
+        static __typeof__(name) *real;                                                             \
+        real ? real : (real = dlsym(RTLD_NEXT, #name));                                            \
+    })
 enum { DESCRIPTORS = 65536, COUNTERS = 1024, MEMBERS = 40, SOCKET_COUNT = 1000000 };
 enum { NANOSECONDS_PER_FAULT = 100, COUNTER_BITS = 48, FIRST_PMC = 0x1000 };
 enum place { ON_OWN_CORE, ON_OTHER_CORE, BESIDE_PROFILER };
@@ -45,10 +50,9 @@ static struct counter {
     uint64_t order, waited, waited_until, ran_before_reset;
     struct perf_event_mmap_page *page;
 } counters[COUNTERS];
-static short numbered[DESCRIPTORS]; /* positions in `counters`, where 0 is never used */
-static __thread int phase, place;
+static short numbered[DESCRIPTORS];        /* positions in `counters`, where 0 is never used */
+static __thread int phase, place, highest; /* the last is of the thread's own counters */
 static uint64_t opened;
-static ssize_t (*real_read)(int, void *, size_t);
 
 static struct counter *counter_of(long descriptor)
 {
@@ -126,7 +130,7 @@ static void schedule(void)
 {
     struct counter *groups[COUNTERS / 8];
     size_t count = 0;
-    for (struct counter *group = counters; group < counters + COUNTERS && count < COUNTERS / 8;
+    for (struct counter *group = counters; group <= counters + highest && count < COUNTERS / 8;
          group++) {
         if (!group->copies || group->owner != own_thread() || !group->hardware || group->is_socket)
             continue;
@@ -155,7 +159,8 @@ void standin_set_place(int next)
 /* As in intel_pmu_hw_config(), precise samples that need no interrupt each are kept in a buffer. */
 static void log_sampler(const struct perf_event_attr *attributes)
 {
-    FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "a") : NULL;
+    const char *path = getenv("STANDIN_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
     if (!log)
         return;
     fprintf(log, "%llx %d %s\n", attributes->config, attributes->precise_ip,
@@ -173,7 +178,7 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
     if (!errno && is_hardware && counter_of(leader) &&
         counter_of(leader)->hardware >= setting("STANDIN_COUNTERS", MEMBERS))
         errno = EINVAL;
-    if (!errno && is_hardware && attributes.precise_ip > setting("STANDIN_PRECISE", 0))
+    if (!errno && is_hardware && (long)attributes.precise_ip > setting("STANDIN_PRECISE", 0))
         errno = EOPNOTSUPP;
     if (errno)
         return -1;
@@ -196,6 +201,7 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
     while (at < COUNTERS - 1 && !__sync_bool_compare_and_swap(&counters[at].copies, 0, 1))
         at++;
     numbered[descriptor] = at;
+    highest = at > highest ? at : highest;
     counters[at] = (struct counter){1,
                                     (int)descriptor,
                                     is_hardware,
@@ -262,9 +268,7 @@ static void put_times(struct counter *group, uint64_t faults, uint64_t *word)
 
 ssize_t read(int descriptor, void *buffer, size_t size)
 {
-    if (!real_read)
-        real_read = REAL(read);
-    const ssize_t length = real_read(descriptor, buffer, size);
+    const ssize_t length = REAL(read)(descriptor, buffer, size);
     struct counter *group = counter_of(descriptor);
     if (length <= 0 || !group)
         return length;
