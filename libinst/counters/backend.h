@@ -31,7 +31,7 @@ struct backend {
     bool (*start)(struct counter_set *set);
     void (*stop)(struct counter_set *set);
     bool (*read)(struct counter_set *set, long long *values);
-    /* Slower, but never off by a multiple of the counters' range, as read() may be. */
+    /* A slower read, where read() may be off by a multiple of the counters' range; or else NULL. */
     bool (*read_whole)(struct counter_set *set, long long *values);
     void (*close)(struct counter_set *set);
     /* After the thread's last set is closed. */

@@ -201,7 +201,6 @@ const struct backend kernel_backend = {.name = "kernel",
                                        .start = set_start,
                                        .stop = set_stop,
                                        .read = set_read,
-                                       .read_whole = set_read,
                                        .close = set_close,
                                        .forget_thread = nothing_to_forget};
 

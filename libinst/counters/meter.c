@@ -88,7 +88,7 @@ static inline bool set_advance(struct meter_set *set, uint64_t *totals, uint64_t
         leaps |= leap_in(step);
         set->last[i] = now[i];
     }
-    return LIKELY(!leaps) || set_check(set, totals);
+    return LIKELY(!leaps) || !plan->backend->read_whole || set_check(set, totals);
 }
 
 static enum meter_state set_start(struct meter_set *set)

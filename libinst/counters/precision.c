@@ -62,9 +62,9 @@ static uint64_t raw_config(const struct kernel_code *code)
 
 bool precision_may_be_tried(const struct event_code *code, bool is_vouched_for)
 {
-    if (!KERNEL_CHECKS_LEVEL || code->software)
+    if (!KERNEL_CHECKS_LEVEL || code->software || code->off_core)
         return false;
-    const char *model = catalog_arch();
+    const char *model = catalog_is_model_wrong() ? NULL : catalog_arch();
     if (is_vouched_for || !model)
         return is_vouched_for || papi.loaded;
     return is_listed(model, raw_config(&code->kernel));

@@ -73,7 +73,8 @@ void addresses_add(struct sample_key *key, const struct ring_record *record)
 
 static enum skid skid_of(const struct sampled_event *event)
 {
-    return event->code.software ? SKID_UNSTATED : (enum skid)(SKID_ANY + event->precision);
+    return event->code.software || event->code.off_core ? SKID_UNSTATED
+                                                        : (enum skid)(SKID_ANY + event->precision);
 }
 
 void addresses_emit(const struct snapshot *snapshot, const struct sampled_event *events,
