@@ -81,8 +81,8 @@ runtime_sources = \
 analyses = \
   analyses/architectures.inst analyses/arithmetic.inst analyses/branch-tlb.inst \
   analyses/codes-amd.inst analyses/codes-arm.inst analyses/codes-intel.inst analyses/energy.inst \
-  analyses/findings.inst analyses/general-exploration.inst analyses/memory.inst \
-  analyses/overview.inst analyses/parallel.inst analyses/spellings.inst \
+  analyses/expected.inst analyses/findings.inst analyses/general-exploration.inst \
+  analyses/memory.inst analyses/overview.inst analyses/parallel.inst analyses/spellings.inst \
   analyses/top-down-causes.inst analyses/top-down.inst
 libinst/metrics/shipped.$(OBJEXT): $(analyses)
 analysesdir = $(pkgdatadir)/analyses

@@ -20,13 +20,20 @@ PROCESSORS = {
     "clx": "Cascade Lake",
     "icx": "Ice Lake",
     "spr": "Sapphire Rapids",
+    "emr": "Emerald Rapids",
+    "gnr": "Granite Rapids",
+    "srf": "Sierra Forest",
     "knc": "Knights Corner",
     "zen2": "Zen 2",
     "zen3": "Zen 3",
     "zen4": "Zen 4",
+    "zen5": "Zen 5",
     "arm_n1": "Neoverse N1",
+    "arm_n2": "Neoverse N2",
     "arm_v1": "Neoverse V1",
     "arm_v2": "Neoverse V2",
+    "arm_v3": "Neoverse V3",
+    "a64fx": "A64FX",
 }
 
 

@@ -179,6 +179,15 @@ def standin(model="", **settings):
     return {"LD_PRELOAD": library, **forced, **{f"STANDIN_{k}": v for k, v in settings.items()}}
 
 
+def kernel_files(files):
+    """A folder for the stand-in's FILES."""
+    for name, text in files.items():
+        path = Path("kernel", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text + "\n")
+    return Path("kernel").resolve()
+
+
 def summary_of(*words, **options):
     """The one launch's entry in inst report --format json."""
     (launch,) = json.loads(inst("report", *words, "--format", "json", **options).stdout)["launches"]

@@ -3,15 +3,17 @@
 import ast
 import functools
 import platform
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
 import analysis_table
 import pytest
-from harness import SOURCE, Report, inst, prose
+from harness import SOURCE, Report, inst, prose, summary_of
 
 X86 = "core nhm nhm_ex wsm wsm_dp snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icl icx"
 X86 = [*X86.split(), "spr", "knc", "zen2", "zen3", "zen4"]
+NEW = "emr gnr srf zen5 arm_n1 arm_v1 arm_v2 arm_n2 arm_n2_r0p3 arm_v3 a64fx".split()
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="libpfm has no x86 models here")
 
 
@@ -25,6 +27,8 @@ def shipped():
             return [node.value]
         if isinstance(node, ast.Name):
             return variables.get(node.id, [])
+        if isinstance(node, ast.Call) and node.func.id == "if_counted":
+            return []
         if isinstance(node, ast.Call) and node.func.id == "event":
             return [("event", node.args[0].value)]
         if isinstance(node, ast.Call) and node.func.id in ("metric", "analysis", "architecture"):
@@ -96,10 +100,17 @@ def test_every_spelling_leads_to_an_event(arch):
     for thing in lineage(arch):
         for name, target in thing.fields.get("spelling", {}).items():
             targets.setdefault(name, target[0])
-    # Counting both threads of a core came with Nehalem and went with Ice Lake.
-    if arch in ("core", "icl", "icx", "spr"):
-        del targets["CPU_CLK_UNHALTED.THREAD_ANY"]
     assert missing_on(arch, targets) == ""
+
+
+@pytest.mark.parametrize("arch", [arch for arch in X86 + NEW if arch not in ("core", "knc")])
+def test_every_event_of_a_model_has_its_code_carried(arch):
+    names = {*own_events(arch), "cycles", "instructions", "branches", "branch-misses"}
+    words = [word for name in sorted(names) for word in ("-e", name)]
+    plan = inst("plan", "--arch", arch, *words).stdout
+    lines = [line for line in plan.splitlines() if line.startswith("  ") and "/" not in line]
+    assert len(lines) > 10
+    assert [line for line in lines if not re.search(r"  \(r[0-9a-f]+\S*\)$", line)] == []
 
 
 @on_x86
@@ -133,8 +144,6 @@ def test_every_analysis_can_be_planned_anywhere(arch):
 
 @on_x86
 def test_the_documented_table_is_current():
-    if "cannot check" in inst("plan", "--arch", "zen4").stdout:
-        pytest.skip("this libpfm is older than the table's")
     assert analysis_table.PAGE.read_text() == analysis_table.current_page(), (
         "run tests/analysis_table.py --write"
     )
@@ -162,14 +171,18 @@ NEOVERSE = "STALL_SLOT=4800 OP_RETIRED=2400 OP_SPEC=3200 BR_MIS_PRED=25 "
 LEVEL_2 = {"Fetch Latency": 0.06, "Fetch Bandwidth": 0.04, "Mispredicted Slots": 0.15}
 LEVEL_2 |= {"Machine Clear Slots": 0.05, "Memory Bound": 0.3, "Core Bound": 0.1}
 HASWELL_STALLS = """CYCLE_ACTIVITY.STALLS_LDM_PENDING=250 RESOURCE_STALLS.SB=50
-    CYCLE_ACTIVITY.CYCLES_NO_EXECUTE=350"""
+    CYCLE_ACTIVITY.CYCLES_NO_EXECUTE=300 RS_EVENTS.EMPTY_CYCLES=70 """
+EXECUTED = "UOPS_EXECUTED.CORE:c1=700 UOPS_EXECUTED.CORE:c2=690 UOPS_EXECUTED.CORE:c3=650"
+BROADWELL_EXECUTED = """UOPS_EXECUTED.CYCLES_GE_1_UOP_EXEC=700 UOPS_EXECUTED.CYCLES_GE_2_UOPS_EXEC=690
+    UOPS_EXECUTED.CYCLES_GE_3_UOPS_EXEC=650"""
+N2 = "OP_RETIRED=1500 OP_SPEC=2000 BR_MIS_PRED=25 STALL_SLOT_BACKEND=2375 "
 
 # Each is built to give 10% front end, 20% cancelled, 30% retired and 40% back end.
 TOP_DOWN = {
     "snb": (FOUR_WIDE, {}),
     "ivb": (FOUR_WIDE, {}),
-    "hsw": (FOUR_WIDE + HASWELL_STALLS, LEVEL_2),
-    "bdw": (FOUR_WIDE + HASWELL_STALLS, LEVEL_2),
+    "hsw": (FOUR_WIDE + HASWELL_STALLS + EXECUTED, LEVEL_2),
+    "bdw": (FOUR_WIDE + HASWELL_STALLS + BROADWELL_EXECUTED, LEVEL_2),
     "skx": (FOUR_WIDE + STALLS, LEVEL_2),
     "clx": (FOUR_WIDE + STALLS, LEVEL_2),
     "icx": (
@@ -188,6 +201,26 @@ TOP_DOWN = {
         CYCLES_NO_RETIRE:NOT_COMPLETE_MISSING_LOAD=300
         CYCLES_NO_RETIRE:NOT_COMPLETE_LOAD_AND_ALU=400""",
         LEVEL_2 | {"Heavy Operations": 0.05},
+    ),
+    "srf": (
+        """TOPDOWN_FE_BOUND.ALL_P=600 TOPDOWN_BAD_SPECULATION.ALL_P=1200 TOPDOWN_RETIRING.ALL_P=1800
+        TOPDOWN_BE_BOUND.ALL_P=2400 TOPDOWN_BE_BOUND.ALLOC_RESTRICTIONS=600
+        TOPDOWN_FE_BOUND.FRONTEND_LATENCY=360 MEM_BOUND_STALLS_LOAD.LLC_MISS=250""",
+        {"Core Bound": 0.1, "Resource Bound": 0.3, "Fetch Latency": 0.06, "DRAM Bound": 0.25},
+    ),
+    "zen5": (
+        """de_no_dispatch_per_slot.no_ops_from_frontend=800 ex_ret_ops=2400 de_src_op_disp.all=4000
+        de_no_dispatch_per_slot.backend_stalls=3200 ex_ret_brn_misp=30 bp_redirects.resync=10
+        de_no_dispatch_per_slot.no_ops_from_frontend:c8=60 ex_no_retire.load_not_complete=300
+        ex_no_retire.not_complete=400""",
+        LEVEL_2,
+    ),
+    "arm_n2": (N2 + "STALL_SLOT=4000 STALL_SLOT_FRONTEND=1625", {}),
+    "arm_n2_r0p3": (N2 + "STALL_SLOT=3000 STALL_SLOT_FRONTEND=625", {}),
+    "arm_v3": (
+        """STALL_SLOT=6000 OP_RETIRED=3000 OP_SPEC=4000 STALL_FRONTEND_FLUSH=100 STALL_BACKEND=400
+        STALL_SLOT_FRONTEND=2000 STALL_SLOT_BACKEND=4000 STALL_BACKEND_MEMBOUND=300""",
+        {"Memory Bound": 0.3, "Core Bound": 0.1},
     ),
     "arm_v1": (NEOVERSE + "STALL_SLOT_FRONTEND=1600 STALL_SLOT_BACKEND=3200", {}),
     "arm_v2": (NEOVERSE + "STALL_SLOT_FRONTEND=1000 STALL_SLOT_BACKEND=3800", {}),
@@ -209,6 +242,58 @@ def test_a_busy_sibling_thread_takes_half_of_the_slots():
     alone = "CPU_CLK_THREAD_UNHALTED.ONE_THREAD_ACTIVE=5 CPU_CLK_THREAD_UNHALTED.REF_XCLK=10"
     result = report("skx", "general-exploration", FOUR_WIDE + alone, "--set", "smt_on=1")
     assert result.value(RET) == pytest.approx(1200 / 3000)
+
+
+@pytest.mark.parametrize("arch", ["snb", "ivb", "skx"])
+def test_counts_of_both_threads_are_halved(arch):
+    both = "CPU_CLK_UNHALTED.THREAD_ANY=1600 INT_MISC.RECOVERY_CYCLES_ANY=70"
+    result = report(arch, "general-exploration", FOUR_WIDE + both, "--set", "smt_on=1")
+    assert [result.value(RET), result.value(BS)] == pytest.approx([1200 / 3200, 640 / 3200])
+
+
+READS = "OFFCORE_REQUESTS_OUTSTANDING"
+LEVEL_3 = {
+    "skx": FOUR_WIDE
+    + STALLS
+    + f"""CYCLE_ACTIVITY.STALLS_L1D_MISS=220 CYCLE_ACTIVITY.STALLS_L2_MISS=140
+    CYCLE_ACTIVITY.STALLS_L3_MISS=100 MEM_LOAD_RETIRED.L2_HIT=40 MEM_LOAD_RETIRED.FB_HIT=25
+    MEM_LOAD_RETIRED.L1_MISS=50 L1D_PEND_MISS.FB_FULL:c1=20 {READS}.ALL_DATA_RD:c4=300
+    {READS}.CYCLES_WITH_DATA_RD=450 ARITH.DIVIDER_ACTIVE=40 EXE_ACTIVITY.EXE_BOUND_0_PORTS=15
+    ICACHE_16B.IFDATA_STALL=20 ICACHE_16B.IFDATA_STALL:c1:e1=5 ICACHE_TAG.STALLS=12 BACLEARS.ANY=2
+    INT_MISC.CLEAR_RESTEER_CYCLES=7 IDQ.MS_SWITCHES=3""",
+    "gnr": SLOTS
+    + f"""r02a4=2000 r10a4=1500 EXE_ACTIVITY.BOUND_ON_LOADS=250 EXE_ACTIVITY.BOUND_ON_STORES=50
+    MEMORY_ACTIVITY.STALLS_L1D_MISS=220 MEMORY_ACTIVITY.STALLS_L2_MISS=160
+    MEMORY_ACTIVITY.STALLS_L3_MISS=120 {READS}.DATA_RD:c12=300 {READS}.CYCLES_WITH_DATA_RD=450
+    ARITH.DIV_ACTIVE=40 CYCLE_ACTIVITY.STALLS_TOTAL=300 EXE_ACTIVITY.1_PORTS_UTIL=20
+    EXE_ACTIVITY.2_3_PORTS_UTIL=100 EXE_ACTIVITY.EXE_BOUND_0_PORTS=25 RESOURCE_STALLS.SCOREBOARD=10
+    ICACHE_DATA.STALLS=30 ICACHE_TAG.STALLS=12 INT_MISC.CLEAR_RESTEER_CYCLES=7 UOPS_ISSUED.ANY=3000
+    INT_MISC.UNKNOWN_BRANCH_CYCLES=18 UOPS_RETIRED.MS:c1:e1=1""",
+}
+
+
+@pytest.mark.parametrize("arch", LEVEL_3)
+def test_top_down_level_3(arch):
+    result = report(arch, "general-exploration", LEVEL_3[arch])
+    expected = {"L1 Bound": 0.03, "L2 Bound": 0.06, "L3 Bound": 0.04, "DRAM Bound": 0.12}
+    expected |= {"DRAM Bandwidth Bound": 0.3, "DRAM Latency Bound": 0.15, "Store Bound": 0.05}
+    expected |= {"Divider": 0.04, "Ports Utilization": 0.065, "ICache Misses": 0.03}
+    expected |= {"ITLB Overhead": 0.012, "Branch Resteers": 0.025, "MS Switches": 0.006}
+    assert {name: result.value(name) for name in expected} == pytest.approx(expected)
+    flagged = {name for name in expected if result.row(name)["issue"] == "1"}
+    assert flagged == {"L2 Bound", "DRAM Bound", "DRAM Bandwidth Bound", "DRAM Latency Bound"}
+
+
+def test_an_unused_width_counts_0_but_all_of_them_are_doubted():
+    some = report("skx", "flops", arithmetic(10, 0, 0, 0, 30, 0, 0, 0))
+    assert [some.row(name)["quality"] for name in ("FLOPS", "SP FLOPS")] == ["exact", "exact"]
+    assert "stayed 0" in report("skx", "flops", arithmetic(*[0] * 8)).row("FLOPS")["note"]
+
+
+def test_no_more_is_at_stake_than_the_time_on_a_cpu():
+    report("skx", "branch", "task-clock=1000000 branches=400 branch-misses=25")
+    findings = summary_of("counts.h5", "-a", "branch")["findings"]
+    assert max(finding["stake"] for finding in findings) == pytest.approx(0.0005)
 
 
 SANDY_BRIDGE = """IDQ.MS_UOPS_CYCLES=200 MACHINE_CLEARS.MEMORY_ORDERING=1 MACHINE_CLEARS.SMC=2
@@ -329,9 +414,40 @@ WORKED = {
     "hsw flops": ("PAPI_FP_OPS=5", {"FLOPS": "no event for floating-point operations"}),
     "zen3 flops": ("RETIRED_SSE_AVX_FLOPS:ANY=500", {"FLOPS": 250}),
     "arm_v1 flops": (
-        "FP_FIXED_OPS_SPEC=100 FP_SCALE_OPS_SPEC=200 ASE_SPEC=10 SVE_INST_SPEC=20 VFP_SPEC=70",
-        {"FLOPS": 250, "Vectorization Ratio": 0.3},
+        "FP_FIXED_OPS_SPEC=100 FP_SCALE_OPS_SPEC=200 VFP_SPEC=50",
+        {"FLOPS": 250, "Vectorization Ratio": 0.8},
     ),
+    # Its SVE instructions are a copy's loads and stores.
+    "grace flops": (
+        "SVE_INST_SPEC=900 ASE_SPEC=0 VFP_SPEC=100 FP_HP_SPEC=0 FP_SP_SPEC=0 FP_DP_SPEC=100",
+        {"Vectorization Ratio": 0},
+    ),
+    "a64fx flops": (
+        """FP_FIXED_OPS_SPEC=100 FP_SCALE_OPS_SPEC=200 L2D_CACHE_REFILL=9 L2D_SWAP_DM=2
+        L2D_CACHE_MIBMCH_PRF=1 L2D_CACHE_WB=4""",
+        {"FLOPS": 450, "Arithmetic Intensity": 900 / 2560},
+    ),
+    "spr general-exploration": (
+        "slots=1000 topdown-retiring=310 topdown-fe-bound=50 topdown-be-bound=660",
+        {RET: 0.31, FE: 0.05, BE: 0.66, BS: 0},
+    ),
+    "snb memory": (
+        "LONGEST_LAT_CACHE.MISS=5 L3_LAT_CACHE.REFERENCE=20",
+        {"L3 Miss Ratio": 0.25, L2_RATE: 0.01},
+    ),
+    "hsw memory": ("cache-misses=5 cache-references=20", {"L3 Miss Ratio": 0.25}),
+    **{
+        f"{arch} memory": (
+            "cache-misses=5 cache-references=20",
+            dict.fromkeys(["L3 Cache Miss Rate", "L3 Miss Ratio", "Memory Bandwidth"], ""),
+        )
+        for arch in ("zen2", "arm_v2", "any")
+    },
+    "zen4 memory": (
+        "L1-dcache-loads=50 L1-dcache-load-misses=5 LLC-loads=4 LLC-load-misses=2",
+        {"L1D Miss Ratio": 0.1, "L3 Miss Ratio": 0.5},
+    ),
+    "arm_v1 memory": ("L2D_CACHE_REFILL=20 L2D_CACHE_ACCESS=50", {"L2 Miss Ratio": 0.4}),
     "knc flops": (
         "VPU_ELEMENTS_ACTIVE=600 VPU_INSTRUCTIONS_EXECUTED=100",
         {"Vectorization Intensity": 6},

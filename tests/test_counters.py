@@ -3,10 +3,20 @@
 import errno
 import os
 import platform
-from pathlib import Path
 
 import pytest
-from harness import FAULTS, Report, inst, measure, prose, ranks_program, run, scenes, standin
+from harness import (
+    FAULTS,
+    Report,
+    inst,
+    kernel_files,
+    measure,
+    prose,
+    ranks_program,
+    run,
+    scenes,
+    standin,
+)
 from pytest import approx
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="forces x86 models")
@@ -60,7 +70,7 @@ def test_ranks_on_different_models_use_their_own_formulas():
 
 
 def test_join_makes_ratios_across_passes_without_adding():
-    rig = standin("snb", WEIGHTS="3c=300,c0=100,4c5=3")
+    rig = standin("snb", WEIGHTS="3c=300,c0=100,c5=3")
     measure(scenes(), "pages", 1000, what=("-e", "cycles,instructions"), output="one", env=rig)
     measure(scenes(), "pages", 1000, what=("-e", "cycles,branch-misses"), output="two", env=rig)
     inst("merge", "one", "two", "--join", "-o", "both.h5")
@@ -69,14 +79,6 @@ def test_join_makes_ratios_across_passes_without_adding():
     assert report.value("calls", "work") == 1
     assert report.value("CPI", "work") == approx(3)
     assert report.value(RATIOS[3], "work") == approx(0.2)
-
-
-def kernel_files(files):
-    for name, text in files.items():
-        path = Path("kernel", name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text + "\n")
-    return Path("kernel").resolve()
 
 
 def cause_of(event, env):
@@ -107,10 +109,8 @@ def test_missing_permission_names_the_setting(event, level, cause):
     assert cause in cause_of(event, standin("skx", ERRNO=errno.EACCES, FILES=files))
 
 
-def test_an_unknown_processor_falls_back_on_the_kernel():
-    plan = inst("plan").stdout
-    model = plan[plan.index("(") + 1 : plan.index(")")]
-    rig = {**standin(WEIGHTS="0=300,1=100"), "LIBPFM_DISABLED_PMUS": f"{model},ix86arch"}
+def test_a_processor_that_papi_does_not_know_counts_through_the_kernel():
+    rig = standin("none", WEIGHTS="0=300,1=100") | {"INST_ARCH": "any"}
     assert "unknown processor" in cause_of("L2_RQSTS.MISS", rig)
     measure(scenes(), "pages", 1000, what=("-m", "cpi", "-e", FAULTS), output="generic", env=rig)
     assert Report("generic").value("CPI", "work") == approx(3)

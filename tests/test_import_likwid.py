@@ -80,7 +80,7 @@ PREAMBLE = "CPU name:\tXeon\nRegion: the program's own\nCycles: 99\n" + "-" * 80
         {"region": "solve", "statistics_only": True},
         {"region": "solve", "table": separated},
     ],
-    ids=str,
+    ids=" ".join,
 )
 def test_layouts_give_the_same_counts(options):
     result = imported(PREAMBLE + group(ROWS, [1.5, 2.0], **options), ARCH)
@@ -167,3 +167,8 @@ TABLE = boxed(HEADER, [CYCLES, "FIXC1", 1, 2])
 )
 def test_what_is_ambiguous_is_refused(text, cause):
     assert cause in refusal(text)
+
+
+def test_amds_own_cycles_come_before_the_clock_with_the_kernels():
+    text = "event,count\nACTUAL_CPU_CLOCK,1040\nCPU_CLOCKS_UNHALTED,1000\ninstructions,2000\n"
+    assert imported(text, "--arch=zen2").value("CPI") == 0.5

@@ -6,7 +6,7 @@ import platform
 import struct
 
 import pytest
-from harness import Report, compiled, run
+from harness import Report, compiled, inst, run
 from pmu import known_counts
 
 PERF_EVENT_OPEN = {"x86_64": 298, "aarch64": 241}
@@ -43,3 +43,8 @@ def test_cycle_samples_agree_with_counted_cycles():
     launch(known_counts.SAMPLING)
     counted = Report("run")
     known_counts.check_samples("run", lambda loop: counted.value("cycles", loop), 0.1)
+
+
+def test_the_shipped_metrics_pass_their_checks(tmp_path):
+    verdicts = inst("doctor", "--verify", env={"XDG_CONFIG_HOME": tmp_path}, status=None)
+    assert verdicts.returncode == 0, verdicts.stdout + verdicts.stderr

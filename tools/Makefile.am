@@ -3,8 +3,10 @@ tools_libtools_a_SOURCES = \
   tools/commands/cli.h tools/commands/commands.c tools/commands/complain.c \
   tools/commands/diff/diff.c tools/commands/diff/match.c tools/commands/diff/match.h \
   tools/commands/doctor/bandwidth.c tools/commands/doctor/bandwidth.h \
-  tools/commands/doctor/doctor.c tools/commands/doctor/known_counts.c \
-  tools/commands/doctor/known_counts.h \
+  tools/commands/doctor/doctor.c tools/commands/doctor/kernels.c tools/commands/doctor/kernels.h \
+  tools/commands/doctor/known_counts.c tools/commands/doctor/known_counts.h \
+  tools/commands/doctor/loops.h tools/commands/doctor/trial.c tools/commands/doctor/trial.h \
+  tools/commands/doctor/verify.c tools/commands/doctor/verify.h \
   $(import_sources) \
   tools/commands/list.c tools/commands/merge/crew.h tools/commands/merge/dispatch.c \
   tools/commands/merge/dispatch.h tools/commands/merge/merge.c tools/commands/options.c \

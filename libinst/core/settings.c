@@ -188,8 +188,12 @@ const struct settings *settings_read(void)
     read_request(&request);
     read_budget();
     const bool is_asked_for = !request_is_empty(&request);
-    if (!view_build(&view, definitions, &request, plan_arch(definitions), &error) ||
-        !view_fits(&view, definitions, plan_arch(definitions), &error))
+    plan_want_components(definitions, &request);
+    if (!plan_check_arch(definitions, &error))
+        complain(error.text);
+    const char *arch = plan_arch(definitions);
+    if (!view_build(&view, definitions, &request, arch, &error) ||
+        !view_fits(&view, definitions, arch, &error))
         complain(error.text);
     struct plan *plan = plan_with_sampling(definitions, &request, &view, &settings.sampling);
     plan->is_timed = plan_counts_in_hardware(plan) && kernel_times_groups();

@@ -149,9 +149,13 @@ static bool read_component(const struct counter_set *set, size_t first, long lon
     long long own[MAX_SET_EVENTS];
     if (papi.PAPI_read(set->handles[first], own) != PAPI_OK)
         return false;
-    for (size_t i = first, taken = 0; i < set->count; i++)
-        if (set->handles[i] == set->handles[first])
-            values[i] = own[taken++];
+    for (size_t i = first, taken = 0; i < set->count; i++) {
+        if (set->handles[i] != set->handles[first])
+            continue;
+        /* That is what an event reads until the program has defined it. */
+        values[i] = own[taken] == -1 ? 0 : own[taken];
+        taken++;
+    }
     return true;
 }
 

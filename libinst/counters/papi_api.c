@@ -18,7 +18,6 @@
 
 struct papi_api papi;
 static struct strings wanted_events;
-static bool wants_all;
 
 /* Turns the library's name into DT_SYMBOLIC. Nameless, it is never handed to a program that loads
  * PAPI; symbolic, it never binds to the program's. Calls into libc still go the usual way. */
@@ -110,8 +109,7 @@ bool papi_open(void)
 
 void papi_want_component(const char *event)
 {
-    wants_all |= !event;
-    if (event && strstr(event, COMPONENT_MARK))
+    if (strstr(event, COMPONENT_MARK))
         strings_add_once(&wanted_events, event);
 }
 
@@ -126,15 +124,20 @@ bool papi_is_event_of(const char *event, const PAPI_component_info_t *component)
     return false;
 }
 
+bool papi_is_wanted(const PAPI_component_info_t *component)
+{
+    for (size_t i = 0; i < wanted_events.count; i++)
+        if (papi_is_event_of(wanted_events.items[i], component))
+            return true;
+    return false;
+}
+
 /* The first is the one for the cores. */
 static void disable_unwanted_components(void)
 {
-    for (int index = 1; !wants_all && index < papi.PAPI_num_components(); index++) {
+    for (int index = 1; index < papi.PAPI_num_components(); index++) {
         const PAPI_component_info_t *component = papi.PAPI_get_component_info(index);
-        bool is_wanted = false;
-        for (size_t i = 0; component && i < wanted_events.count; i++)
-            is_wanted |= papi_is_event_of(wanted_events.items[i], component);
-        if (!is_wanted)
+        if (component && !papi_is_wanted(component))
             papi.PAPI_disable_component(index);
     }
 }

@@ -31,9 +31,10 @@ extern struct papi_api papi;
 
 /* Loads PAPI without starting it, once. False if the functions above cannot be had. */
 bool papi_open(void);
-/* Lets the component that this event names start with PAPI, or all of them for NULL. The others
- * stay off, since some start a GPU's runtime. */
+/* Lets the component that this event names start with PAPI. The others stay off, since some start
+ * a GPU's runtime. */
 void papi_want_component(const char *event);
+bool papi_is_wanted(const PAPI_component_info_t *component);
 /* Whether the event's name starts with the component's and `:::`. */
 bool papi_is_event_of(const char *event, const PAPI_component_info_t *component);
 /* Loads and starts PAPI, once. Not thread-safe. */

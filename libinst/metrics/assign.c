@@ -221,6 +221,27 @@ static bool set_evidence(struct metric *metric, const struct assignment *assignm
                          "alternatives, and (CONDITION, \"sentence\") one that may not apply");
 }
 
+static bool add_expectations(const struct definitions *definitions, struct metric *metric,
+                             const struct assignment *assignment, struct error *error)
+{
+    const struct expr *range = assignment->value;
+    if (!assignment->keys || range->operation != OP_LIST || range->count < 2 || range->count > 3 ||
+        range->arguments[0]->operation != OP_NUMBER || range->arguments[1]->operation != OP_NUMBER)
+        return fail_at(error, assignment->at, "write expected[\"KERNEL\"] = (LEAST, MOST)");
+    struct strings kernels = {0};
+    bool ok = gather_strings(assignment->keys, &kernels, error);
+    for (size_t i = 0; ok && i < kernels.count; i++) {
+        struct expectation *added = APPEND(metric->expectations, metric->expectation_count);
+        *added = (struct expectation){.kernel = must_strdup(kernels.items[i]),
+                                      .least = range->arguments[0]->number,
+                                      .most = range->arguments[1]->number};
+        ok = range->count == 2 ||
+             gather_archs(definitions, range->arguments[2], &added->exceptions, error);
+    }
+    strings_clear(&kernels);
+    return ok;
+}
+
 static bool assign_metric(struct definitions *definitions, const struct assignment *assignment,
                           struct error *error)
 {
@@ -238,6 +259,8 @@ static bool assign_metric(struct definitions *definitions, const struct assignme
         return assignment->value->operation == OP_NUMBER ||
                fail_at(error, assignment->at, "exclusive takes True or False");
     }
+    if (is(assignment, "expected"))
+        return add_expectations(definitions, metric, assignment, error);
     if (is(assignment, "advice"))
         return set_text(&metric->advice, assignment, error);
     if (is(assignment, "evidence"))
@@ -245,7 +268,8 @@ static bool assign_metric(struct definitions *definitions, const struct assignme
     if (is(assignment, "origin"))
         return set_text(&metric->origin, assignment, error);
     return assign_naming(&metric->naming, assignment,
-                         "formula issue_eval stake exclusive unit evidence advice origin", error);
+                         "formula issue_eval stake exclusive unit evidence advice origin expected",
+                         error);
 }
 
 static bool assign_analysis(struct definitions *definitions, const struct assignment *assignment,
@@ -340,6 +364,9 @@ static bool assign_architecture(struct definitions *definitions,
     }
     if (is(assignment, "processors"))
         return gather_strings(value, &architecture->processors, error);
+    if (is(assignment, "variants"))
+        return gather_strings(value, APPEND(architecture->variants, architecture->variant_count),
+                              error);
     if (is(assignment, "paired"))
         return gather_strings(value, &architecture->paired, error);
     if (is(assignment, "fixed"))
@@ -360,7 +387,8 @@ static bool assign_architecture(struct definitions *definitions,
         architecture->like = like->naming.id;
         return true;
     }
-    return assign_naming(&architecture->naming, assignment, "like processors counters fixed paired spelling code", error);
+    return assign_naming(&architecture->naming, assignment,
+                         "like processors counters fixed paired variants spelling code", error);
 }
 
 bool assign(struct definitions *definitions, const struct assignment *assignment,
@@ -369,7 +397,8 @@ bool assign(struct definitions *definitions, const struct assignment *assignment
     if (assignment->keys &&
         is_one_of(assignment->attribute,
                   "name long_name description alias_name unit units evidence advice origin "
-                  "valid_architectures metric_tree like processors counters fixed paired exclusive"))
+                  "valid_architectures metric_tree like processors counters fixed paired variants "
+                  "exclusive"))
         return fail_at(error, assignment->at,
                        "%s is the same on every architecture; drop the [...]",
                        assignment->attribute);

@@ -24,6 +24,11 @@ void definitions_destroy(struct definitions *definitions)
         table_clear(&metric->formula);
         table_clear(&metric->issue_eval);
         table_clear(&metric->stake);
+        for (size_t k = 0; k < metric->expectation_count; k++) {
+            free(metric->expectations[k].kernel);
+            strings_clear(&metric->expectations[k].exceptions);
+        }
+        free(metric->expectations);
     }
     for (size_t i = 0; i < definitions->analysis_count; i++) {
         struct analysis *analysis = &definitions->analyses[i];
@@ -44,6 +49,9 @@ void definitions_destroy(struct definitions *definitions)
         strings_clear(&architecture->paired);
         dict_clear(&architecture->code_names);
         free(architecture->codes);
+        for (size_t k = 0; k < architecture->variant_count; k++)
+            strings_clear(&architecture->variants[k]);
+        free(architecture->variants);
     }
     for (struct expr *expr = definitions->last_allocated, *next; expr; expr = next) {
         next = expr->allocated_before;

@@ -27,12 +27,21 @@ struct naming {
     bool shipped;
 };
 
+/* What a metric must be on a kernel of inst doctor --verify. */
+struct expectation {
+    char *kernel;
+    double least, most;
+    struct strings exceptions; /* architectures where it is not checked */
+};
+
 struct metric {
     struct naming naming;
     const char *unit, *advice, *origin;
     const struct expr *evidence; /* NULL, or a list of texts and of lists of texts */
     struct arch_table formula, issue_eval, stake;
     bool exclusive; /* a region's value leaves its children out */
+    struct expectation *expectations;
+    size_t expectation_count;
 };
 
 enum tag {
@@ -72,8 +81,10 @@ struct architecture {
     const char *like;
     struct strings processors; /* shell patterns for machine_processor_id() */
     uint32_t counters;
-    struct strings fixed;  /* events with a counter of their own */
-    struct strings paired; /* events that take an even counter and the next */
+    struct strings fixed;     /* events with a counter of their own */
+    struct strings paired;    /* events that take an even counter and the next */
+    struct strings *variants; /* sets of events of which a program may well cause only some */
+    size_t variant_count;
     struct dict spellings; /* event_fold() of a name, to a position in `targets` */
     struct strings spelled, targets;
     struct dict code_names; /* likewise, to a position in `codes` */

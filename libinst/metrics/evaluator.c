@@ -16,7 +16,7 @@ struct memo {
 
 /* One metric on one processor model. */
 struct binding {
-    bool ready;
+    bool ready, is_doubted;
     size_t formula_count;
     const struct expr *formulas[2], *rule, *stake;
     struct memo values[2], issues[2]; /* on the row, and on the whole run */
@@ -88,6 +88,8 @@ static struct binding *bind(struct evaluator *evaluator, const struct metric *me
         binding->formula_count = metric_formulas(definitions, metric, arch, binding->formulas);
         binding->rule = arch_table_lookup(definitions, &metric->issue_eval, arch);
         binding->stake = arch_table_lookup(definitions, &metric->stake, arch);
+        const struct strings *doubted = evaluator->models[model].doubted;
+        binding->is_doubted = doubted && strings_find(doubted, metric->naming.id) != NO_INDEX;
         binding->ready = true;
     }
     return binding;
@@ -118,11 +120,16 @@ static struct value metric_on_model(struct evaluator *evaluator, const struct me
     struct binding *binding = bind(evaluator, metric, scope.model);
     struct memo *memo = &binding->values[scope.whole];
     scope.ruled = NULL;
-    if (memo->stamp != evaluator->stamps[scope.whole])
-        *memo = (struct memo){
-            evaluator->stamps[scope.whole],
-            first_available(evaluator, binding->formulas, binding->formula_count, scope)};
-    return memo->value;
+    if (memo->stamp == evaluator->stamps[scope.whole])
+        return memo->value;
+    struct value value =
+        first_available(evaluator, binding->formulas, binding->formula_count, scope);
+    if (binding->is_doubted && value.quality != QUALITY_UNAVAILABLE) {
+        value.quality = value.quality == QUALITY_EXACT ? QUALITY_ESTIMATED : value.quality;
+        value_note(&value, NOTE_CAUSE, FAILED_ITS_CHECK);
+    }
+    *memo = (struct memo){evaluator->stamps[scope.whole], value};
+    return value;
 }
 
 static size_t next_model(const struct evaluator *evaluator, bool whole, size_t from)
@@ -306,6 +313,36 @@ bool evaluator_holds(struct evaluator *evaluator, const struct metric *metric,
     return value.quality != QUALITY_UNAVAILABLE && value.number != 0;
 }
 
+static bool reads_events(const struct evaluator *evaluator, const struct expr *expr, size_t model)
+{
+    bool found = expr->operation == OP_EVENT;
+    if (expr->operation == OP_QUERY) {
+        const struct definitions *definitions = evaluator->definitions;
+        const struct expr *formula = arch_table_lookup(
+            definitions, &definitions->metrics[expr->index].formula, evaluator->models[model].arch);
+        found = formula && reads_events(evaluator, formula, model);
+    }
+    for (size_t i = 0; !found && i < expr->count; i++)
+        found = reads_events(evaluator, expr->arguments[i], model);
+    return found;
+}
+
+/* What a ratio of events is about is the time on a CPU. */
+static double time_at_issue(struct evaluator *evaluator, const struct metric *metric, size_t model)
+{
+    const struct row_source *source = evaluator->source;
+    const struct binding *binding = bind(evaluator, metric, model);
+    struct error ignored;
+    if (strcmp(source->kind(source->context, evaluator->rows[0]), "mpi") == 0)
+        return source->measure(source->context, evaluator->rows[0], MEASURE_TIME).number;
+    if (metric->unit && strcmp(metric->unit, "events") != 0 && binding->formula_count &&
+        reads_events(evaluator, binding->formulas[0], model))
+        return evaluator_metric(evaluator,
+                                metric_find(evaluator->definitions, "Busy Time", &ignored))
+            .number;
+    return source->measure(source->context, evaluator->rows[0], MEASURE_MAX_WORK_TIME).number;
+}
+
 double evaluator_stake(struct evaluator *evaluator, const struct metric *metric)
 {
     const struct scope scope = {first_model(evaluator, false), false, metric};
@@ -314,12 +351,7 @@ double evaluator_stake(struct evaluator *evaluator, const struct metric *metric)
         return evaluate(evaluator, stake, scope).number;
     /* Without a rule of its own: the share of the row's work that the metric names, or a tenth.
      * An MPI call does no work, so there it is the call's time. */
-    const struct row_source *source = evaluator->source;
-    const bool is_call = strcmp(source->kind(source->context, evaluator->rows[0]), "mpi") == 0;
-    const double work = source
-                            ->measure(source->context, evaluator->rows[0],
-                                      is_call ? MEASURE_TIME : MEASURE_MAX_WORK_TIME)
-                            .number;
+    const double work = time_at_issue(evaluator, metric, scope.model);
     const bool is_share = metric->unit && is_one_of(metric->unit, "fraction cycles/cycle");
     return work * (is_share ? fmin(1, evaluator_metric(evaluator, metric).number) : 0.1);
 }

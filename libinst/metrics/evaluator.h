@@ -22,6 +22,11 @@ struct value {
     double weight;
 };
 
+#define DIVISION_BY_ZERO "division by zero"
+#define FAILED_ITS_CHECK                                                                           \
+    "doubtful: this metric, or one that it is made of, failed inst doctor --verify on this "       \
+    "processor"
+
 struct value value_exact(double number);
 struct value value_unavailable(enum note_kind kind, const char *note);
 void value_note(struct value *value, enum note_kind kind, const char *note);
@@ -31,6 +36,7 @@ const char *quality_name(enum quality quality);
 struct model {
     const char *arch;
     const struct strings *constants;
+    const struct strings *doubted; /* ids of metrics, or NULL */
 };
 
 /* How the evaluator reads a row. `event` gets a position in the definitions' events. */

@@ -17,7 +17,6 @@ struct lexer {
     double number;
 };
 
-
 void lexer_start(struct lexer *lexer, const char *file, const char *text);
 bool lexer_advance(struct lexer *lexer, struct error *error);
 /* Whether the current token is this symbol or keyword. */

@@ -80,17 +80,30 @@ static bool anchor_fits(const struct packer *packer, size_t anchor, const struct
     return has_room;
 }
 
-static void place_bundles(const struct packer *packer, const struct selection *selection,
-                          size_t largest)
+static int by_depth_and_size(const void *left, const void *right)
 {
-    for (size_t size = largest; size > 1; size--) {
-        for (size_t i = 0; i < selection->bundle_count; i++) {
-            struct index_set bundle = hardware_among(selection, &selection->bundles[i]);
-            if (bundle.count == size)
-                place(packer, &bundle);
-            free(bundle.items);
-        }
+    const struct bundle *a = *(const struct bundle *const *)left,
+                        *b = *(const struct bundle *const *)right;
+    return a->depth != b->depth                 ? ORDER_BY(a->depth, b->depth)
+           : a->events.count != b->events.count ? ORDER_BY(b->events.count, a->events.count)
+                                                : ORDER_BY(a, b);
+}
+
+/* First fit decreasing, a level of the tree at a time: a program that has few regions may never get
+ * past the first group, which should then have what matters most. */
+static void place_bundles(const struct packer *packer, const struct selection *selection)
+{
+    const struct bundle **order = must_alloc(selection->bundle_count, sizeof(struct bundle *));
+    for (size_t i = 0; i < selection->bundle_count; i++)
+        order[i] = &selection->bundles[i];
+    qsort(order, selection->bundle_count, sizeof(struct bundle *), by_depth_and_size);
+    for (size_t i = 0; i < selection->bundle_count; i++) {
+        struct index_set events = hardware_among(selection, &order[i]->events);
+        if (events.count > 1)
+            place(packer, &events);
+        free(events.items);
     }
+    free(order);
 }
 
 void grouping_plan(struct grouping *grouping, struct selection *selection, group_test fits,
@@ -103,7 +116,7 @@ void grouping_plan(struct grouping *grouping, struct selection *selection, group
         const size_t clock = selection_clock(selection);
         if (index_set_has(&all, clock) && anchor_fits(&packer, clock, &all))
             grouping->anchor = clock;
-        place_bundles(&packer, selection, all.count);
+        place_bundles(&packer, selection);
         for (size_t i = 0; i < all.count; i++)
             place(&packer, &(struct index_set){&all.items[i], 1});
     }
@@ -154,7 +167,8 @@ static bool find_counter(const uint64_t *allowed, size_t event, size_t *holders,
         if (!(allowed[event] & bit & ~*tried))
             continue;
         *tried |= bit;
-        if (holders[counter] == NO_INDEX || find_counter(allowed, holders[counter], holders, tried)) {
+        if (holders[counter] == NO_INDEX ||
+            find_counter(allowed, holders[counter], holders, tried)) {
             holders[counter] = event;
             return true;
         }

@@ -64,7 +64,7 @@ void selection_destroy(struct selection *selection)
     for (size_t i = 0; i < selection->definitions->metric_count; i++)
         need_clear(&selection->needs[i]);
     for (size_t i = 0; i < selection->bundle_count; i++)
-        free(selection->bundles[i].items);
+        free(selection->bundles[i].events.items);
     free(selection->candidates);
     free(selection->needs);
     free(selection->bundles);
@@ -126,7 +126,7 @@ static void collect_first(struct selection *selection, const struct expr *const 
     struct need failed = {0};
     bool found = false, complete = false, is_first = true;
     for (size_t i = 0; i < count && !complete; i++) {
-        if (alternatives[i]->operation == OP_IF_COUNTED)
+        if (alternatives[i]->operation == OP_IF_COUNTED && !selection->is_recorded)
             continue;
         struct need trial = {.met = true};
         collect(selection, alternatives[i], &trial);
@@ -164,7 +164,9 @@ static void collect(struct selection *selection, const struct expr *expr, struct
         need_join(need, &(struct need){.reason = expr->text});
         return;
     case OP_IF_COUNTED:
-        return;
+        if (!selection->is_recorded)
+            return;
+        break;
     case OP_FIRST_OF:
         collect_first(selection, (const struct expr *const *)expr->arguments, expr->count, true,
                       need);
@@ -198,13 +200,16 @@ const struct need *selection_need(struct selection *selection, const struct metr
     return need;
 }
 
-static void choose_need(struct selection *selection, const struct need *need)
+static void choose_need(struct selection *selection, const struct need *need, uint32_t depth)
 {
     const struct index_set *set = need->met ? &need->events : &need->missing;
     for (size_t i = 0; i < set->count; i++)
         selection->candidates[set->items[i]].chosen = true;
-    if (need->met && set->count > 1)
-        index_set_join(APPEND(selection->bundles, selection->bundle_count), set);
+    if (!need->met || set->count < 2)
+        return;
+    struct bundle *bundle = APPEND(selection->bundles, selection->bundle_count);
+    bundle->depth = depth;
+    index_set_join(&bundle->events, set);
 }
 
 static void choose_metric(struct selection *selection, const struct view_line *line)
@@ -212,14 +217,14 @@ static void choose_metric(struct selection *selection, const struct view_line *l
     const struct need *need = selection_need(selection, line->metric);
     if (line->tags & (need->met ? TAG_SAMPLED : TAG_OPTIONAL))
         return;
-    choose_need(selection, need);
+    choose_need(selection, need, line->depth);
     const struct expr *rule =
         arch_table_lookup(selection->definitions, &line->metric->issue_eval, selection->arch);
     struct need for_rule = {.met = true};
     if (rule && need->met)
         collect(selection, rule, &for_rule);
     if (for_rule.met)
-        choose_need(selection, &for_rule);
+        choose_need(selection, &for_rule, line->depth);
     need_clear(&for_rule);
 }
 
@@ -233,7 +238,7 @@ static void choose_listed(struct selection *selection, const struct arch_table *
                 struct need need = {.met = true};
                 collect(selection, list->arguments[k], &need);
                 if (!sampled)
-                    choose_need(selection, &need);
+                    choose_need(selection, &need, 0);
                 for (size_t e = 0; sampled && need.met && e < need.events.count; e++)
                     strings_add_once(&selection->samples,
                                      selection->candidates[need.events.items[e]].name);

@@ -35,11 +35,15 @@ struct selection {
     const struct strings *constants;
     event_probe probe;
     void *context;
+    bool is_recorded; /* the probe tells what was counted, so if_counted() is like the rest */
     struct candidate *candidates;
     size_t count;
     struct dict keys;
-    struct need *needs;        /* by metric */
-    struct index_set *bundles; /* events that are best counted together */
+    struct need *needs; /* by metric */
+    struct bundle {
+        struct index_set events; /* that are best counted together */
+        uint32_t depth;          /* of their metric in its tree */
+    } * bundles;
     size_t bundle_count;
     struct strings samples;
 };

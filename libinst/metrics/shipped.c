@@ -15,6 +15,7 @@ EMBED_FILE(shipped_memory, "analyses/memory.inst");
 EMBED_FILE(shipped_branch_tlb, "analyses/branch-tlb.inst");
 EMBED_FILE(shipped_arithmetic, "analyses/arithmetic.inst");
 EMBED_FILE(shipped_energy, "analyses/energy.inst");
+EMBED_FILE(shipped_expected, "analyses/expected.inst");
 EMBED_FILE(shipped_parallel, "analyses/parallel.inst");
 EMBED_FILE(shipped_findings, "analyses/findings.inst");
 
@@ -36,6 +37,7 @@ struct definitions *definitions_create(struct error *error)
         {"branch-tlb.inst", shipped_branch_tlb},
         {"arithmetic.inst", shipped_arithmetic},
         {"energy.inst", shipped_energy},
+        {"expected.inst", shipped_expected},
         {"parallel.inst", shipped_parallel},
         {"findings.inst", shipped_findings},
     };

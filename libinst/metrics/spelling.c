@@ -20,8 +20,8 @@ static bool add_modifier(struct text *out, const char *word)
 {
     const bool short_form = word[0] && strchr("cei", word[0]) && word[1] &&
                             word[1 + strspn(word + 1, "0123456789")] == '\0';
-    /* User mode is what inst counts anyway. */
-    if (strcmp(word, "u") == 0 || strcasecmp(word, "USER") == 0)
+    /* User mode is what inst counts anyway, and precision changes no count. */
+    if (is_one_of(word, "u p pp ppp P up upp uppp") || strcasecmp(word, "USER") == 0)
         text_add(out, "");
     else if (strcmp(word, "k") == 0 || strcasecmp(word, "SUP") == 0)
         text_add(out, ":k=1:u=0");
@@ -98,9 +98,25 @@ static const struct carried_code *code_named(const struct definitions *definitio
     return code;
 }
 
+/* perf's `cpu/NAME/` is NAME, where the definitions know that. */
+static char *without_core_pmu(const struct definitions *definitions, const char *arch,
+                              const char *name)
+{
+    const char *last = strrchr(name, '/');
+    if (!starts_with(name, "cpu/") || last == name + 3 || (last[1] && strcmp(last, "/u") != 0))
+        return must_strdup(name);
+    char *inner = must_strndup(name + 4, (size_t)(last - name - 4));
+    if (spelling_for(definitions, arch, inner) || code_named(definitions, arch, inner))
+        return inner;
+    free(inner);
+    return must_strdup(name);
+}
+
 char *event_respell(const struct definitions *definitions, const char *arch, const char *name)
 {
-    char *named = libpfm_name(definitions, arch, name);
+    char *bare = without_core_pmu(definitions, arch, name);
+    char *named = libpfm_name(definitions, arch, bare);
+    free(bare);
     char *base = must_strdup(named), *modifiers = cut_modifiers(base);
     const struct carried_code *carried = code_named(definitions, arch, base);
     struct raw_event raw = {0};
@@ -131,6 +147,31 @@ char *event_key(const struct definitions *definitions, const char *arch, const c
     char *key = respelled_key(respelled);
     free(respelled);
     return key;
+}
+
+static bool has_key(const struct definitions *definitions, const char *arch,
+                    const struct strings *names, const char *wanted)
+{
+    bool found = false;
+    for (size_t i = 0; i < names->count && !found; i++) {
+        char *key = event_key(definitions, arch, names->items[i]);
+        found = strcmp(key, wanted) == 0;
+        free(key);
+    }
+    return found;
+}
+
+bool events_are_variants(const struct definitions *definitions, const char *arch, const char *first,
+                         const char *second)
+{
+    for (const char *at = arch_id(definitions, arch); at; at = arch_parent(definitions, at)) {
+        const struct architecture *architecture = architecture_find(definitions, at);
+        for (size_t i = 0; architecture && i < architecture->variant_count; i++)
+            if (has_key(definitions, arch, &architecture->variants[i], first) &&
+                has_key(definitions, arch, &architecture->variants[i], second))
+                return true;
+    }
+    return false;
 }
 
 uint64_t event_counters(const struct definitions *definitions, const char *arch,

@@ -12,6 +12,9 @@ char *event_respell(const struct definitions *definitions, const char *arch, con
 /* Equal for names that mean the same event on `arch`. */
 char *event_key(const struct definitions *definitions, const char *arch, const char *name);
 char *respelled_key(const char *respelled);
+/* Whether the architecture lists the events with these keys as variants of each other. */
+bool events_are_variants(const struct definitions *definitions, const char *arch, const char *first,
+                         const char *second);
 /* A bit for each counter that can count the event, or 0 if any can or it is not known. */
 uint64_t event_counters(const struct definitions *definitions, const char *arch,
                         const char *respelled);

@@ -74,7 +74,7 @@ struct value value_apply(const struct expr *expr, struct value left, struct valu
     const bool divides = expr->operation == OP_DIVIDE || expr->operation == OP_REMAINDER;
     if (divides && right.number == 0)
         return value_unavailable(NOTE_CAUSE,
-                                 right.note_kind == NOTE_DOUBT ? right.note : "division by zero");
+                                 right.note_kind == NOTE_DOUBT ? right.note : DIVISION_BY_ZERO);
     if (!isfinite(result.number))
         return value_unavailable(NOTE_CAUSE, "the formula has no finite value here");
     result.error = propagated_error(expr, &left, &right, result.number);

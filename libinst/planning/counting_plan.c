@@ -89,7 +89,7 @@ static void set_aside(struct trials *trials, struct selection *selection,
         const struct probe_result *result = &trials->results[i];
         if (!is_counted_by_threads(&selection->candidates[i], result))
             continue;
-        if (!goes_beside(result, has_preset)) {
+        if (!goes_beside(result, has_preset && trials->beside_backend == &kernel_backend)) {
             if (result->code.software && trials->software.count < MAX_SET_EVENTS / 2)
                 index_set_add(&trials->software, i);
             continue;

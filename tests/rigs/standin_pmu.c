@@ -8,6 +8,8 @@
  * STANDIN_RDPMC     counters can be read in user space; x86 only
  * STANDIN_ERRNO     refuse every event with this error
  * STANDIN_TAKEN     hardware groups open, but never get their counters
+ * STANDIN_SCRIPT    a file of NAME CONFIG COUNT, which alone says what hardware events count: that
+ *                   much whenever the thread takes that name
  * STANDIN_FILES     a folder whose sys/ and proc/ stand in for the kernel's
  *
  * Groups get counters as in the kernel's merge_sched_in(): pinned ones first, which fail for good
@@ -26,6 +28,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -74,6 +77,8 @@ static int is_cycles(uint64_t config)
 
 static uint64_t weight_of(uint64_t config)
 {
+    if (getenv("STANDIN_SCRIPT"))
+        return 0;
     for (char *at = getenv("STANDIN_WEIGHTS"); at && *at; at += *at == ',') {
         const uint64_t listed = strtoull(at, &at, 16), weight = strtoull(at + 1, &at, 10);
         if (listed == config)
@@ -284,6 +289,28 @@ ssize_t read(int descriptor, void *buffer, size_t size)
     for (uint64_t i = 0; is_grouped && i < words[0]; i++)
         values[i] = scaled(&counters[group->members[i]], values[i]);
     return length;
+}
+
+int prctl(int option, ...)
+{
+    long words[4];
+    va_list arguments;
+    va_start(arguments, option);
+    for (int i = 0; i < 4; i++)
+        words[i] = va_arg(arguments, long);
+    va_end(arguments);
+    const char *path = option == PR_SET_NAME ? getenv("STANDIN_SCRIPT") : NULL;
+    FILE *script = path ? fopen(path, "r") : NULL;
+    for (char line[128]; script && fgets(line, sizeof line, script);) {
+        char *rest = strchr(line, ' ');
+        *rest++ = '\0';
+        const uint64_t config = strtoull(rest, &rest, 16), count = strtoull(rest, NULL, 10);
+        for (int i = 1; i <= highest && strcmp(line, (const char *)words[0]) == 0; i++)
+            counters[i].total += counters[i].config == config ? count : 0;
+    }
+    if (script)
+        fclose(script);
+    return (int)REAL(syscall)(SYS_prctl, option, words[0], words[1], words[2], words[3]);
 }
 
 void standin_set_phase(int next)

@@ -48,7 +48,7 @@ static struct definitions *load(const char *formula, struct error *error)
 static double evaluate(const struct definitions *definitions)
 {
     const struct strings constants = {0};
-    const struct model model = {ANY_ARCH, &constants};
+    const struct model model = {.arch = ANY_ARCH, .constants = &constants};
     const struct row_source source = {.has_model = every_model, .event = seven};
     struct evaluator *evaluator = evaluator_create(definitions, &model, 1, &source, &model);
     evaluator_set_row(evaluator, &model);
@@ -161,7 +161,7 @@ static double error_of(const char *formula, double event_error)
     if (!definitions)
         return INFINITY;
     const struct strings constants = {0};
-    const struct model model = {ANY_ARCH, &constants};
+    const struct model model = {.arch = ANY_ARCH, .constants = &constants};
     const struct row_source source = {
         .context = &event_error, .has_model = every_model, .event = hundred};
     struct evaluator *evaluator = evaluator_create(definitions, &model, 1, &source, &model);

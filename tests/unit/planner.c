@@ -70,10 +70,10 @@ static void check_grouping(struct selection *selection, struct machine *machine)
     /* A ratio is exact only if its events were counted over the same stretches. */
     for (size_t b = 0; b < selection->bundle_count; b++) {
         struct index_set bundle = {0}, anchored = {0};
-        for (size_t i = 0; i < selection->bundles[b].count; i++) {
-            if (index_set_has(&wanted, selection->bundles[b].items[i])) {
-                index_set_add(&bundle, selection->bundles[b].items[i]);
-                index_set_add(&anchored, selection->bundles[b].items[i]);
+        for (size_t i = 0; i < selection->bundles[b].events.count; i++) {
+            if (index_set_has(&wanted, selection->bundles[b].events.items[i])) {
+                index_set_add(&bundle, selection->bundles[b].events.items[i]);
+                index_set_add(&anchored, selection->bundles[b].events.items[i]);
             }
         }
         if (grouping.anchor != NO_INDEX)

@@ -12,7 +12,7 @@ struct options {
     struct strings defs, limits, operands;
     const char *output, *overhead, *target, *by, *format, *arch, *source, *sort, *region, *launch;
     size_t top;
-    bool exact, join, assembly, expand, calibrate;
+    bool exact, join, assembly, expand, calibrate, verify;
     char **words; /* the whole command line */
 };
 

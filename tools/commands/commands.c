@@ -96,14 +96,22 @@ static const struct command commands[] = {
      "Example: inst plan -m bus-utilization --arch core2\n"},
     {"import", import_command, "arch output", 1, 1, "turn counts made elsewhere into a result file",
      "Usage: inst import FILE [--arch NAME] -o FILE.h5\n\n"
-     "FILE is perf stat's output, a CSV with the columns event and count (and perhaps\n"
-     "region, rank and thread), or lines of EVENT COUNT; - is standard input.\n\n"
+     "FILE is the output of perf stat or likwid-perfctr, a CSV with the columns event\n"
+     "and count (and perhaps region, rank and thread), or lines of EVENT COUNT;\n"
+     "- is standard input.\n\n"
      "      --arch NAME        the processor model that was counted on\n"
      "  -o, --output FILE.h5   the file to write\n\n"
      "Example: inst import counts.txt --arch corei7 -o counts.h5\n"},
-    {"doctor", doctor_command, "calibrate", 0, 0, "check what this machine can count",
-     "Usage: inst doctor [--calibrate]\n\n"
-     "      --calibrate        measure and remember this processor's memory bandwidth\n\n"
+    {"doctor", doctor_command, "calibrate verify analysis metric defs arch", 0, 0,
+     "check what this machine can count",
+     "Usage: inst doctor [--calibrate | --verify] [OPTION]...\n\n"
+     "      --calibrate        measure and remember this processor's memory bandwidth\n"
+     "      --verify           check the metrics on kernels whose behaviour is known,\n"
+     "                         remember those that fail, and then exit with 3\n"
+     "  -a, --analysis NAME    verify only this analysis\n"
+     "  -m, --metric NAME      or this metric\n"
+     "      --defs FILE        include your own definitions\n"
+     "      --arch NAME        treat the processor as this model\n\n"
      "Example: srun -N 1 --exclusive inst doctor --calibrate\n"},
     {"seal", seal_command, "", 1, 1, NULL, NULL},
     {"translate", translate_command, "", 1, SIZE_MAX, NULL, NULL},

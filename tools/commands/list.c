@@ -1,5 +1,6 @@
 /* inst list */
 #include "counters/catalog.h"
+#include "counters/papi_api.h"
 #include "counters/probe.h"
 #include "metrics/spelling.h"
 #include "support/names.h"
@@ -223,6 +224,8 @@ enum status list_command(const struct options *options)
         return complain(STATUS_USAGE, "%s", error.text);
     }
     struct target *target = &listing.target;
+    if (listing.pattern)
+        papi_want_component(listing.pattern);
     if (target_open(target, options, &error)) {
         listing.selection = selection_create(target->definitions, target->arch, &target->constants,
                                              target_has_event, target);

@@ -26,6 +26,7 @@ enum {
     OPTION_FAIL_ABOVE,
     OPTION_ARCH,
     OPTION_CALIBRATE,
+    OPTION_VERIFY,
     OPTION_VERSION,
 };
 
@@ -55,6 +56,7 @@ static const struct option all_options[] = {
     {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
     {"arch", required_argument, NULL, OPTION_ARCH},
     {"calibrate", no_argument, NULL, OPTION_CALIBRATE},
+    {"verify", no_argument, NULL, OPTION_VERIFY},
 };
 
 static bool take_top(struct options *options, const char *value, struct error *error)
@@ -134,6 +136,9 @@ static bool take(struct options *options, int option, const char *value, struct 
         break;
     case OPTION_ARCH:
         options->arch = value;
+        break;
+    case OPTION_VERIFY:
+        options->verify = true;
         break;
     default:
         options->calibrate = true;

@@ -12,9 +12,11 @@
 static void print_event(const char *name, const char *respelled)
 {
     struct raw_event raw;
-    const size_t shown = raw_event_parse(respelled, &raw) ? strcspn(respelled, " ") : strlen(respelled);
-    char *line = strcmp(name, respelled) == 0 ? must_strdup(name)
-                                              : must_format("%s  (%.*s)", name, (int)shown, respelled);
+    const size_t shown =
+        raw_event_parse(respelled, &raw) ? strcspn(respelled, " ") : strlen(respelled);
+    char *line = strcmp(name, respelled) == 0
+                     ? must_strdup(name)
+                     : must_format("%s  (%.*s)", name, (int)shown, respelled);
     char *safe = printable(line);
     printf("  %s\n", safe);
     free(safe);
@@ -73,7 +75,9 @@ static void plan_on_paper(struct target *target, const struct request *request,
     selection_choose(selection, request, view);
     grouping_plan(&grouping, selection, fits_on_paper, selection);
     printf("Plan for %s, by its stated counters%s\n", target->arch,
-           target->is_checked || knows_every_event(selection) ? "" : "; libpfm here cannot check its event names");
+           target->is_checked || knows_every_event(selection)
+               ? ""
+               : "; libpfm here cannot check its event names");
     for (size_t g = 0; g < grouping.count; g++) {
         printf("Group %zu of %zu:\n", g + 1, grouping.count);
         for (size_t i = 0; i < grouping.groups[g].count; i++)

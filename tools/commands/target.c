@@ -2,7 +2,6 @@
 
 #include "counters/catalog.h"
 #include "counters/machine.h"
-#include "counters/papi_api.h"
 #include "metrics/spelling.h"
 #include "planning/planning.h"
 #include "support/names.h"
@@ -19,7 +18,7 @@ bool target_open(struct target *target, const struct options *options, struct er
                         .is_named = options->arch != NULL};
     if (!target->definitions)
         return false;
-    papi_want_component(NULL);
+    plan_want_components(target->definitions, &options->request);
     if (options->arch) {
         const char *known = arch_from_user(target->definitions, options->arch, error);
         target->arch = known ? known : options->arch;
@@ -54,8 +53,9 @@ enum countable target_has_event(void *context, const char *respelled)
     if (target->is_named && strchr(respelled, '/'))
         return starts_with(respelled, "uncore") || starts_with(respelled, "power/")
                    ? COUNTABLE_NODE_WIDE
-               : starts_with(respelled, "cpu") || starts_with(respelled, "arm") ? COUNTABLE_HARDWARE
-                                                                                : COUNTABLE_SOFTWARE;
+               : starts_with(respelled, "cpu") || starts_with(respelled, "arm")
+                   ? COUNTABLE_HARDWARE
+                   : COUNTABLE_SOFTWARE;
     const bool known = catalog_resolve(respelled, &code);
     /* A PAPI that knows no presets here must not make a listed model seem to have them all. */
     const bool is_listed = strcmp(target->arch, ANY_ARCH) != 0;

@@ -123,8 +123,7 @@ struct value count_value(const struct counted_row *row, size_t column)
     }
     const bool never_moved = tally_sum(&row->summary->tallies[0], column).count == 0;
     if (never_moved && event->scope == SCOPE_THREAD)
-        add_doubt(&value, "an event stayed 0 through the whole run: this machine may not really "
-                          "count it, or the wrong process was measured; see inst doctor");
+        value_note(&value, NOTE_DOUBT, MAY_NOT_COUNT);
     else if (never_moved)
         value_note(&value, NOTE_REMARK, "the event stayed 0 through the whole run");
     else if (value.number == 0 && value.quality == QUALITY_ESTIMATED)

@@ -8,6 +8,11 @@
 #include "metrics/evaluator.h"
 #include "tools/store/summary.h"
 
+/* Whether this makes the value an estimate is for one who knows the other events to say. */
+#define MAY_NOT_COUNT                                                                              \
+    "an event stayed 0 through the whole run: this machine may not really count it, or the wrong " \
+    "process was measured; see inst doctor"
+
 /* A tally, and what it is of. */
 struct counted_row {
     const struct summary *summary;

@@ -4,18 +4,22 @@
 #include "metrics/value.h"
 #include "tools/definitions/calibration.h"
 #include "tools/query/blind_spots.h"
+#include "tools/query/counts.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum variants { VARIANTS_UNKNOWN, VARIANTS_STILL, VARIANTS_MOVED };
+
 struct values {
     const struct query_table *table;
     const struct definitions *definitions;
     struct model *models;
-    struct strings *constants; /* by model */
+    struct strings *constants, *doubted; /* by model */
     size_t model_count;
     struct strings column_keys;
+    enum variants *variants; /* by column */
     struct event_binding **bindings;
     size_t binding_count;
     const struct event_binding **defined; /* by the definitions' event; bound when first read */
@@ -67,6 +71,39 @@ static struct value with_ending(const struct values *values, const struct query_
     return value;
 }
 
+/* An unused vector width counts 0, which is believed if another width was counted. */
+static bool has_moving_variant(const struct values *values, size_t column)
+{
+    const struct query_table *table = values->table;
+    const size_t model = table->columns[column].model;
+    if (values->variants[column] != VARIANTS_UNKNOWN)
+        return values->variants[column] == VARIANTS_MOVED;
+    bool found = false;
+    for (size_t i = 0; i < table->column_count && !found; i++)
+        found =
+            table->columns[i].model == model && table->columns[i].event.name[0] &&
+            table->type->count(table, values->job_rows, i).number > 0 &&
+            events_are_variants(values->definitions, values->models[model].arch,
+                                values->column_keys.items[column], values->column_keys.items[i]);
+    values->variants[column] = found ? VARIANTS_MOVED : VARIANTS_STILL;
+    return found;
+}
+
+static struct value column_value(const struct values *values, const struct query_row *row,
+                                 size_t column)
+{
+    struct value value = values->table->type->count(values->table, row, column);
+    if (!value.note || strcmp(value.note, MAY_NOT_COUNT) != 0)
+        return value;
+    if (has_moving_variant(values, column)) {
+        value.note_kind = NOTE_NONE;
+        value.note = NULL;
+    } else if (value.quality == QUALITY_EXACT) {
+        value.quality = QUALITY_ESTIMATED;
+    }
+    return value;
+}
+
 /* Of several columns with the same event, the one that covers most. */
 static struct value event_on_model(const struct values *values, const struct query_row *row,
                                    size_t model, const struct event_binding *event)
@@ -77,7 +114,7 @@ static struct value event_on_model(const struct values *values, const struct que
     for (size_t i = 0; i < event->columns.count; i++) {
         if (table->columns[event->columns.items[i]].model != model)
             continue;
-        const struct value value = table->type->count(table, row, event->columns.items[i]);
+        const struct value value = column_value(values, row, event->columns.items[i]);
         if (is_first || value.coverage > best.coverage)
             best = value;
         is_first = false;
@@ -221,12 +258,15 @@ static void set_models(struct values *values, const struct strings *requested)
     values->model_count = summary->model_count;
     values->models = must_alloc(summary->model_count, sizeof *values->models);
     values->constants = must_alloc(summary->model_count, sizeof *values->constants);
+    values->doubted = must_alloc(summary->model_count, sizeof *values->doubted);
     for (size_t i = 0; i < summary->model_count; i++) {
         calibration_add_constants(summary->models[i].processor, &values->constants[i]);
         strings_split(&values->constants[i], summary->models[i].constants, ",");
         for (size_t k = 0; k < requested->count; k++)
             strings_add(&values->constants[i], requested->items[k]);
-        values->models[i] = (struct model){summary->models[i].arch, &values->constants[i]};
+        doubts_add(summary->models[i].processor, summary->models[i].arch, &values->doubted[i]);
+        values->models[i] =
+            (struct model){summary->models[i].arch, &values->constants[i], &values->doubted[i]};
     }
 }
 
@@ -238,6 +278,7 @@ struct values *values_create(const struct query_table *table, const struct query
         .table = table,
         .definitions = definitions,
         .job_rows = whole,
+        .variants = must_alloc(table->column_count, sizeof(enum variants)),
         .mpi_sight = mpi_sight_of(results_summary(table->results)),
         .defined = must_alloc(definitions->events.count, sizeof(struct event_binding *)),
         .source = {values, source_has_model, source_event, source_measure, source_kind,
@@ -264,13 +305,17 @@ void values_destroy(struct values *values)
         free(values->bindings[i]->columns.items);
         free(values->bindings[i]);
     }
-    for (size_t i = 0; i < values->model_count; i++)
+    for (size_t i = 0; i < values->model_count; i++) {
         strings_clear(&values->constants[i]);
+        strings_clear(&values->doubted[i]);
+    }
     evaluator_destroy(values->evaluator);
     strings_clear(&values->column_keys);
     free(values->bindings);
     free(values->defined);
     free(values->constants);
+    free(values->doubted);
+    free(values->variants);
     free(values->models);
     free(values);
 }
@@ -305,6 +350,7 @@ bool values_is_flagged(struct values *values, const struct query_row *row,
         return false;
     const struct value value = values_metric(values, row, metric);
     return value.quality != QUALITY_UNAVAILABLE &&
+           !(value.note && strcmp(value.note, FAILED_ITS_CHECK) == 0) &&
            (value.note_kind < NOTE_DOUBT || value.number != 0);
 }
 

@@ -1,5 +1,6 @@
 #include "sources/counters/axis.h"
 
+#include "core/process.h"
 #include "sources/counters/glance.h"
 #include "sources/counters/rows.h"
 #include "support/clock.h"
@@ -108,6 +109,13 @@ static void doubt_missed_time(void)
                                "events do not count";
 }
 
+static double node_total(size_t event)
+{
+    if (!counting.plan->events[event].code.component)
+        return node_wide_count(event).count;
+    return launch_leads_node(&process.launch) ? sums[event] : NAN;
+}
+
 /* Ended threads come first, so that one which ends meanwhile is late and not counted twice. */
 void counted_axis_read(double *values)
 {
@@ -121,7 +129,7 @@ void counted_axis_read(double *values)
     doubt_missed_time();
     for (size_t e = 0; e < plan->event_count; e++)
         values[e] = plan->events[e].cause                              ? NAN
-                    : plan->events[e].countable == COUNTABLE_NODE_WIDE ? node_wide_count(e).count
+                    : plan->events[e].countable == COUNTABLE_NODE_WIDE ? node_total(e)
                     : takes_turns()                                    ? rotated_total(e)
                                                                        : sums[e];
 }

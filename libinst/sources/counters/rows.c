@@ -30,7 +30,7 @@ size_t counted_rows_start(void)
     const struct plan *plan = counting.plan;
     node_counters = must_alloc(plan->event_count, sizeof(struct node_counter *));
     for (size_t i = 0; i < plan->event_count && launch_leads_node(&process.launch); i++)
-        if (plan->events[i].countable == COUNTABLE_NODE_WIDE)
+        if (plan->events[i].countable == COUNTABLE_NODE_WIDE && !plan->events[i].code.component)
             node_counters[i] = node_counter_open(plan->events[i].respelled, &plan->events[i].code);
     return sums_size();
 }
@@ -127,7 +127,8 @@ struct count_record node_wide_count(size_t event)
     double count, coverage;
     if (!node_counters[event] || !node_counter_read(node_counters[event], &count, &coverage))
         return (struct count_record){NAN, 0, 0};
-    return (struct count_record){rint(count), (float)coverage, coverage < 1 ? NAN : 0};
+    return (struct count_record){counting.plan->events[event].code.scale == 1 ? rint(count) : count,
+                                 (float)coverage, coverage < 1 ? NAN : 0};
 }
 
 static void put_counts(const struct snapshot *snapshot, const struct lane *lane, uint32_t path,
@@ -145,10 +146,10 @@ static void put_counts(const struct snapshot *snapshot, const struct lane *lane,
             continue;
         if (event->countable != COUNTABLE_NODE_WIDE)
             record.counts[count++] = count_of(sums, e);
+        else if (lane->index || path || !launch_leads_node(&process.launch))
+            record.counts[count++] = (struct count_record){NAN, 0, 0};
         else
-            record.counts[count++] = lane->index == 0 && path == 0
-                                         ? node_wide_count(e)
-                                         : (struct count_record){NAN, 0, 0};
+            record.counts[count++] = event->code.component ? count_of(sums, e) : node_wide_count(e);
     }
     if (count)
         journal_put(snapshot->writer, ITEM_COUNTS, &record,
@@ -187,15 +188,22 @@ void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *
     }
 }
 
+/* A constant 0 is doubted for SCOPE_THREAD, and a component may take a misspelled name for one. */
+static enum event_scope scope_of(const struct event_code *code)
+{
+    return code->node_wide                                          ? SCOPE_NODE
+           : code->software || (code->off_core && !code->component) ? SCOPE_SOFTWARE
+                                                                    : SCOPE_THREAD;
+}
+
 void counted_rows_emit(const struct snapshot *snapshot)
 {
     for (size_t i = 0; i < counting.plan->event_count; i++) {
         const struct planned_event *event = &counting.plan->events[i];
-        const struct event_record record = {.scope = event->code.node_wide  ? SCOPE_NODE
-                                                     : event->code.software ? SCOPE_SOFTWARE
-                                                                            : SCOPE_THREAD};
+        const struct event_code *code = &event->code;
+        const struct event_record record = {.scope = scope_of(code)};
+        const char *unit = code->is_clock ? "ns" : code->unit[0] ? code->unit : "events";
         journal_put(snapshot->writer, ITEM_EVENT, &record, sizeof record,
-                    (const char *[]){event->name, event->code.is_clock ? "ns" : "events",
-                                     event->cause, NULL});
+                    (const char *[]){event->name, unit, event->cause, NULL});
     }
 }

@@ -9,6 +9,7 @@
 #include "support/locate.h"
 #include "tools/commands/doctor/bandwidth.h"
 #include "tools/commands/doctor/known_counts.h"
+#include "tools/commands/doctor/verify.h"
 #include "tools/commands/target.h"
 #include "tools/definitions/calibration.h"
 #include "tools/support/files.h"
@@ -20,6 +21,8 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#define GPU_COMPONENTS "amd_smi cuda intel_gpu nvml rocm rocm_smi rocp_sdk sysdetect"
 
 struct doctor {
     struct page page;
@@ -44,18 +47,39 @@ static void add_problem(struct doctor *doctor, char *problem)
 static void check_papi(struct doctor *doctor)
 {
     const int version = papi.loaded ? papi.PAPI_get_opt(PAPI_LIB_VERSION, &(PAPI_option_t){0}) : 0;
+    char *id = machine_processor_id();
     say(doctor, "Processor",
-        must_format("%s (%s)", doctor->processor,
-                    catalog_arch() ? catalog_arch() : "unknown to PAPI"));
+        must_format("%s (%s), taken as %s; %s%s", doctor->processor, id, doctor->target.arch,
+                    catalog_arch() ? "to PAPI it is " : "unknown to PAPI",
+                    catalog_arch() ? catalog_arch() : ""));
+    free(id);
     say(doctor, "PAPI",
         !papi.loaded ? must_format("not usable: %s", papi.problem)
                      : must_format("%d.%d.%d%s%s", PAPI_VERSION_MAJOR(version),
                                    PAPI_VERSION_MINOR(version), PAPI_VERSION_REVISION(version),
                                    papi.counting ? "" : ", but not counting: ", papi.problem));
-    if (!papi.counting)
-        add_problem(doctor,
-                    must_strdup("PAPI does not count on this processor, so only the kernel's "
-                                "generic events do; install a newer PAPI and libpfm4"));
+    if (!papi.counting || catalog_is_model_wrong())
+        add_problem(doctor, must_strdup("PAPI does not know this processor. The shipped analyses "
+                                        "count without it; for other event names, install a newer "
+                                        "PAPI and libpfm4"));
+}
+
+/* PAPI was started as in a measured program, so whatever is on here is on there. */
+static void check_components(struct doctor *doctor)
+{
+    struct text names = {0};
+    for (int index = 1; papi.loaded && index < papi.PAPI_num_components(); index++) {
+        const PAPI_component_info_t *component = papi.PAPI_get_component_info(index);
+        text_addf(&names, "%s%s", names.length ? ", " : "", component->name);
+        if (!component->disabled && !papi_is_wanted(component) &&
+            is_one_of(component->name, GPU_COMPONENTS))
+            add_problem(doctor,
+                        must_format("this PAPI cannot turn its component %s off, which may "
+                                    "start a GPU's runtime in every measured program; build "
+                                    "inst with a PAPI that lacks it",
+                                    component->name));
+    }
+    say(doctor, "PAPI components", names.length ? text_take(&names) : must_strdup("none"));
 }
 
 static size_t events_at_once(const struct doctor *doctor)
@@ -221,11 +245,27 @@ static bool check_bandwidth(struct doctor *doctor, bool calibrate, struct error 
 
 enum status doctor_command(const struct options *options)
 {
-    struct doctor doctor = {.page = page_for(stdout), .processor = machine_processor()};
+    if (options->verify ? options->calibrate : !request_is_empty(&options->request))
+        return complain(STATUS_USAGE, options->verify
+                                          ? "--verify and --calibrate exclude each other"
+                                          : "-a and -m are for --verify");
+    struct doctor doctor = {.page = page_for(stdout)};
     struct error error;
-    bool ok = target_open(&doctor.target, options, &error);
+    /* The counters that are tried are this machine's, whatever model it is taken for. */
+    struct options here = *options;
+    here.arch = NULL;
+    if (options->arch)
+        setenv("INST_ARCH", options->arch, 1);
+    bool ok = target_open(&doctor.target, &here, &error);
+    if (ok && options->verify) {
+        const enum status status = verify(&doctor.target, &options->request);
+        target_close(&doctor.target);
+        return status;
+    }
+    doctor.processor = machine_processor();
     if (ok) {
         check_papi(&doctor);
+        check_components(&doctor);
         check_counters(&doctor);
         ok = check_bandwidth(&doctor, options->calibrate, &error);
     }

@@ -4,6 +4,7 @@
 #include "support/dict.h"
 #include "tools/commands/import/bare_list.h"
 #include "tools/commands/import/headed_table.h"
+#include "tools/commands/import/likwid_names.h"
 #include "tools/commands/import/likwid_tables.h"
 #include "tools/commands/import/perf_names.h"
 #include "tools/commands/import/perf_output.h"
@@ -173,8 +174,11 @@ bool forms_read(struct listing *listing, char *text, struct error *error)
                                   : read_written(listing, &lines, error);
     ok = ok ? listing->count || explain_emptiness(&lines, form, error)
             : fail(error, "%zu: %s", listing->line, error->text);
-    if (ok)
+    if (ok) {
         perf_part_modes(listing);
+        perf_restore_names(listing);
+        likwid_part_clocks(listing);
+    }
     free(lines.items);
     return ok;
 }

@@ -37,6 +37,7 @@ static size_t describe_part(struct import *import, const char *path, uint64_t id
     struct strings metrics = {0}, events = {0};
     struct selection *selection = selection_create(definitions, import->target.arch,
                                                    &import->target.constants, was_imported, import);
+    selection->is_recorded = true;
     for (size_t i = 0; i < definitions->metric_count; i++) {
         const struct need *need = selection_need(selection, &definitions->metrics[i]);
         if (need->met && need->events.count > 1)

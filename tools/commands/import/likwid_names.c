@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define READS "uncore_imc/cas_count_read/"
 #define WRITES "uncore_imc/cas_count_write/"
@@ -84,4 +85,14 @@ void likwid_name_entry(struct entry *entry, const char *counter)
             must_format("%.*s %s", (int)device_length(counter), counter, entry->printed);
         entry_set(&entry->printed, entry->event);
     }
+}
+
+void likwid_part_clocks(struct listing *listing)
+{
+    bool has_cycles = false;
+    for (size_t i = 0; i < listing->count; i++)
+        has_cycles |= strcasecmp(listing->entries[i].event, "CPU_CLOCKS_UNHALTED") == 0;
+    for (size_t i = 0; has_cycles && i < listing->count; i++)
+        if (strcasecmp(listing->entries[i].event, "ACTUAL_CPU_CLOCK") == 0)
+            entry_set(&listing->entries[i].event, "msr/aperf/");
 }

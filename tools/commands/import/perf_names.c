@@ -1,5 +1,6 @@
 #include "tools/commands/import/perf_names.h"
 
+#include "metrics/spelling.h"
 #include "support/dict.h"
 #include "tools/commands/import/numbers.h"
 
@@ -190,4 +191,19 @@ void perf_part_modes(struct listing *listing)
     if (has_both)
         listing_note(listing, "events were counted both with and without :u; ratios use those "
                               "without, and the others are named EVENT:k=0");
+}
+
+void perf_restore_names(struct listing *listing)
+{
+    for (struct entry *entry = listing->entries; entry < listing->entries + listing->count;
+         entry++) {
+        if (strcmp(entry->event, entry->printed) == 0)
+            continue;
+        char *bare = event_key(listing->definitions, listing->arch, entry->event),
+             *printed = event_key(listing->definitions, listing->arch, entry->printed);
+        if (strcmp(bare, printed) == 0)
+            entry_set(&entry->event, entry->printed);
+        free(bare);
+        free(printed);
+    }
 }

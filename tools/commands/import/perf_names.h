@@ -8,5 +8,7 @@
 void perf_name_entry(struct entry *entry);
 /* Where an event was counted both in user mode and in all modes, ratios take the second kind. */
 void perf_part_modes(struct listing *listing);
+/* Gives perf's own name back to each event that formulas find under it too. */
+void perf_restore_names(struct listing *listing);
 
 #endif

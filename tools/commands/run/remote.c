@@ -74,8 +74,9 @@ static bool prepare(struct remote *remote, const char *definitions)
 /* The variables that stand for options, as a prefix for a shell command. */
 static char *settings_prefix(void)
 {
-    static const char *const names[] = {"INST_ANALYSIS", "INST_METRICS", "INST_EVENTS",  "INST_SET",
-                                        "INST_SAMPLE",   "INST_EXACT",   "INST_OVERHEAD", "INST_ARCH"};
+    static const char *const names[] = {"INST_ANALYSIS", "INST_METRICS", "INST_EVENTS",
+                                        "INST_SET",      "INST_SAMPLE",  "INST_EXACT",
+                                        "INST_OVERHEAD", "INST_ARCH"};
     char *prefix = must_strdup("");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = getenv(names[i]);

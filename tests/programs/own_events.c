@@ -1,0 +1,34 @@
+/* Defines two events for PAPI's sde component, and causes them in regions and on a second thread.
+ */
+#include <inst.h>
+#include <pthread.h>
+#include <sde_lib.h>
+
+static long long steps, retries;
+
+static void *help(void *unused)
+{
+    inst_region_begin("helping");
+    steps += 5;
+    inst_region_end("helping");
+    return unused;
+}
+
+int main(void)
+{
+    papi_handle_t library = papi_sde_init("solver");
+    papi_sde_register_counter(library, "steps", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                              &steps);
+    papi_sde_register_counter(library, "retries", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                              &retries);
+    inst_region_begin("first");
+    steps += 1000;
+    retries += 7;
+    inst_region_end("first");
+    inst_region_begin("second");
+    pthread_t thread;
+    pthread_create(&thread, NULL, help, NULL);
+    pthread_join(thread, NULL);
+    inst_region_end("second");
+    return 0;
+}
