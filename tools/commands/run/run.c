@@ -23,18 +23,17 @@ static bool check_events(const struct options *options, const struct definitions
     const struct request *request = &options->request;
     if (!request->events.count && !request->samples.count)
         return true;
-    const bool cannot_know =
-        options->target || command_has_launcher(options->operands.items) || !catalog_arch();
+    const char *arch = plan_arch(definitions);
+    const bool cannot_know = options->target || command_has_launcher(options->operands.items) ||
+                             !catalog_arch() || catalog_is_model_wrong();
     bool ok = request->samples.count <= MAX_SAMPLED_EVENTS ||
               fail(error, "at most %d events can be sampled", MAX_SAMPLED_EVENTS);
     for (size_t i = 0; ok && i < request->events.count; i++)
-        ok = check_event_name(definitions, plan_arch(definitions), request->events.items[i],
-                              cannot_know, error);
+        ok = check_event_name(definitions, arch, request->events.items[i], cannot_know, error);
     for (size_t i = 0; ok && i < request->samples.count; i++) {
         uint64_t period;
         char *name = sample_spec_parse(request->samples.items[i], &period, error);
-        ok =
-            name && check_event_name(definitions, plan_arch(definitions), name, cannot_know, error);
+        ok = name && check_event_name(definitions, arch, name, cannot_know, error);
         free(name);
     }
     return ok;
