@@ -16,6 +16,7 @@ EXTRA_DIST =
 
 include libinst/Makefile.am
 include wrappers/Makefile.am
+include tools/views/html/Makefile.am
 include tools/Makefile.am
 include tools/packaging/Makefile.am
 include tests/Makefile.am

@@ -33,8 +33,7 @@ tools_libtools_a_SOURCES = \
   tools/query/stack_functions.h tools/query/stack_table.c tools/query/stack_table.h \
   tools/query/table.c tools/query/table.h tools/query/values.c tools/query/values.h \
   tools/query/waiting.c tools/query/waiting.h tools/views/format.c tools/views/format.h \
-  tools/views/grid.c tools/views/grid.h tools/views/html/heat_map.c tools/views/html/heat_map.h \
-  tools/views/html/html.c tools/views/html/html.h tools/views/launch_json.c \
+  tools/views/grid.c tools/views/grid.h $(page_sources) tools/views/launch_json.c \
   tools/views/launch_json.h tools/views/lists.c tools/views/lists.h tools/views/mpi_section.c \
   tools/views/mpi_section.h tools/views/records.c tools/views/records.h tools/views/resources.c \
   tools/views/resources.h tools/views/sampled.c tools/views/sampled.h tools/views/sections.c \
@@ -90,11 +89,7 @@ tools_libsupport_a_SOURCES = \
   tools/support/files.c tools/support/files.h tools/support/function_names.c \
   tools/support/function_names.h
 
-page_files = \
-  tools/views/html/page.html tools/views/html/page.css tools/views/html/charts.js \
-  tools/views/html/page.js
-tools/views/html/html.$(OBJEXT): $(page_files)
-EXTRA_DIST += $(page_files) tools/commands/merge/mpi_main.c
+EXTRA_DIST += tools/commands/merge/mpi_main.c
 
 tool_archives = tools/libtools.a tools/libstore.a tools/libsupport.a libinst/libcore.a
 tool_libraries = $(tool_archives) $(TOOL_RPATH) $(HDF5_LIBS) $(LIBDW_LIBS) $(JANSSON_LIBS) \

@@ -1,5 +1,6 @@
 #include "tools/commands/doctor/kernels.h"
 
+#include "support/clock.h"
 #include "support/text.h"
 #include "tools/commands/doctor/loops.h"
 
@@ -10,10 +11,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { MEGABYTE = 1 << 20, HUGE_PAGE = 2 * MEGABYTE };
+enum { MEGABYTE = 1 << 20, HUGE_PAGE = 2 * MEGABYTE, SLOWEST_L3_NANOSECONDS = 55 };
 /* Each takes some tens of milliseconds. analyses/expected.inst relies on the last two. */
 enum {
     CACHE_LOADS = 1 << 22,
+    L3_LOADS = 1 << 20,
     ROUNDS = 1 << 20,
     JUMPS = 1 << 19,
     MEMORY_LOADS = 1 << 19,
@@ -106,13 +108,6 @@ static const char *prepare_l2(struct arena *arena)
     return link_bytes(arena, wanted < most ? wanted : most);
 }
 
-static const char *prepare_l3(struct arena *arena)
-{
-    const size_t size = 4 * cache_size(2);
-    return 2 * size > cache_size(3) ? "there is no third level that is much larger than the second"
-                                    : link_bytes(arena, size);
-}
-
 static const char *prepare_memory(struct arena *arena)
 {
     return link_bytes(arena, beyond_every_cache());
@@ -145,6 +140,28 @@ static void chase(struct arena *arena, uint64_t loads)
 static void chase_cache(struct arena *arena)
 {
     chase(arena, CACHE_LOADS);
+}
+
+static void chase_l3(struct arena *arena)
+{
+    chase(arena, L3_LOADS);
+}
+
+/* Other jobs can crowd the data out, and the counters would then be right to show misses. */
+static const char *prepare_l3(struct arena *arena)
+{
+    const size_t size = 4 * cache_size(2);
+    const char *obstacle = 2 * size > cache_size(3)
+                               ? "there is no third level that is much larger than the second"
+                               : link_bytes(arena, size);
+    if (obstacle)
+        return obstacle;
+    chase_l3(arena);
+    const int64_t start = clock_thread_nanoseconds();
+    chase_l3(arena);
+    return clock_thread_nanoseconds() - start > (int64_t)L3_LOADS * SLOWEST_L3_NANOSECONDS
+               ? "its loads are as slow as memory's; other jobs may be using that cache"
+               : NULL;
 }
 
 static void chase_memory(struct arena *arena)
@@ -284,7 +301,7 @@ const struct kernel kernels[] = {
     {"branches", "a branch that is taken at random", NULL, branch_at_random},
     {"chase-l1", "a pointer chase within the first-level cache", prepare_l1, chase_cache},
     {"chase-l2", "a pointer chase within the second-level cache", prepare_l2, chase_cache},
-    {"chase-l3", "a pointer chase within the third-level cache", prepare_l3, chase_cache},
+    {"chase-l3", "a pointer chase within the third-level cache", prepare_l3, chase_l3},
     {"chase-memory", "a pointer chase through memory", prepare_memory, chase_memory},
     {"chase-pages", "a pointer chase with a new page at each step", prepare_pages, chase_memory},
     {"stream", "a load from each line of a large array", prepare_array, load_lines},
