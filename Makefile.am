@@ -18,6 +18,7 @@ include libinst/Makefile.am
 include wrappers/Makefile.am
 include tools/views/html/Makefile.am
 include tools/Makefile.am
+include tools/python/Makefile.am
 include tools/packaging/Makefile.am
 include tests/Makefile.am
 

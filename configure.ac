@@ -74,7 +74,7 @@ AS_IF([test "$FC" = no], [AC_MSG_WARN([without the package gfortran, the Fortran
 AM_CONDITIONAL([HAVE_FORTRAN], [test "$FC" != no])
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs the package libcunit1-dev])])
-AC_ARG_VAR([PYTHON], [Python with pytest, for the tests])
+AC_ARG_VAR([PYTHON], [the Python to install the package for; the tests need pytest in it])
 AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
   [$ac_path_PYTHON -c 'import pytest, h5py' 2>/dev/null && ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
   [AC_MSG_WARN([make check needs the packages python3-pytest and python3-h5py]); ac_cv_path_PYTHON=python3], [$PATH:/usr/bin])

@@ -15,11 +15,14 @@ def blocks(page, language):
 
 def test_the_tutorial():
     pytest.importorskip("pandas")
+    pytest.importorskip("matplotlib")
     shutil.copytree(SOURCE / "examples", "examples", copy_function=shutil.copyfile)
     printed = run("sh", "-ec", "".join(blocks("docs/tutorial.md", "sh"))).stdout
     assert "Thread Imbalance in relax@stencil.c" in printed and "New: stencil" in printed
     (script,) = blocks("docs/tutorial.md", "python")
-    assert run(sys.executable, "-c", script).stdout.count("relax@stencil.c") == 2
+    settings = {"PYTHONPATH": SOURCE / "tools/python", "MPLCONFIGDIR": Path.cwd()}
+    assert "relax@stencil.c" in run(sys.executable, "-c", script, env=settings).stdout
+    assert Path("before.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_joining_and_sampling():

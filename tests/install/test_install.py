@@ -5,6 +5,7 @@ import pwd
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -144,6 +145,35 @@ def test_module_file(from_tarball):
     command, prefix, manuals = shell(script, env=env).split()
     assert (command, prefix) == (f"{from_tarball}/bin/inst", str(from_tarball))
     assert manuals.startswith(f"{from_tarball}/share/man:")
+
+
+USES_THE_PACKAGE = f"""
+    inst run -o run -- {sys.executable} -c 'import inst; inst.region("marked")(print)()'
+    {sys.executable} -c 'import inst; print(inst.__file__, *inst.load("run").region)' """
+
+
+@needs("modulecmd")
+def test_the_installed_python_package(from_tarball):
+    env = {"MODULEPATH": from_tarball / "share/modulefiles"}
+    printed = shell('eval "$(modulecmd bash load inst)"' + USES_THE_PACKAGE, env=env).split()
+    assert printed[0].startswith(f"{from_tarball}/lib/python3") and "marked" in printed
+
+
+def test_pip_install(from_tarball):
+    for module in "pip", "setuptools", "wheel":
+        pytest.importorskip(module)
+    Path("tree/tools").mkdir(parents=True)
+    Path("tree/build/lib").mkdir(parents=True)
+    Path("tree/build/lib/libinst.so.1").touch()
+    shutil.copytree(SOURCE / "tools/python", "tree/tools/python")
+    for name in "pyproject.toml", "LICENSE":
+        shutil.copy(SOURCE / name, "tree")
+    shell(f"{sys.executable} -m pip install --no-index --no-build-isolation --target site ./tree")
+    printed = shell(USES_THE_PACKAGE, from_tarball, env={"PYTHONPATH": "site"}).split()
+    assert printed[0].endswith("site/inst/__init__.py") and "marked" in printed
+    version = shell("inst --version", from_tarball).split()[1]
+    assert sorted(os.listdir("site")) == ["inst", f"inst-{version}.dist-info"]
+    assert Path("site/inst/py.typed").exists()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ completion_DATA = tools/packaging/inst
 # By make and not configure, which leaves ${prefix} in the folders' names.
 fill_in = $(MKDIR_P) $(@D) && $(SED) -e 's|[@]prefix@|$(prefix)|g' -e 's|[@]bindir@|$(bindir)|g' \
   -e 's|[@]libdir@|$(libdir)|g' -e 's|[@]includedir@|$(includedir)|g' \
+  -e 's|[@]pythondir@|$(pythondir)|g' \
   -e 's|[@]mandir@|$(mandir)|g' -e 's|[@]version@|$(VERSION)|g' $< >$@.tmp && mv $@.tmp $@
 $(pkgconfig_DATA) $(cmake_DATA): %: %.in Makefile
 	$(AM_V_GEN)$(fill_in)
@@ -27,6 +28,7 @@ dist_man_MANS = docs/man/inst.1 docs/man/instcc.1 docs/man/instcxx.1 docs/man/in
 
 # Only inst's own folders, and only if nothing else was put there.
 uninstall-hook:
-	for folder in "$(cmakedir)" "$(moduledir)" "$(stubdir)" "$(analysesdir)" "$(pkgdatadir)"; do \
+	rm -rf "$(DESTDIR)$(packagedir)/__pycache__"
+	for folder in "$(packagedir)" "$(cmakedir)" "$(moduledir)" "$(stubdir)" "$(analysesdir)" "$(pkgdatadir)"; do \
 	  rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
 	done
