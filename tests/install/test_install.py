@@ -1,5 +1,6 @@
 """Installs from the tarball and from a clone, and uses what is left without the trees."""
 
+import importlib.util
 import os
 import pwd
 import re
@@ -160,8 +161,8 @@ def test_the_installed_python_package(from_tarball):
 
 
 def test_pip_install(from_tarball):
-    for module in "pip", "setuptools", "wheel":
-        pytest.importorskip(module)
+    if not all(map(importlib.util.find_spec, ("pip", "setuptools", "wheel"))):
+        pytest.skip("needs pip, setuptools and wheel")
     Path("tree/tools").mkdir(parents=True)
     Path("tree/build/lib").mkdir(parents=True)
     Path("tree/build/lib/libinst.so.1").touch()
