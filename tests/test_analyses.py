@@ -284,6 +284,12 @@ def test_top_down_level_3(arch):
     assert flagged == {"L2 Bound", "DRAM Bound", "DRAM Bandwidth Bound", "DRAM Latency Bound"}
 
 
+def test_shares_that_add_up_to_far_too_much_are_suspect():
+    counts = "slots=1000 topdown-retiring=600 topdown-fe-bound=600 topdown-be-bound=600"
+    row = report("spr", "general-exploration", counts + " INT_MISC.UOP_DROPPING=1").row(BS)
+    assert (row["value"], row["quality"]) == ("0", "estimated") and "suspect" in row["note"]
+
+
 def test_an_unused_width_counts_0_but_all_of_them_are_doubted():
     some = report("skx", "flops", arithmetic(10, 0, 0, 0, 30, 0, 0, 0))
     assert [some.row(name)["quality"] for name in ("FLOPS", "SP FLOPS")] == ["exact", "exact"]

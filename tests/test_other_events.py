@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from pathlib import Path
 
 import pytest
@@ -37,8 +38,30 @@ def test_a_programs_own_events_count_once_for_the_process():
     measure(own_events(), what=("--exact", "-e", f"{STEPS},{FAULTS},{RETRIES}"))
     report = Report("run")
     assert [report.value(STEPS, region) for region in ("first", "second")] == [1000, 5]
-    assert [report.value(STEPS), report.value(RETRIES)] == [1005, 7]
+    assert [report.value(STEPS), report.value(RETRIES)] == [1025, 7]
     assert report.row(STEPS)["quality"] == "exact" and report.value(FAULTS) > 0
+
+
+@pytest.mark.parametrize("ending", ["withdraws", "reuses", "leaves"])
+def test_an_event_that_cannot_be_read_to_the_end_takes_no_other_with_it(ending):
+    measure(own_events(), ending, what=("--exact", "-e", f"{STEPS},{FAULTS}"))
+    report = Report("run")
+    assert (report.value(STEPS), report.row(STEPS)["quality"]) == (1005, "partial")
+    assert report.value(STEPS, "first") == 1000 and report.value(FAULTS) >= 1000
+    assert (
+        "good read" in report.row(STEPS)["note"] and "good read" not in report.row(FAULTS)["note"]
+    )
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs privilege")
+def test_a_tracepoint_counts_in_the_kernel():
+    mount = "mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug"
+    there = f"{mount} && ls /sys/kernel/debug/tracing/events/sched/sched_switch"
+    if run("unshare", "-m", "sh", "-c", there, status=None).returncode:
+        pytest.skip("needs debugfs with tracepoints")
+    job = "inst run -o run -e sched:sched_switch -- sleep 0.01"
+    run("unshare", "-m", "sh", "-c", f"{mount} && {job}")
+    assert Report("run").value("sched:sched_switch") >= 1
 
 
 def test_an_event_that_the_program_never_defines_is_doubted():
@@ -59,6 +82,7 @@ def test_a_definition_may_use_a_component():
     "event, cause",
     [
         ("nothing:::such", "built without the component nothing"),
+        ("nothing:such", "no such tracepoint"),
         ("nothing/such/", "no PMU named nothing"),
         ("software/such/", "PMU software has no such event"),
     ],
@@ -98,10 +122,12 @@ def test_energy_is_in_joules_and_once_per_socket():
         power |= {f"events/energy-{event}.unit": "Joules"}
     files = kernel_files({f"{DEVICES}/power/{name}": text for name, text in power.items()})
     what = ("-a", "energy", "-e", "power/energy-ram/")
-    measure(scenes(), "pages", 100, what=what, ranks=2, env=standin(FILES=files))
+    rig = standin(FILES=files)
+    measure(scenes(), "pages", 100, what=what, ranks=2, env=rig)
     report = Report("run")
     assert [report.value("Package Energy"), report.value("DRAM Energy")] == approx([5, 0.5])
     assert report.value("Package Power") == approx(5 / report.value("time"))
     assert report.row("power/energy-ram/")["unit"] == "Joules"
     assert report.row("power/energy-ram/", "work")["quality"] == "unavailable"
-    assert "5 J" in inst("report", "run").stdout
+    assert re.search(r"Package Energy +5 J *\n", inst("report", "run").stdout)
+    assert "power/energy-ram/  [counts here]" in inst("list", "events", env=rig).stdout

@@ -66,6 +66,12 @@ def test_cpuid_agrees_with_the_kernel():
     assert plan_for(own).split()[2].rstrip(",") in inst("report", "run").stdout
 
 
+@on_x86
+def test_another_vendors_model_is_warned_of():
+    measure(scenes(), "pages", 10, what=("--arch", "grace"), env=standin(NO_MODEL))
+    assert "do not trust the hardware ratios" in prose(inst("report", "run").stdout)
+
+
 def test_a_wrong_arch_is_refused():
     refused = inst("run", "--arch", "zen55", "--", "true", status=2)
     assert "unknown architecture 'zen55'" in refused.stderr and "zen5" in refused.stderr[30:]

@@ -191,7 +191,9 @@ const struct settings *settings_read(void)
     plan_want_components(definitions, &request);
     if (!plan_check_arch(definitions, &error))
         complain(error.text);
-    const char *arch = plan_arch(definitions);
+    const char *arch = plan_arch(definitions), *doubt = plan_doubt_arch(definitions, arch);
+    if (doubt)
+        note_add(doubt);
     if (!view_build(&view, definitions, &request, arch, &error) ||
         !view_fits(&view, definitions, arch, &error))
         complain(error.text);

@@ -21,6 +21,7 @@ struct counter_set {
     int32_t leader;
     int32_t any_leader; /* of PAPI's group, also if a preset makes it larger */
     bool is_software;
+    bool is_behind;           /* some events can be read no more, and keep their last values */
     struct group_times times; /* as of the last read, if kernel_times_groups() */
 };
 
@@ -33,6 +34,9 @@ struct backend {
     bool (*read)(struct counter_set *set, long long *values);
     /* A slower read, where read() may be off by a multiple of the counters' range; or else NULL. */
     bool (*read_whole)(struct counter_set *set, long long *values);
+    /* From another thread, for a set without a `leader`; or NULL. It leaves the values of events
+     * that only their own thread can read. */
+    bool (*peek)(const struct counter_set *set, long long *values);
     void (*close)(struct counter_set *set);
     /* After the thread's last set is closed. */
     void (*forget_thread)(void);

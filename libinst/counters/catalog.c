@@ -54,6 +54,13 @@ bool catalog_is_preset(const char *name)
            papi.PAPI_event_name_to_code(name, &number) == PAPI_OK;
 }
 
+/* That is where they happen, and leaving it out would give a plausible 0. */
+static void count_tracepoint_in_kernel(struct event_code *code)
+{
+    if (code->kernel.type == PERF_TYPE_TRACEPOINT)
+        code->kernel.counts_kernel = code->kernel_only = true;
+}
+
 static bool encode(const char *name, struct event_code *code)
 {
     struct perf_event_attr attributes = {0};
@@ -67,6 +74,7 @@ static bool encode(const char *name, struct event_code *code)
                                         {attributes.config, attributes.config1, attributes.config2},
                                         attributes.exclude_user,
                                         !attributes.exclude_kernel};
+    count_tracepoint_in_kernel(code);
     char *pmu = attributes.type >= PERF_TYPE_MAX ? sysfs_pmu_of_type(attributes.type) : NULL;
     cpu_set_t cpus;
     code->node_wide = pmu && sysfs_socket_cpus(pmu, &cpus);
@@ -169,6 +177,7 @@ static bool resolve_perf_terms(const char *name, struct event_code *code)
         code->node_wide = sysfs_socket_cpus(pmus.items[0], &cpus);
         code->software = code->kernel.type == PERF_TYPE_SOFTWARE;
         sysfs_read_unit(pmus.items[0], name, code);
+        count_tracepoint_in_kernel(code);
         name_raw_for_papi(code);
     }
     code->off_core = !code->software && !starts_with(name, "cpu") &&
@@ -253,6 +262,11 @@ void catalog_list(event_visitor visit, void *context)
 {
     for (size_t i = 0; i < generic_event_count; i++)
         visit(context, generic_events[i].name, generic_events[i].description);
+    struct strings of_kernel = {0};
+    sysfs_events(&of_kernel);
+    for (size_t i = 0; i < of_kernel.count; i++)
+        visit(context, of_kernel.items[i], "");
+    strings_clear(&of_kernel);
     pfm_pmu_info_t model;
     const bool known = find_model(NULL, &model) && !is_model_wrong;
     if (papi.loaded)

@@ -19,7 +19,8 @@ bool catalog_is_preset(const char *name);
 bool catalog_resolve(const char *name, struct event_code *code);
 
 typedef void (*event_visitor)(void *context, const char *name, const char *description);
-/* Visits the generic events, PAPI's presets and the processor's own events with their masks. */
+/* Visits the generic events, those of the kernel's other PMUs, PAPI's presets and the processor's
+ * own events with their masks. */
 void catalog_list(event_visitor visit, void *context);
 
 #endif

@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <linux/perf_event.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 #define OF_THE_NODE                                                                                \
     "amd_smi coretemp emon infiniband libmsr lmsensors lustre mx net nvml pcp perf_event_uncore "  \
     "powercap powercap_ppc rapl rocm_smi sensors_ppc stealtime vmware"
+#define LONGEST_STEP 0x1p44
 #define UNITS_OF_LEVELS "W mW uW Hz MHz V mV % C degrees"
 
 static char *no_such_component(const char *name)
@@ -127,12 +129,22 @@ static bool set_open(struct counter_set *set, const struct event_code *const *co
     return ok;
 }
 
+/* The main thread's last good reads. Only one set runs at a time. */
+static struct {
+    long long value;
+    bool is_known, is_lost; /* the second is for a component's first event */
+} kept[MAX_SET_EVENTS];
+
 static bool set_start(struct counter_set *set)
 {
     bool ok = true;
     set->leader = -1;
-    for (size_t i = 0; ok && i < set->count; i++)
+    set->is_behind = false;
+    for (size_t i = 0; ok && i < set->count; i++) {
+        if (set->handles[i] >= 0)
+            memset(&kept[i], 0, sizeof *kept);
         ok = !leads_its_set(set, i) || papi.PAPI_start(set->handles[i]) == PAPI_OK;
+    }
     return ok;
 }
 
@@ -140,38 +152,49 @@ static void set_stop(struct counter_set *set)
 {
     long long last[MAX_SET_EVENTS];
     for (size_t i = 0; i < set->count; i++)
-        if (leads_its_set(set, i))
+        if (leads_its_set(set, i) && !kept[i].is_lost)
             papi.PAPI_stop(set->handles[i], last);
 }
 
-static bool read_component(const struct counter_set *set, size_t first, long long *values)
+/* False if the program has withdrawn an event, or one has leapt as no count does: it is then a
+ * fraction's bits, or memory that has gone to another use. */
+static bool read_component(const struct counter_set *set, size_t first)
 {
     long long own[MAX_SET_EVENTS];
-    if (papi.PAPI_read(set->handles[first], own) != PAPI_OK)
-        return false;
-    for (size_t i = first, taken = 0; i < set->count; i++) {
+    bool ok = papi.PAPI_read(set->handles[first], own) == PAPI_OK;
+    for (size_t i = first, taken = 0; ok && i < set->count; i++) {
         if (set->handles[i] != set->handles[first])
             continue;
         /* That is what an event reads until the program has defined it. */
-        values[i] = own[taken] == -1 ? 0 : own[taken];
+        const long long value = own[taken] == -1 ? 0 : own[taken];
         taken++;
+        ok = !kept[i].is_known || fabs((double)value - (double)kept[i].value) < LONGEST_STEP;
+        if (ok) {
+            kept[i].value = value;
+            kept[i].is_known = true;
+        }
     }
-    return true;
+    return ok;
+}
+
+static bool set_peek(const struct counter_set *set, long long *values)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->count; i++)
+        if (set->handles[i] <= FIRST_DESCRIPTOR)
+            ok = descriptor_read(FIRST_DESCRIPTOR - set->handles[i], &values[i], sizeof *values) ==
+                 sizeof *values;
+    return ok;
 }
 
 static bool set_read(struct counter_set *set, long long *values)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < set->count; i++) {
-        if (set->handles[i] == NOT_THIS_THREADS)
-            values[i] = 0;
-        else if (set->handles[i] <= FIRST_DESCRIPTOR)
-            ok = descriptor_read(FIRST_DESCRIPTOR - set->handles[i], &values[i], sizeof *values) ==
-                 sizeof *values;
-        else if (leads_its_set(set, i))
-            ok = read_component(set, i, values);
+    for (size_t i = 0; i < set->count; i++) {
+        if (leads_its_set(set, i) && !kept[i].is_lost && !read_component(set, i))
+            set->is_behind = kept[i].is_lost = true;
+        values[i] = set->handles[i] >= 0 ? kept[i].value : 0;
     }
-    return ok;
+    return set_peek(set, values);
 }
 
 const struct backend component_backend = {.name = "PAPI",
@@ -179,4 +202,5 @@ const struct backend component_backend = {.name = "PAPI",
                                           .start = set_start,
                                           .stop = set_stop,
                                           .read = set_read,
+                                          .peek = set_peek,
                                           .close = set_close};

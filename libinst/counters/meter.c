@@ -189,8 +189,11 @@ RACY static bool set_peek(const struct meter *meter, const struct meter_set *set
     const struct plan_set *plan = set->plan;
     long long now[MAX_SET_EVENTS];
     struct group_times times = {0};
-    if (!plan || !set->running || set->handles.leader < 0 ||
-        !kernel_read_group(set->handles.leader, plan->count, now, &times))
+    if (!plan || !set->running)
+        return false;
+    memcpy(now, set->last, sizeof now);
+    if (set->handles.leader >= 0 ? !kernel_read_group(set->handles.leader, plan->count, now, &times)
+                                 : !plan->backend->peek || !plan->backend->peek(&set->handles, now))
         return false;
     if (meter->plan->is_timed)
         add_times(meter, set, times, totals);

@@ -1,5 +1,6 @@
 #include "counters/sysfs.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -162,6 +163,34 @@ bool sysfs_is_core_pmu(const char *pmu)
     const bool is_core = cpus || strcmp(pmu, "cpu") == 0;
     free(cpus);
     return is_core;
+}
+
+static void add_events_of(const char *pmu, struct strings *events)
+{
+    char *path = must_format(PMU_FOLDER "/%s/events", pmu);
+    DIR *folder = opendir(path);
+    const char *last = strrchr(pmu, '_');
+    const int length =
+        last && isdigit((unsigned char)last[1]) ? (int)(last - pmu) : (int)strlen(pmu);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        char *name = must_format("%.*s/%s/", length, pmu, entry->d_name);
+        if (!strchr(entry->d_name, '.'))
+            strings_add_once(events, name);
+        free(name);
+    }
+    if (folder)
+        closedir(folder);
+    free(path);
+}
+
+void sysfs_events(struct strings *events)
+{
+    struct strings pmus = {0};
+    list_pmus(&pmus);
+    for (size_t i = 0; i < pmus.count; i++)
+        if (!sysfs_is_core_pmu(pmus.items[i]))
+            add_events_of(pmus.items[i], events);
+    strings_clear(&pmus);
 }
 
 bool sysfs_socket_cpus(const char *pmu, cpu_set_t *cpus)

@@ -10,6 +10,8 @@
 /* Adds the PMUs that the name means: `uncore_imc` is every `uncore_imc_N`. */
 void sysfs_pmus(const char *name, struct strings *pmus);
 bool sysfs_encode(const char *pmu, const char *name, struct kernel_code *code);
+/* Adds the named events of the PMUs that are not the cores'. */
+void sysfs_events(struct strings *events);
 /* Sets the unit and scale that the kernel gives a named event, if any. */
 void sysfs_read_unit(const char *pmu, const char *name, struct event_code *code);
 /* Whether the PMU is the cores' own, of whichever type. */

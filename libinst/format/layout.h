@@ -85,8 +85,9 @@ enum row_flag {
     ROW_EXTRAPOLATED = 64, /* format 1: some group had no turn in over a tenth of the work */
     ROW_CLOSED = 128,      /* the program closed the counters */
     /* These two are on a thread's row for the program. */
-    ROW_PLAIN_THREAD = 256, /* it is neither the main thread nor an OpenMP team's */
-    ROW_IDLE_THREAD = 512,  /* it hardly ever did anything, and is left out of sums of time */
+    ROW_PLAIN_THREAD = 256,       /* it is neither the main thread nor an OpenMP team's */
+    ROW_IDLE_THREAD = 512,        /* it hardly ever did anything, and is left out of sums of time */
+    ROW_COMPONENTS_BEHIND = 1024, /* events of PAPI's components were not read to the row's end */
 };
 
 enum mpi_use {

@@ -13,6 +13,8 @@ bool plan_check_arch(const struct definitions *definitions, struct error *error)
 /* The architecture of this machine, or of INST_ARCH, as the definitions name it. If libpfm's model
  * is another, its event names are refused from then on. */
 const char *plan_arch(const struct definitions *definitions);
+/* Why that cannot be right for this machine, or NULL. The caller frees it. */
+char *plan_doubt_arch(const struct definitions *definitions, const char *arch);
 /* Tries every event and group on the calling thread. */
 struct plan *plan_create(const struct definitions *definitions, const struct request *request,
                          const struct view *view);

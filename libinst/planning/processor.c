@@ -5,11 +5,14 @@
 #include "planning/planning.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void plan_want_components(const struct definitions *definitions, const struct request *request)
 {
     for (size_t i = 0; i < request->events.count; i++)
         papi_want_component(request->events.items[i]);
+    for (size_t i = 0; i < request->samples.count; i++)
+        papi_want_component(request->samples.items[i]);
     for (size_t i = 0; i < definitions->events.count; i++)
         papi_want_component(definitions->events.items[i]);
 }
@@ -46,4 +49,23 @@ const char *plan_arch(const struct definitions *definitions)
         !arch_is_like(definitions, papis->naming.id, arch))
         catalog_distrust_model();
     return arch;
+}
+
+static const char *vendor_of(const struct definitions *definitions, const char *arch)
+{
+    for (const struct architecture *known;
+         (known = architecture_find(definitions, arch)) && known->like;)
+        arch = known->like;
+    return arch;
+}
+
+char *plan_doubt_arch(const struct definitions *definitions, const char *arch)
+{
+    const char *own = recognize(definitions);
+    if (strcmp(arch, ANY_ARCH) == 0 || strcmp(own, ANY_ARCH) == 0 ||
+        strcmp(vendor_of(definitions, arch), vendor_of(definitions, own)) == 0)
+        return NULL;
+    return must_format("this processor is %s but was treated as %s, another vendor's, whose codes "
+                       "count something else here; do not trust the hardware ratios",
+                       own, arch);
 }

@@ -1,8 +1,11 @@
 /* Defines two events for PAPI's sde component, and causes them in regions and on a second thread.
  */
+#include "work.h"
+
 #include <inst.h>
 #include <pthread.h>
 #include <sde_lib.h>
+#include <string.h>
 
 static long long steps, retries;
 
@@ -14,8 +17,16 @@ static void *help(void *unused)
     return unused;
 }
 
-int main(void)
+static void *leave(void *unused)
 {
+    (void)unused;
+    rest(0.05);
+    exit(0);
+}
+
+int main(int count, char **words)
+{
+    const char *ending = count > 1 ? words[1] : "";
     papi_handle_t library = papi_sde_init("solver");
     papi_sde_register_counter(library, "steps", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
                               &steps);
@@ -30,5 +41,13 @@ int main(void)
     pthread_create(&thread, NULL, help, NULL);
     pthread_join(thread, NULL);
     inst_region_end("second");
+    steps += 20;
+    touch(1000);
+    if (strcmp(ending, "withdraws") == 0)
+        papi_sde_shutdown(library);
+    if (strcmp(ending, "reuses") == 0)
+        steps = (long long)&thread;
+    if (strcmp(ending, "leaves") == 0 && pthread_create(&thread, NULL, leave, NULL) == 0)
+        pause();
     return 0;
 }

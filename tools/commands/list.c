@@ -154,7 +154,8 @@ static void list_respelled(struct listing *listing, const char *name, const char
     if (is_preset && (kind == COUNTABLE_NOT || !listing->target.is_checked) && !listing->pattern)
         return;
     struct probe_result result = {0};
-    const bool is_hopeless = listing->hardware_problem && kind != COUNTABLE_SOFTWARE;
+    const bool is_hopeless =
+        listing->hardware_problem && kind != COUNTABLE_SOFTWARE && kind != COUNTABLE_NODE_WIDE;
     if (!listing->target.is_named && !is_hopeless)
         probe_event(respelled, &result);
     const char *state = kind == COUNTABLE_NOT         ? "  [not on this model]"
@@ -177,7 +178,9 @@ static void list_event(void *context, const char *name, const char *description)
     const bool is_new = *seen == NO_INDEX;
     *seen = 0;
     free(folded);
-    if (!is_new || !is_wanted(listing, name))
+    /* This machine's other PMUs say nothing of a named model's. */
+    if (!is_new || !is_wanted(listing, name) ||
+        (listing->target.is_named && strchr(name, '/') && !listing->pattern))
         return;
     char *respelled = event_respell(listing->target.definitions, listing->target.arch, name);
     list_respelled(listing, name, respelled, description);

@@ -118,7 +118,9 @@ static void plan_on_hardware(struct target *target, const struct request *reques
         const struct planned_event *event = &plan->events[i];
         if (event->countable == COUNTABLE_NODE_WIDE)
             print_wrapped(&page, 0, 2, "Once per socket: %s", event->name);
-        if (event->cause)
+        if (starts_with(event->name, "sde" COMPONENT_MARK))
+            print_wrapped(&page, 0, 2, "Counted if the program defines it: %s", event->name);
+        else if (event->cause)
             print_wrapped(&page, 0, 2, "Cannot count %s: %s", event->name, event->cause);
     }
     for (size_t i = 0; i < plan->samples.count; i++)

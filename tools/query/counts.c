@@ -58,6 +58,19 @@ static void add_doubt(struct value *value, const char *note)
     value->quality = QUALITY_ESTIMATED;
 }
 
+static struct value with_component_lag(const struct counted_row *row, const struct event *event,
+                                       struct value value)
+{
+    if (value.quality == QUALITY_UNAVAILABLE ||
+        !(row->tally->marks.flags & ROW_COMPONENTS_BEHIND) || !strstr(event->name, COMPONENT_MARK))
+        return value;
+    value.quality = QUALITY_PARTIAL;
+    value_note(&value, NOTE_CAUSE,
+               "counted up to its last good read: then the program withdrew it, its value was no "
+               "count, or the main thread did not see the end");
+    return value;
+}
+
 /* Threads that were killed before their first reading lack every event, and nothing says what they
  * did. Those that lack only some were counting other groups, and are made up for. */
 static bool is_cut_short(const struct counted_row *row, size_t column)
@@ -91,7 +104,7 @@ struct value count_value(const struct counted_row *row, size_t column)
     const struct count_sum sum = tally_sum(row->tally, column);
 
     if (event->scope == SCOPE_NODE)
-        return node_wide_value(row, sum, event);
+        return with_component_lag(row, event, node_wide_value(row, sum, event));
     if (sum.weight == 0)
         return value_unavailable(NOTE_CAUSE, why_uncounted(row, event));
     const uint32_t flags = row->tally->marks.flags;
@@ -130,7 +143,7 @@ struct value count_value(const struct counted_row *row, size_t column)
         value_note(
             &value, NOTE_REMARK,
             "none occurred while it was being counted; --exact and fewer events would tell more");
-    return value;
+    return with_component_lag(row, event, value);
 }
 
 void count_subtract(struct count_sum *parent, double all, struct count_sum child, double child_all)

@@ -251,6 +251,13 @@ static const void *source_region(void *context, size_t key)
     return key < values->table->keys->count ? &values->job_rows[key] : NULL;
 }
 
+/* inst 1.0.0 took the processors that PAPI did not know for any, and perf's cache events are the
+ * last cache's on Intel's alone. */
+static const char *arch_of(const char *stored, const char *processor)
+{
+    return strcmp(stored, ANY_ARCH) == 0 && strcasestr(processor, "Intel") ? "intel" : stored;
+}
+
 /* A later setting wins: the calibration, the run's own, then the request's. */
 static void set_models(struct values *values, const struct strings *requested)
 {
@@ -266,7 +273,8 @@ static void set_models(struct values *values, const struct strings *requested)
             strings_add(&values->constants[i], requested->items[k]);
         doubts_add(summary->models[i].processor, summary->models[i].arch, &values->doubted[i]);
         values->models[i] =
-            (struct model){summary->models[i].arch, &values->constants[i], &values->doubted[i]};
+            (struct model){arch_of(summary->models[i].arch, summary->models[i].processor),
+                           &values->constants[i], &values->doubted[i]};
     }
 }
 

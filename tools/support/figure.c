@@ -49,7 +49,7 @@ struct figure figure_of(double number, const char *unit)
                          : strcmp(unit, "bytes/s") == 0 ? "B/s"
                          : strcmp(unit, "flop/s") == 0  ? "F/s"
                          : strcmp(unit, "1/s") == 0     ? "/s"
-                         : is_one_of(unit, "J W Hz")    ? unit
+                         : is_one_of(unit, "J W")       ? unit
                                                         : "";
     const char *prefix = "kMGTPE";
     if (fabs(number) < (*suffix ? 999.5 : 99999.5) || fabs(number) >= 1e21) {

@@ -95,9 +95,9 @@ static void print_tree_line(const struct page *page, struct query *query,
     print_fitted(page, quantity->name, NAME_WIDTH - indent);
     print_value(page, query, query_rows(query), quantity, VALUE_WIDTH);
     const struct value value = query_value(query, query_rows(query), quantity);
-    const bool shows_unit = !unit_is_share(quantity->unit) &&
-                            !is_one_of(quantity->unit, "s ns bytes bytes/s flop/s 1/s events") &&
-                            quantity->unit[0];
+    const bool shows_unit =
+        !unit_is_share(quantity->unit) &&
+        !is_one_of(quantity->unit, "s ns bytes bytes/s flop/s 1/s J W events") && quantity->unit[0];
     char *error = value.error > 0
                       ? must_format(" +-%s", figure_of(value.error, quantity->unit).text)
                       : must_strdup("");

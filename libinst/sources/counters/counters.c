@@ -38,6 +38,8 @@ static uintptr_t read_on_side_stack(struct counting_thread *thread, uint64_t *to
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     const bool ok = meter_advance(thread->meter, totals, ticks);
     pthread_setcancelstate(cancel_state, NULL);
+    if (UNLIKELY(thread->meter->beside.handles.is_behind))
+        thread->new_flags |= ROW_COMPONENTS_BEHIND;
     if (UNLIKELY(!ok))
         thread->new_flags |= thread->meter->state == METER_NO_DESCRIPTORS ? ROW_NO_DESCRIPTORS
                              : thread->meter->state == METER_CLOSED       ? ROW_CLOSED

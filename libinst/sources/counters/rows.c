@@ -2,6 +2,7 @@
 
 #include "core/probes.h"
 #include "core/process.h"
+#include "counters/components.h"
 #include "counters/node_counter.h"
 #include "estimator/totals.h"
 #include "sources/counters/glance.h"
@@ -169,6 +170,8 @@ void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *
     const bool has_owner = counters_are_on && owner && PEEK(owner->lane) == lane &&
                            glance_at(owner, snapshot->now, &glance);
     const struct view view = {lane, has_owner ? &glance.reader : NULL, snapshot->now};
+    const bool is_glanced_at = has_owner && owner != this_thread && lane->index == 0 &&
+                               counting.plan->beside.backend == &component_backend;
     memset(snapshot->scratch, 0, snapshot->path_count * sums_size());
     for (uint32_t path = snapshot->path_count; path-- > 0;) {
         struct path_sums *sums = sums_at(snapshot, path);
@@ -177,6 +180,8 @@ void counted_rows_emit_lane(const struct snapshot *snapshot, const struct lane *
             continue;
         if (counters_are_on && cell_has_entries(cell))
             take_cell(sums, &view, cell);
+        if (is_glanced_at && cell && cell_is_open(cell))
+            sums->flags |= ROW_COMPONENTS_BEHIND;
         put_counts(snapshot, lane, path, sums);
         if (path == 0)
             break;

@@ -32,7 +32,7 @@ function figure(number, unit) {
         const [, length, name] = steps.find(([from]) => Math.abs(number) >= from);
         return number === 0 ? "0 s" : threeDigits(number / length) + " " + name;
     }
-    const suffix = {"bytes": "B", "bytes/s": "B/s", "flop/s": "FLOP/s", "1/s": "/s", "J": "J", "W": "W", "Hz": "Hz"}[unit] || "";
+    const suffix = {"bytes": "B", "bytes/s": "B/s", "flop/s": "FLOP/s", "1/s": "/s", "J": "J", "W": "W"}[unit] || "";
     if (Math.abs(number) < (suffix ? 1e3 : 1e5))
         return ((Number.isInteger(number) ? number : threeDigits(number)) + " " + suffix).trim();
     const power = Math.min(6, Math.floor(Math.log10(Math.abs(number)) / 3));
