@@ -54,10 +54,11 @@ bool raw_event_modify(struct raw_event *event, const char *modifiers)
 
 bool raw_event_parse(const char *text, struct raw_event *event)
 {
-    char *end = NULL;
     *event = (struct raw_event){0};
-    if (text[0] == 'r' && isxdigit((unsigned char)text[1]))
-        event->config = strtoull(text + 1, &end, 16);
+    if (text[0] != 'r' || !isxdigit((unsigned char)text[1]))
+        return false;
+    char *end;
+    event->config = strtoull(text + 1, &end, 16);
     if (!event->config || !raw_event_modify(event, end))
         return false;
     const char *space = strchr(end, ' ');

@@ -46,7 +46,7 @@ int main(int count, char **words)
     if (strcmp(ending, "withdraws") == 0)
         papi_sde_shutdown(library);
     if (strcmp(ending, "reuses") == 0)
-        steps = (long long)&thread;
+        steps = 0x7ffd12345678; /* as if it were on a stack that has moved on */
     if (strcmp(ending, "leaves") == 0 && pthread_create(&thread, NULL, leave, NULL) == 0)
         pause();
     return 0;

@@ -194,9 +194,9 @@ static long open_event(struct perf_event_attr attributes, long pid, long cpu, lo
         attributes.config = PERF_COUNT_SW_PAGE_FAULTS;
         attributes.config1 = attributes.config2 = attributes.precise_ip = 0;
         attributes.exclude_kernel = attributes.exclude_hv = 1;
-        if (!attributes.freq && attributes.sample_period)
-            attributes.sample_period =
-                (attributes.sample_period + weight_of(config) - 1) / weight_of(config);
+        const uint64_t weight = weight_of(config);
+        if (!attributes.freq && attributes.sample_period && weight)
+            attributes.sample_period = (attributes.sample_period + weight - 1) / weight;
     }
     const long descriptor = REAL(syscall)(SYS_perf_event_open, &attributes, is_socket ? 0 : pid,
                                           is_socket ? -1 : cpu, leader, flags);

@@ -197,6 +197,7 @@ ON_ONE_VALUE(multiply, MULTIPLY, uint64_t, "r", MULTIPLIER)
 ON_ONE_VALUE(branch_at_random, RANDOM_BRANCH, uint64_t, "r", MULTIPLIER)
 ON_ONE_VALUE(divide, DIVIDE, double, FLOAT_REGISTER, 1.0000001)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): assembly takes a bare string. */
 #define FMA_KERNEL(name, loop, lanes)                                                              \
     static void name(struct arena *arena)                                                          \
     {                                                                                              \
@@ -204,6 +205,7 @@ ON_ONE_VALUE(divide, DIVIDE, double, FLOAT_REGISTER, 1.0000001)
         uint64_t left = OPERATIONS / 2 / ACCUMULATORS / (lanes);                                   \
         __asm__ volatile(loop : [left] "+r"(left) : : "cc", VECTOR_REGISTERS);                     \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 FMA_KERNEL(fma_double, FMA_DOUBLE, 1)
 FMA_KERNEL(fma_single, FMA_SINGLE, 1)
 FMA_KERNEL(fma_double_128, FMA_DOUBLE_128, 2)
