@@ -158,6 +158,9 @@ static void describe(const struct request *request)
     rank_add_fact("program", program);
     add_made_fact("command", shell_command(process.arguments));
     rank_add_fact("job", process.launch.job);
+    const char *label = getenv("INST_LABEL");
+    if (label && *label)
+        rank_add_fact("label", label);
     /* Under mpirun the step is that of its daemons, and PMIx is asked after MPI_Init instead. */
     const char *hosts = getenv("OMPI_COMM_WORLD_RANK") ? NULL : getenv("SLURM_STEP_NODELIST");
     rank_set_hosts(hosts ? must_strdup(hosts) : NULL);

@@ -11,6 +11,7 @@ struct options {
     struct request request;
     struct strings defs, limits, operands;
     const char *output, *overhead, *target, *by, *format, *arch, *source, *sort, *region, *launch;
+    const char *label;
     size_t top;
     bool exact, join, assembly, expand, calibrate, verify;
     char **words; /* the whole command line */

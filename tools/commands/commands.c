@@ -45,10 +45,11 @@ static enum status translate_command(const struct options *options)
 }
 
 static const struct command commands[] = {
-    {"run", run_command, WHAT "output exact overhead sample target arch", 1, SIZE_MAX,
+    {"run", run_command, WHAT "output exact overhead sample target arch label", 1, SIZE_MAX,
      "measure a program, rebuilt or not",
      "Usage: inst run [OPTION]... -- COMMAND...\n\n" WHAT_HELP
      "  -o, --output RUN       the folder for results; by default inst-PROGRAM-LAUNCH\n"
+     "      --label TEXT       the run's name in inst compare\n"
      "      --overhead PERCENT the most that reading counters may cost; by default 1\n"
      "      --exact            read them at every entry, whatever it costs\n"
      "      --sample EVENT[:sa=N]  also sample, after every N events\n"

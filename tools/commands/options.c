@@ -13,6 +13,7 @@ enum {
     OPTION_OVERHEAD,
     OPTION_SAMPLE,
     OPTION_TARGET,
+    OPTION_LABEL,
     OPTION_JOIN,
     OPTION_BY,
     OPTION_FORMAT,
@@ -43,6 +44,7 @@ static const struct option all_options[] = {
     {"overhead", required_argument, NULL, OPTION_OVERHEAD},
     {"sample", required_argument, NULL, OPTION_SAMPLE},
     {"target", required_argument, NULL, OPTION_TARGET},
+    {"label", required_argument, NULL, OPTION_LABEL},
     {"join", no_argument, NULL, OPTION_JOIN},
     {"by", required_argument, NULL, OPTION_BY},
     {"format", required_argument, NULL, OPTION_FORMAT},
@@ -101,6 +103,9 @@ static bool take(struct options *options, int option, const char *value, struct 
         break;
     case OPTION_TARGET:
         options->target = value;
+        break;
+    case OPTION_LABEL:
+        options->label = value;
         break;
     case OPTION_JOIN:
         options->join = true;

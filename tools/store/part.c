@@ -7,8 +7,8 @@
 #include <string.h>
 
 const char *const fact_names[FACT_COUNT] = {
-    "launch", "node",     "program", "command", "job",       "processor",   "arch", "origin",
-    "method", "analyses", "metrics", "events",  "constants", "definitions", "hosts"};
+    "launch", "node",     "program", "command", "job",       "processor",   "arch",  "origin",
+    "method", "analyses", "metrics", "events",  "constants", "definitions", "hosts", "label"};
 
 /* There is one root, whatever its name. */
 static size_t *place_of(struct regions *regions, int32_t parent, uint32_t kind, const char *name)

@@ -24,6 +24,7 @@ enum fact {
     FACT_CONSTANTS,
     FACT_DEFINITIONS,
     FACT_HOSTS, /* that the launcher said it would use */
+    FACT_LABEL, /* the user's name for the run */
     FACT_COUNT,
 };
 extern const char *const fact_names[FACT_COUNT];

@@ -82,6 +82,7 @@ void add_measuring_options(const struct options *options, struct strings *words)
     add_each(words, "--overhead",
              &(struct strings){(char **)&options->overhead, options->overhead != NULL});
     add_each(words, "--arch", &(struct strings){(char **)&options->arch, options->arch != NULL});
+    add_each(words, "--label", &(struct strings){(char **)&options->label, options->label != NULL});
     if (options->exact)
         strings_add(words, "--exact");
 }

@@ -76,7 +76,7 @@ static char *settings_prefix(void)
 {
     static const char *const names[] = {"INST_ANALYSIS", "INST_METRICS", "INST_EVENTS",
                                         "INST_SET",      "INST_SAMPLE",  "INST_EXACT",
-                                        "INST_OVERHEAD", "INST_ARCH"};
+                                        "INST_OVERHEAD", "INST_ARCH",    "INST_LABEL"};
     char *prefix = must_strdup("");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = getenv(names[i]);

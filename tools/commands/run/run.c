@@ -124,6 +124,8 @@ static void export_request(const struct options *options, const struct launch *l
         setenv("INST_EXACT", options->exact ? "1" : "0", 1);
     if (options->overhead)
         setenv("INST_OVERHEAD", options->overhead, 1);
+    if (options->label)
+        setenv("INST_LABEL", options->label, 1);
     const char *chosen = options->output ? options->output : getenv("INST_OUTPUT");
     char *folder = launch_folder(launch, chosen, command_program(options->operands.items));
     if (!chosen || !*chosen)
