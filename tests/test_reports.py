@@ -197,7 +197,7 @@ def test_diff_gives_speed_up_for_other_rank_counts():
     assert "speed-up efficiency" in inst("diff", "old", "new").stdout
 
 
-@pytest.mark.parametrize("command", "run merge report diff list plan import doctor".split())
+@pytest.mark.parametrize("command", "run merge report diff compare list plan import doctor".split())
 def test_help_and_version(command):
     assert "Example: " in inst(command, "--help").stdout
     assert inst(command, "--version").stdout == inst("--version").stdout

@@ -1,7 +1,7 @@
 noinst_LIBRARIES += tools/libtools.a
 tools_libtools_a_SOURCES = \
   tools/commands/cli.h tools/commands/commands.c tools/commands/complain.c \
-  tools/commands/diff/diff.c tools/commands/diff/match.c tools/commands/diff/match.h \
+  $(compare_sources) tools/commands/diff/diff.c \
   tools/commands/doctor/bandwidth.c tools/commands/doctor/bandwidth.h \
   tools/commands/doctor/doctor.c tools/commands/doctor/kernels.c tools/commands/doctor/kernels.h \
   tools/commands/doctor/known_counts.c tools/commands/doctor/known_counts.h \
@@ -41,6 +41,22 @@ tools_libtools_a_SOURCES = \
   tools/views/sparklines.h tools/views/stacks.c tools/views/stacks.h tools/views/summary.c \
   tools/views/summary.h tools/views/text.c tools/views/text.h tools/views/writer.c \
   tools/views/writer.h
+
+compare_sources = \
+  tools/commands/compare/compare.c tools/query/compare/comparison.c \
+  tools/query/compare/comparison.h tools/query/compare/gate.c tools/query/compare/gate.h \
+  tools/query/compare/history.c tools/query/compare/history.h tools/query/compare/match.c \
+  tools/query/compare/match.h tools/query/compare/scaling.c tools/query/compare/scaling.h \
+  tools/query/compare/statistics.c tools/query/compare/statistics.h tools/query/compare/study.c \
+  tools/query/compare/study.h tools/views/compare/plot.c tools/views/compare/plot.h \
+  tools/views/compare/sheets.c tools/views/compare/sheets.h tools/views/compare/shown_regions.c \
+  tools/views/compare/shown_regions.h tools/views/compare/study_page.c \
+  tools/views/compare/study_page.h tools/views/compare/study_plots.c \
+  tools/views/compare/study_plots.h tools/views/compare/study_records.c \
+  tools/views/compare/study_records.h tools/views/compare/study_text.c \
+  tools/views/compare/study_text.h
+tools/views/compare/study_page.$(OBJEXT): tools/views/compare/study_page.css
+EXTRA_DIST += tools/views/compare/study_page.css
 
 import_sources = \
   tools/commands/import/assemble.c tools/commands/import/assemble.h \

@@ -5,6 +5,7 @@ int main(void)
     CU_initialize_registry();
     add_accounting_tests();
     add_cause_tests();
+    add_comparison_tests();
     add_estimator_tests();
     add_journal_tests();
     add_language_tests();

@@ -5,6 +5,7 @@
 
 void add_accounting_tests(void);
 void add_cause_tests(void);
+void add_comparison_tests(void);
 void add_estimator_tests(void);
 void add_journal_tests(void);
 void add_language_tests(void);

@@ -14,6 +14,7 @@ struct options {
     const char *label;
     size_t top;
     bool exact, join, assembly, expand, calibrate, verify;
+    bool weak;
     char **words; /* the whole command line */
 };
 
@@ -29,6 +30,8 @@ struct command {
 bool options_parse(struct options *options, const struct command *command, int count, char **words,
                    enum status *status);
 void options_clear(struct options *options);
+/* Of --fail-above's METRIC=PERCENT, the name, which the caller frees; or NULL. */
+char *limit_parse(const char *limit, double *percent, struct error *error);
 /* Prints "inst: ..." on stderr and returns `status`. */
 enum status complain(enum status status, const char *format, ...) PRINTF_LIKE(2, 3);
 int cli_main(int count, char **words);
@@ -37,6 +40,7 @@ enum status run_command(const struct options *options);
 enum status merge_command(const struct options *options);
 enum status report_command(const struct options *options);
 enum status diff_command(const struct options *options);
+enum status compare_command(const struct options *options);
 enum status list_command(const struct options *options);
 enum status plan_command(const struct options *options);
 enum status import_command(const struct options *options);

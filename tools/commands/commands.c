@@ -84,6 +84,20 @@ static const struct command commands[] = {
      "      --region PATTERN   compare and check these regions instead\n"
      "      --top N            show N changes of each kind; by default 15\n\n"
      "Example: inst diff before after --fail-above time=5\n"},
+    {"compare", compare_command, WHAT "output format weak fail-above region top", 1, SIZE_MAX,
+     "show how many runs scale, or how they changed",
+     "Usage: inst compare RUN RUN... [OPTION]...\n\n"
+     "Runs that differ in ranks or threads are a scaling study, and others a history.\n\n"
+     "      --weak             the problem grows with the threads, instead of staying\n"
+     "      --fail-above METRIC=PERCENT  exit with 3 if the last run's time, metric or\n"
+     "                         event is this far above the earlier runs' mean, and\n"
+     "                         beyond their spread\n"
+     "      --region PATTERN   compare and check these regions, not the whole program\n"
+     "      --top N            show the N longest regions in text and on the page\n"
+     "      --format FORMAT    text, csv, json or html; by default as -o ends\n"
+     "  -o, --output FILE      instead of standard output\n\n"
+     "For CSV, JSON and --fail-above:\n" WHAT_HELP
+     "\nExample: inst compare nightly/* --fail-above time=5 -o history.html\n"},
     {"list", list_command, "arch defs set", 1, 2, "list analyses, metrics or events",
      "Usage: inst list analyses|metrics|events [PATTERN] [OPTION]...\n\n"
      "      --arch NAME        for this processor model instead of this machine\n"

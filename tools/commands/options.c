@@ -25,6 +25,7 @@ enum {
     OPTION_EXPAND,
     OPTION_LAUNCH,
     OPTION_FAIL_ABOVE,
+    OPTION_WEAK,
     OPTION_ARCH,
     OPTION_CALIBRATE,
     OPTION_VERIFY,
@@ -56,6 +57,7 @@ static const struct option all_options[] = {
     {"expand", no_argument, NULL, OPTION_EXPAND},
     {"launch", required_argument, NULL, OPTION_LAUNCH},
     {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
+    {"weak", no_argument, NULL, OPTION_WEAK},
     {"arch", required_argument, NULL, OPTION_ARCH},
     {"calibrate", no_argument, NULL, OPTION_CALIBRATE},
     {"verify", no_argument, NULL, OPTION_VERIFY},
@@ -139,6 +141,9 @@ static bool take(struct options *options, int option, const char *value, struct 
     case OPTION_FAIL_ABOVE:
         strings_split(&options->limits, value, ",");
         break;
+    case OPTION_WEAK:
+        options->weak = true;
+        break;
     case OPTION_ARCH:
         options->arch = value;
         break;
@@ -219,6 +224,17 @@ bool options_parse(struct options *options, const struct command *command, int c
         return true;
     *status = complain(STATUS_USAGE, "%s", error.text);
     return false;
+}
+
+char *limit_parse(const char *limit, double *percent, struct error *error)
+{
+    const char *equals = strrchr(limit, '=');
+    char *end = NULL;
+    *percent = equals ? strtod(equals + 1, &end) : 0;
+    if (equals && end != equals + 1 && *percent >= 0 && (!*end || strcmp(end, "%") == 0))
+        return must_strndup(limit, (size_t)(equals - limit));
+    fail(error, "--fail-above takes METRIC=PERCENT, as in time=5, not '%s'", limit);
+    return NULL;
 }
 
 void options_clear(struct options *options)

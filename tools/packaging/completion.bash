@@ -21,7 +21,13 @@ _inst() {
     -a | --analysis) _inst_offer "$(_inst_names "$inst" analyses)" "$word" ;;
     -m | --metric) _inst_offer "$(_inst_names "$inst" metrics)" "$word" ;;
     --by) _inst_offer "region node rank thread file interval site size peer stack module function line" "$word" ;;
-    --format) _inst_offer "text csv json html folded" "$word" ;;
+    --format)
+        if [[ $command == compare ]]; then
+            _inst_offer "text csv json html" "$word"
+        else
+            _inst_offer "text csv json html folded" "$word"
+        fi
+        ;;
     --sort) _inst_offer "time self calls name" "$word" ;;
     list) _inst_offer "analyses metrics events" "$word" ;;
     *)

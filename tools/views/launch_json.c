@@ -9,14 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static json_t *texts_to_json(const struct strings *texts)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, json_text(texts->items[i]));
-    return array;
-}
-
 static json_t *places_to_json(const struct finding *finding, const struct strings *paths)
 {
     json_t *array = json_array();
@@ -56,8 +48,8 @@ static json_t *findings_to_json(struct query *query)
 
 json_t *launch_to_json(struct query *query)
 {
-    static const enum fact shown[] = {FACT_LAUNCH, FACT_PROGRAM, FACT_COMMAND,
-                                      FACT_JOB,    FACT_ORIGIN,  FACT_METHOD};
+    static const enum fact shown[] = {FACT_LAUNCH, FACT_PROGRAM, FACT_COMMAND, FACT_JOB,
+                                      FACT_ORIGIN, FACT_METHOD,  FACT_LABEL};
     const struct results *results = query_results(query);
     const struct summary *summary = results_summary(results);
     struct strings endings = {0}, notes = {0};
@@ -72,12 +64,12 @@ json_t *launch_to_json(struct query *query)
     json_object_update_new(
         launch,
         json_pack("{so so sI so so so sb so so so so}", "processor", json_text(processors), "nodes",
-                  texts_to_json(&summary->nodes), "ranks", (json_int_t)summary->member_count,
+                  json_texts(&summary->nodes), "ranks", (json_int_t)summary->member_count,
                   "threads", json_figure(results_total(results, MEASURE_THREADS)), "started",
                   json_figure(floor(summary->members[0].record.started)), "time",
                   json_figure(results_total(results, MEASURE_TIME)), "partial",
                   results_are_partial(results), "overhead", json_figure(measuring_cost(results)),
-                  "endings", texts_to_json(&endings), "notes", texts_to_json(&notes), "findings",
+                  "endings", json_texts(&endings), "notes", json_texts(&notes), "findings",
                   findings_to_json(query)));
     free(processors);
     strings_clear(&endings);

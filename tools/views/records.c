@@ -18,6 +18,7 @@ struct emitter {
     struct strings paths, coverage;
     struct findings findings;
     struct record record;
+    const struct run_records *run;
 };
 
 static void add_clause(struct text *note, const char *clause)
@@ -171,6 +172,15 @@ static void emit_findings(struct emitter *emitter, size_t key)
     }
 }
 
+static void emit_added(struct emitter *emitter, size_t key)
+{
+    struct added_value added[MOST_ADDED_VALUES];
+    const struct run_records *run = emitter->run;
+    const size_t count = run->add ? run->add(run->context, key, added) : 0;
+    for (size_t i = 0; i < count; i++)
+        emit(emitter, &added[i].quantity, "total", added[i].value, -1, NULL);
+}
+
 /* Metrics that need more than counts and times have no value outside a region's children. */
 static void emit_selves(struct emitter *emitter, const struct group *group, size_t key)
 {
@@ -243,16 +253,19 @@ static void emit_group(void *context, const struct group *group)
         describe_key(emitter, group, key);
         emit_totals(emitter, group, key);
         emit_findings(emitter, key);
+        emit_added(emitter, key);
         emit_selves(emitter, group, key);
     }
 }
 
-void write_records(struct record_writer *writer, struct query *query, struct query *regions)
+static void emit_launch(struct record_writer *writer, struct query *query, struct query *regions,
+                        const struct run_records *run)
 {
-    struct emitter emitter = {.writer = writer, .query = query};
+    struct emitter emitter = {.writer = writer, .query = query, .run = run};
     for (size_t i = 0; i < FIELD_COUNT; i++)
         emitter.record.numbers[i] = NAN;
     emitter.record.texts[FIELD_LAUNCH] = results_summary(query_results(query))->facts[FACT_LAUNCH];
+    emitter.record.texts[FIELD_RUN] = run->name;
     emitter.named = query_has_places(query) ? &results_summary(query_results(query))->regions
                                             : query_keys(query);
     keys_paths(emitter.named, &emitter.paths);
@@ -267,4 +280,18 @@ void write_records(struct record_writer *writer, struct query *query, struct que
     findings_clear(&emitter.findings);
     strings_clear(&emitter.coverage);
     strings_clear(&emitter.paths);
+}
+
+void write_records(struct record_writer *writer, struct query *query, struct query *regions)
+{
+    emit_launch(writer, query, regions, &(struct run_records){0});
+}
+
+void write_run_records(struct record_writer *writer, struct query *regions,
+                       const struct run_records *run)
+{
+    emit_launch(writer, regions, regions, run);
+    if (writer->is_json)
+        json_object_set_new(json_array_get(writer->launches, json_array_size(writer->launches) - 1),
+                            "run", json_text(run->name));
 }

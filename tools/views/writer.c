@@ -10,7 +10,7 @@ static const char *const field_names[FIELD_COUNT] = {
     "launch", "node",     "rank",  "thread",       "path",        "region",  "source",
     "kind",   "name",     "stat",  "value",        "unit",        "quality", "issue",
     "note",   "coverage", "error", "sample_after", "thread_name", "file",    "start",
-    "end",    "function", "size",  "peer"};
+    "end",    "function", "size",  "peer",         "run"};
 
 json_t *json_text(const char *text)
 {
@@ -18,6 +18,14 @@ json_t *json_text(const char *text)
     json_t *string = json_string(valid);
     free(valid);
     return string;
+}
+
+json_t *json_texts(const struct strings *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, json_text(texts->items[i]));
+    return array;
 }
 
 static bool is_whole(double number)
@@ -34,8 +42,8 @@ json_t *json_figure(double number)
 
 void writer_begin(struct record_writer *writer, FILE *stream, bool is_json, uint32_t more)
 {
-    *writer = (struct record_writer){stream, is_json, (WITH(THREAD_NAME) - 1) | more, 0,
-                                     is_json ? json_array() : NULL};
+    *writer = (struct record_writer){
+        stream, is_json, (WITH(THREAD_NAME) - 1) | more, 0, is_json ? json_array() : NULL, NULL};
     if (is_json)
         fputs("{\"format\": \"inst-report\", \"version\": 1, \"rows\": [", stream);
     for (size_t i = 0; !is_json && i < FIELD_COUNT; i++)
@@ -101,6 +109,11 @@ void writer_end(struct record_writer *writer)
         return;
     fputs("\n], \"launches\": ", writer->stream);
     json_dumpf(writer->launches, writer->stream, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    if (writer->comparison) {
+        fputs(", \"comparison\": ", writer->stream);
+        json_dumpf(writer->comparison, writer->stream, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    }
     fputs("}\n", writer->stream);
+    json_decref(writer->comparison);
     json_decref(writer->launches);
 }

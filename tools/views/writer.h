@@ -2,7 +2,7 @@
 #ifndef INST_TOOLS_VIEWS_WRITER_H
 #define INST_TOOLS_VIEWS_WRITER_H
 
-#include "support/base.h"
+#include "support/text.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -34,6 +34,7 @@ enum field {
     FIELD_FUNCTION,
     FIELD_SIZE,
     FIELD_PEER,
+    FIELD_RUN,
     FIELD_COUNT,
 };
 #define WITH(field) (UINT32_C(1) << FIELD_##field)
@@ -50,6 +51,7 @@ struct record_writer {
     uint32_t fields; /* a bit for each that is written */
     size_t rows;
     json_t *launches;
+    json_t *comparison; /* what inst compare adds to JSON, or NULL; the writer takes it over */
 };
 
 /* `more` adds optional fields: WITH(FILE), say. */
@@ -59,6 +61,7 @@ void writer_end(struct record_writer *writer);
 
 /* Bytes that are not UTF-8 are escaped, and a number that is not finite becomes null. */
 json_t *json_text(const char *text);
+json_t *json_texts(const struct strings *texts);
 json_t *json_figure(double number);
 
 #endif

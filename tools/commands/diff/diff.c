@@ -1,12 +1,12 @@
 /* inst diff */
-#include "tools/commands/diff/match.h"
 #include "tools/commands/querying.h"
+#include "tools/query/compare/match.h"
+#include "tools/query/compare/statistics.h"
 #include "tools/query/remarks.h"
 #include "tools/views/grid.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define LEAST_CHANGE 0.02 /* of a value */
 #define LEAST_SHARE 0.005 /* of the run, for a change in time */
@@ -63,23 +63,15 @@ static struct change compare(const struct comparison *comparison, const struct q
                            0};
 }
 
-/* Two standard errors; an estimate without one could be off by all that was not covered. */
 static bool is_real(const struct change *change)
 {
-    double margins[2];
-    for (size_t side = OLD; side <= NEW; side++) {
-        const struct value *value = &change->values[side];
-        margins[side] = isnan(value->error) ? fabs(value->number) * (1 - value->coverage) / 4
-                                            : 2 * value->error;
-    }
     return fabs(change->values[NEW].number - change->values[OLD].number) >
-           hypot(margins[OLD], margins[NEW]);
+           hypot(margin_of(&change->values[OLD]), margin_of(&change->values[NEW]));
 }
 
 static double growth(const struct change *change)
 {
-    const double old = change->values[OLD].number, new = change->values[NEW].number;
-    return old != 0 ? (new - old) / fabs(old) : new > 0 ? INFINITY : new < 0 ? -INFINITY : 0;
+    return growth_of(change->values[OLD].number, change->values[NEW].number);
 }
 
 static int by_weight(const void *left, const void *right)
@@ -240,22 +232,18 @@ static enum status check_limits(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->options->limits.count &&
                        (status == STATUS_DONE || status == STATUS_REGRESSION);
          i++) {
-        const char *limit = comparison->options->limits.items[i], *equals = strrchr(limit, '=');
-        char *end = NULL, *name = must_strndup(limit, equals ? (size_t)(equals - limit) : 0);
-        const double percent = equals ? strtod(equals + 1, &end) : NAN;
         struct error error;
+        double percent;
+        char *name = limit_parse(comparison->options->limits.items[i], &percent, &error);
+        if (!name)
+            return complain(STATUS_USAGE, "%s", error.text);
         const struct quantity *known = query_find_quantity(query, name);
         const struct metric *metric =
             known ? NULL : metric_find(query_definitions(query), name, &error);
         const struct quantity unlisted = metric ? quantity_of_metric(metric) : (struct quantity){0};
-        enum status one;
-        if (!equals || end == equals + 1 || !(percent >= 0) || (*end && strcmp(end, "%") != 0))
-            one = complain(STATUS_USAGE,
-                           "--fail-above takes METRIC=PERCENT, as in time=5, not '%s'", limit);
-        else if (!known && !metric)
-            one = complain(STATUS_USAGE, "%s", error.text);
-        else
-            one = check_limit(comparison, known ? known : &unlisted, percent);
+        const enum status one = known || metric
+                                    ? check_limit(comparison, known ? known : &unlisted, percent)
+                                    : complain(STATUS_USAGE, "%s", error.text);
         status = one == STATUS_DONE ? status : one;
         free(name);
     }

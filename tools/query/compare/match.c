@@ -1,4 +1,4 @@
-#include "tools/commands/diff/match.h"
+#include "tools/query/compare/match.h"
 
 #include "tools/query/keys.h"
 

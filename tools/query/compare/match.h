@@ -1,6 +1,6 @@
 /* Pairs the regions of two runs, also where an edit has shifted their lines. */
-#ifndef INST_TOOLS_COMMANDS_DIFF_MATCH_H
-#define INST_TOOLS_COMMANDS_DIFF_MATCH_H
+#ifndef INST_TOOLS_QUERY_COMPARE_MATCH_H
+#define INST_TOOLS_QUERY_COMPARE_MATCH_H
 
 #include "tools/store/part.h"
 
