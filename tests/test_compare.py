@@ -199,6 +199,14 @@ def test_different_programs_are_compared_only_where_regions_match(make):
     inst("compare", one, later, "--fail-above", "time=5", "--region", "solve", status=3)
 
 
+def test_imported_counts_have_no_times_but_can_be_judged():
+    for name, count in [("old", 1000), ("new", 1100)]:
+        Path(f"{name}.txt").write_text(f"cycles {count}\n")
+        inst("import", f"{name}.txt", "-o", f"{name}.h5")
+    text = compare("old.h5", "new.h5", "--fail-above", "cycles=5", status=3)
+    assert "Nothing can be said of time" in text and "10.0% above" in text
+
+
 def test_old_and_undated_runs(make):
     old = [TESTS / "data/format-2.h5", TESTS / "data/format-1.h5"]
     result = as_json(*old)

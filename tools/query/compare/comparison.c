@@ -285,7 +285,8 @@ static void note_programs(struct comparison *comparison)
     struct strings programs = {0};
     size_t shared = 0;
     for (size_t i = 0; i < comparison->run_count; i++)
-        strings_add_once(&programs, comparison->runs[i].program);
+        if (i == 0 || !runs_have_one_program(comparison->runs, &comparison->runs[i]))
+            strings_add_once(&programs, comparison->runs[i].program);
     if (programs.count == 1) {
         strings_clear(&programs);
         return;
@@ -360,7 +361,7 @@ struct reading comparison_reading(const struct comparison *comparison, size_t ru
 
 bool runs_have_one_program(const struct compared_run *run, const struct compared_run *other)
 {
-    return strcmp(run->program, other->program) == 0;
+    return strcmp(run->program, other->program) == 0 || (run->is_imported && other->is_imported);
 }
 
 char *comparison_describe_region(const struct comparison *comparison, size_t region)

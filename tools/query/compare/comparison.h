@@ -94,7 +94,8 @@ void comparison_finish(struct comparison *comparison);
 /* Unavailable where the run lacks the region. */
 struct reading comparison_reading(const struct comparison *comparison, size_t run, size_t region,
                                   size_t column);
-/* Whether they are runs of one program. If not, their wholes are not to be compared. */
+/* Whether they are runs of one program. If not, their wholes are not to be compared. Imported
+ * counts name no program, and are taken to be of one. */
 bool runs_have_one_program(const struct compared_run *run, const struct compared_run *other);
 bool runs_have_one_size(const struct compared_run *run, const struct compared_run *other);
 /* The region's label, with its parent's if it is not the only one. The caller frees it. */

@@ -196,9 +196,10 @@ bool gate_judge(struct gate *gate, const struct comparison *comparison, struct e
         trial.known = &comparison->runs[comparison->last].limited[trial.limit];
         for (size_t run = 0; run < runs && !trial.known->name; run++)
             trial.known = &comparison->runs[run].limited[trial.limit];
-        ok = trial.known->name || fail(error, "%s", trial.known->absence);
-        if (ok)
+        if (trial.known->name)
             judge_regions(gate, &trial);
+        else
+            ok = fail(error, "%s", trial.known->absence);
     }
     free(trial.values);
     free(trial.margins);

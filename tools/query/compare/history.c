@@ -33,15 +33,12 @@ static double size_of(const struct step *step)
     return fabs(fmax(0, step->after) - fmax(0, step->before));
 }
 
-/* False if it is too small to matter. */
-static bool add_step(struct history *history, struct step step)
+static void add_step(struct history *history, struct step step)
 {
     const double run =
         comparison_reading(history->comparison, step.run, 0, KEPT_ACTIVE_TIME).number;
-    const bool matters = size_of(&step) >= LEAST_SHARE * run;
-    if (matters)
+    if (size_of(&step) >= LEAST_SHARE * run)
         *APPEND(history->steps, history->step_count) = step;
-    return matters;
 }
 
 /* The nearest run in that direction that counts, if it is of the same program and has times. */
@@ -71,25 +68,21 @@ static void follow_region(struct history *history, size_t region, const struct s
             add_step(history,
                      (struct step){region, series->runs[edges[k]], means[k - 1], means[k], false});
     }
-    struct trend *trend = &history->trends[region];
-    if (history->step_count > first_step)
-        *trend = (struct trend){means[0], means[steps], NO_INDEX};
-    else if (count > 1)
-        *trend = (struct trend){mean_of(series->times, count / 2),
-                                mean_of(series->times + count / 2, count - count / 2), NO_INDEX};
     const size_t gone_at = neighbour_of(history->comparison, series->runs[count - 1], 1);
-    if (neighbour_of(history->comparison, series->runs[0], -1) != NO_INDEX &&
-        add_step(history, (struct step){region, series->runs[0], NAN, means[0], false}))
-        *trend = (struct trend){NAN, means[steps], NO_INDEX};
-    if (gone_at != NO_INDEX &&
-        add_step(history, (struct step){region, gone_at, means[steps], NAN, false}))
-        *trend = (struct trend){means[0], NAN, NO_INDEX};
-    double largest = 0;
-    for (size_t i = first_step; i < history->step_count; i++) {
-        if (size_of(&history->steps[i]) > largest)
-            trend->changed_at = history->steps[i].run;
-        largest = fmax(largest, size_of(&history->steps[i]));
-    }
+    if (neighbour_of(history->comparison, series->runs[0], -1) != NO_INDEX)
+        add_step(history, (struct step){region, series->runs[0], NAN, means[0], false});
+    if (gone_at != NO_INDEX)
+        add_step(history, (struct step){region, gone_at, means[steps], NAN, false});
+    const struct step *largest = NULL;
+    for (size_t i = first_step; i < history->step_count; i++)
+        if (!largest || size_of(&history->steps[i]) > size_of(largest))
+            largest = &history->steps[i];
+    if (largest)
+        history->trends[region] = (struct trend){largest->before, largest->after, largest->run};
+    else if (count > 1)
+        history->trends[region] =
+            (struct trend){mean_of(series->times, count / 2),
+                           mean_of(series->times + count / 2, count - count / 2), NO_INDEX};
 }
 
 static bool rises(const struct step *step)

@@ -14,11 +14,11 @@ struct step {
     bool is_inherited;    /* a region within it accounts for most of the step */
 };
 
-/* The means of a region's first and last level, or without a step of the earlier and the later half
- * of its runs. NaN with fewer than two runs, and before a region is new or after it is gone. */
+/* A region's largest step, or without one the means of the earlier and the later half of its runs.
+ * Those are NaN with fewer than two runs. */
 struct trend {
     double before, after;
-    size_t changed_at; /* the run of its largest step, or NO_INDEX */
+    size_t changed_at; /* the step's run, or NO_INDEX */
 };
 
 struct history {

@@ -22,12 +22,13 @@ double margin_of(const struct value *value)
     return isnan(value->error) ? fabs(value->number) * (1 - value->coverage) / 4 : 2 * value->error;
 }
 
+/* Taken from the first value, so that equal values have exactly their own mean. */
 double mean_of(const double *values, size_t count)
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum / (double)count;
+        sum += values[i] - values[0];
+    return values[0] + sum / (double)count;
 }
 
 static double squared_deviations(const double *values, size_t count)

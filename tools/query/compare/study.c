@@ -25,8 +25,8 @@ static void conclude(struct study *study, char *sentence)
 static void count_the_rest(struct study *study, size_t all, const char *what)
 {
     if (all > MOST_CONCLUSIONS)
-        conclude(study, must_format("%s: %zu. --format json lists them all.", what,
-                                    all - MOST_CONCLUSIONS));
+        conclude(study,
+                 must_format("%s: %zu. The JSON lists them all.", what, all - MOST_CONCLUSIONS));
 }
 
 static char *describe_stall(const struct study *study, const struct stall *stall)

@@ -207,9 +207,10 @@ static void add_history_runs(struct maker *maker)
 
 static void add_trends(struct maker *maker)
 {
-    start_sheet(maker, "Regions", "region,before,after,change,at run",
-                "Mean times before and after the changes. Where no run is named, they are of the "
-                "earlier and the later half of the runs, and may differ by noise alone.");
+    start_sheet(
+        maker, "Regions", "region,before,after,change,at run",
+        "Mean times before and after the largest change. Where no run is named, they are of the "
+        "earlier and the later half of the runs, and may differ by noise alone.");
     maker->sheet->has_trends = true;
     for (size_t i = 0; i < maker->shown.count; i++) {
         const struct trend *trend = &maker->study->history->trends[maker->shown.items[i].region];

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { DEFAULT_REGIONS = 10, LEAST_NAME = 31, DEEPEST_INDENT = 6, GAP = 2, TREND_WIDTH = 12 };
+enum { BAR_HEIGHTS = 8 };
 
 /* The bars span at least this share of the largest time, so that noise does not look like much. */
 #define LEAST_SPAN 0.3
@@ -14,7 +15,7 @@ enum { DEFAULT_REGIONS = 10, LEAST_NAME = 31, DEEPEST_INDENT = 6, GAP = 2, TREND
 /* A bar for each run, or for the mean of several. */
 static void print_trend(const struct page *page, const struct history *history, size_t region)
 {
-    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const bars[BAR_HEIGHTS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const size_t runs = history->comparison->run_count,
                  width = runs < TREND_WIDTH ? runs : TREND_WIDTH;
     double sums[TREND_WIDTH] = {0}, counts[TREND_WIDTH] = {0}, least = INFINITY, most = 0;
@@ -33,8 +34,7 @@ static void print_trend(const struct page *page, const struct history *history, 
     fprintf(page->stream, "%*s", GAP, "");
     for (size_t i = 0; i < width; i++) {
         const double height = span > 0 ? (sums[i] / counts[i] - least) / span : 0;
-        fputs(counts[i] > 0 ? bars[lrint(height * (double)(COUNT_OF(bars) - 1))] : "·",
-              page->stream);
+        fputs(counts[i] > 0 ? bars[lrint(height * (BAR_HEIGHTS - 1))] : "·", page->stream);
     }
 }
 
