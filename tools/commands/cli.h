@@ -9,12 +9,12 @@ enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_REGRESSION };
 /* Strings point into the command line. */
 struct options {
     struct request request;
+    bool weak;
     struct strings defs, limits, operands;
     const char *output, *overhead, *target, *by, *format, *arch, *source, *sort, *region, *launch;
     const char *label;
     size_t top;
     bool exact, join, assembly, expand, calibrate, verify;
-    bool weak;
     char **words; /* the whole command line */
 };
 

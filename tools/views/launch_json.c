@@ -64,12 +64,12 @@ json_t *launch_to_json(struct query *query)
     json_object_update_new(
         launch,
         json_pack("{so so sI so so so sb so so so so}", "processor", json_text(processors), "nodes",
-                  json_texts(&summary->nodes), "ranks", (json_int_t)summary->member_count,
+                  texts_to_json(&summary->nodes), "ranks", (json_int_t)summary->member_count,
                   "threads", json_figure(results_total(results, MEASURE_THREADS)), "started",
                   json_figure(floor(summary->members[0].record.started)), "time",
                   json_figure(results_total(results, MEASURE_TIME)), "partial",
                   results_are_partial(results), "overhead", json_figure(measuring_cost(results)),
-                  "endings", json_texts(&endings), "notes", json_texts(&notes), "findings",
+                  "endings", texts_to_json(&endings), "notes", texts_to_json(&notes), "findings",
                   findings_to_json(query)));
     free(processors);
     strings_clear(&endings);

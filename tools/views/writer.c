@@ -20,7 +20,7 @@ json_t *json_text(const char *text)
     return string;
 }
 
-json_t *json_texts(const struct strings *texts)
+json_t *texts_to_json(const struct strings *texts)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < texts->count; i++)

@@ -61,7 +61,7 @@ void writer_end(struct record_writer *writer);
 
 /* Bytes that are not UTF-8 are escaped, and a number that is not finite becomes null. */
 json_t *json_text(const char *text);
-json_t *json_texts(const struct strings *texts);
+json_t *texts_to_json(const struct strings *texts);
 json_t *json_figure(double number);
 
 #endif

@@ -55,8 +55,8 @@ static json_t *study_to_json(const struct study *study)
                      study->history                ? "history"
                      : comparison->request.is_weak ? "weak"
                                                    : "strong",
-                     "method", json_text(study->method), "notes", json_texts(&comparison->notes),
-                     "findings", json_texts(&study->conclusions), "stops_scaling", stalls,
+                     "method", json_text(study->method), "notes", texts_to_json(&comparison->notes),
+                     "findings", texts_to_json(&study->conclusions), "stops_scaling", stalls,
                      "changes", steps, "verdicts", verdicts);
 }
 
