@@ -14,7 +14,7 @@ struct options {
     const char *output, *overhead, *target, *by, *format, *arch, *source, *sort, *region, *launch;
     const char *label;
     size_t top;
-    bool exact, join, assembly, expand, calibrate, verify;
+    bool exact, join, assembly, expand, calibrate, verify, no_source;
     char **words; /* the whole command line */
 };
 

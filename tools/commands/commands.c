@@ -63,8 +63,9 @@ static const struct command commands[] = {
      "      --join             the launches are passes over the same work\n\n"
      "Under mpirun, the ranks share the work. The pieces into which inst 1.0.0 split\n"
      "an srun step become one launch again; name all their folders.\n\nExample: inst merge run\n"},
-    {"report", report_command, WHAT "output by format source asm sort top region expand launch", 1,
-     SIZE_MAX, "show results as text, CSV, JSON or a web page",
+    {"report", report_command,
+     WHAT "output by format source asm no-source sort top region expand launch", 1, SIZE_MAX,
+     "show results as text, CSV, JSON or a web page",
      "Usage: inst report RUN|FILE.h5 [OPTION]...\n\n" WHAT_HELP
      "      --by LEVEL         region, node, rank, thread, stack, function, file,\n"
      "                         interval, site, size or peer; for samples module, line\n"
@@ -75,6 +76,7 @@ static const struct command commands[] = {
      "      --top N            only the first N regions in text\n"
      "      --expand           also show metrics under collapsed ones\n"
      "      --source FUNCTION  a sampled function's source; with --asm, its instructions\n"
+     "      --no-source        leave source text out of the page\n"
      "      --launch ID        only this launch\n\n"
      "Example: inst report run --by rank -m cpi --format csv\n"},
     {"diff", diff_command, WHAT "fail-above region top", 2, 2, "compare two runs",

@@ -19,6 +19,7 @@ enum {
     OPTION_FORMAT,
     OPTION_SOURCE,
     OPTION_ASM,
+    OPTION_NO_SOURCE,
     OPTION_SORT,
     OPTION_TOP,
     OPTION_REGION,
@@ -51,6 +52,7 @@ static const struct option all_options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"source", required_argument, NULL, OPTION_SOURCE},
     {"asm", no_argument, NULL, OPTION_ASM},
+    {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
     {"sort", required_argument, NULL, OPTION_SORT},
     {"top", required_argument, NULL, OPTION_TOP},
     {"region", required_argument, NULL, OPTION_REGION},
@@ -123,6 +125,9 @@ static bool take(struct options *options, int option, const char *value, struct 
         break;
     case OPTION_ASM:
         options->assembly = true;
+        break;
+    case OPTION_NO_SOURCE:
+        options->no_source = true;
         break;
     case OPTION_SORT:
         options->sort = value;
