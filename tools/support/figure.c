@@ -2,70 +2,98 @@
 
 #include "support/text.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+const double figure_decimals_from[FIGURE_DECIMALS] = {99.95,    9.995,    0.9995,  9.995e-2,
+                                                      9.995e-3, 9.995e-4, 9.995e-5};
+
+static const struct figure_scale durations = {1,
+                                              7,
+                                              {{36000, 3600, 0, 2, false, false, " h"},
+                                               {1000, 60, 0, 2, false, false, " min"},
+                                               {0.9995, 1, 0, 2, false, false, " s"},
+                                               {0.9995e-3, 1e-3, 0, 2, false, false, " ms"},
+                                               {0.9995e-6, 1e-6, 0, 2, false, false, " us"},
+                                               {DBL_MIN, 1e-9, 0, 2, false, false, " ns"},
+                                               {0, 1, 0, 0, false, false, " s"}}};
 
 bool unit_is_share(const char *unit)
 {
     return is_one_of(unit, "fraction relative cycles/cycle");
 }
 
-static int decimals_for(double number)
+static const char *symbol_of(const char *unit)
 {
-    return fabs(number) >= 99.95 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
+    return strcmp(unit, "bytes") == 0     ? "B"
+           : strcmp(unit, "bytes/s") == 0 ? "B/s"
+           : strcmp(unit, "flop/s") == 0  ? "F/s"
+           : strcmp(unit, "1/s") == 0     ? "/s"
+           : is_one_of(unit, "J W")       ? unit
+                                          : "";
 }
 
-static struct figure duration(double seconds)
+static void add_step(struct figure_scale *scale, struct figure_step step, const char *prefix,
+                     const char *symbol)
 {
-    static const struct {
-        double from, length;
-        const char *name;
-    } units[] = {{36000, 3600, "h"},      {1000, 60, "min"},       {0.9995, 1, "s"},
-                 {0.9995e-3, 1e-3, "ms"}, {0.9995e-6, 1e-6, "us"}, {0, 1e-9, "ns"}};
-    struct figure figure = {"0 s"};
-    size_t i = 0;
-    while (fabs(seconds) < units[i].from)
-        i++;
-    if (seconds != 0)
-        snprintf(figure.text, sizeof figure.text, "%.*f %s",
-                 decimals_for(seconds / units[i].length), seconds / units[i].length, units[i].name);
-    return figure;
+    step.from *= scale->factor;
+    step.size *= scale->factor;
+    if (*prefix || *symbol)
+        stpcpy(stpcpy(stpcpy(step.symbol, " "), prefix), symbol);
+    scale->steps[scale->step_count++] = step;
+}
+
+struct figure_scale figure_scale_of(const char *unit)
+{
+    static const char *const prefixes[] = {"k", "M", "G", "T", "P", "E"};
+    static const double sizes[] = {1e3, 1e6, 1e9, 1e12, 1e15, 1e18};
+    struct figure_scale scale = durations;
+    if (is_one_of(unit, "s ns")) {
+        scale.factor = unit[0] == 'n' ? 1e-9 : 1;
+        return scale;
+    }
+    const char *symbol = symbol_of(unit);
+    const bool is_share = unit_is_share(unit), keeps_whole = unit[0];
+    scale = (struct figure_scale){.factor = is_share ? 100 : 1};
+    add_step(&scale, (struct figure_step){1e21, 1, 2, 2, false, true, ""}, "", symbol);
+    for (size_t i = COUNT_OF(prefixes); i-- > 0;) {
+        const double from = i || *symbol ? 0.9995 * sizes[i] : 99999.5;
+        add_step(&scale, (struct figure_step){from, sizes[i], 0, 2, false, false, ""}, prefixes[i],
+                 symbol);
+    }
+    const double least_plain = is_share ? 1000 : figure_decimals_from[FIGURE_DECIMALS - 1];
+    add_step(&scale,
+             (struct figure_step){least_plain, 1, 0, FIGURE_DECIMALS - 1, keeps_whole, false, ""},
+             "", symbol);
+    if (is_share) {
+        scale.steps[scale.step_count++] = (struct figure_step){0, 1, 1, 1, false, false, "%"};
+    } else {
+        add_step(&scale, (struct figure_step){DBL_MIN, 1, 2, 2, false, true, ""}, "", symbol);
+        add_step(&scale, (struct figure_step){0, 1, 2, 2, keeps_whole, false, ""}, "", symbol);
+    }
+    return scale;
 }
 
 struct figure figure_of(double number, const char *unit)
 {
     struct figure figure = {"n/a"};
-    unit = unit ? unit : "";
-    if (!isfinite(number))
+    const struct figure_scale scale = figure_scale_of(unit ? unit : "");
+    const double magnitude = fabs(number) * scale.factor;
+    if (!isfinite(magnitude))
         return figure;
-    if (is_one_of(unit, "s ns"))
-        return duration(unit[0] == 'n' ? number * 1e-9 : number);
-    if (unit_is_share(unit) && fabs(number) < 1000) {
-        snprintf(figure.text, sizeof figure.text, "%.1f%%", fabs(number) < 5e-4 ? 0 : 100 * number);
-        return figure;
-    }
-    const char *suffix = strcmp(unit, "bytes") == 0     ? "B"
-                         : strcmp(unit, "bytes/s") == 0 ? "B/s"
-                         : strcmp(unit, "flop/s") == 0  ? "F/s"
-                         : strcmp(unit, "1/s") == 0     ? "/s"
-                         : is_one_of(unit, "J W")       ? unit
-                                                        : "";
-    const char *prefix = "kMGTPE";
-    if (fabs(number) < (*suffix ? 999.5 : 99999.5) || fabs(number) >= 1e21) {
-        const bool is_whole = fabs(number) < 1e6 &&
-                              (number == rint(number) || fabs(number) >= 1000) &&
-                              (*unit || fabs(number) >= 100);
-        snprintf(figure.text, sizeof figure.text, is_whole ? "%.0f%s%s" : "%#.3g%s%s", number,
-                 *suffix ? " " : "", suffix);
-        char *bare_point = strstr(figure.text, *suffix ? ". " : ".");
-        if (bare_point && (!bare_point[1] || bare_point[1] == ' '))
-            memmove(bare_point, bare_point + 1, strlen(bare_point));
-        return figure;
-    }
-    for (number /= 1000; fabs(number) >= 999.5 && prefix[1]; prefix++)
-        number /= 1000;
-    snprintf(figure.text, sizeof figure.text, "%.*f %c%s", decimals_for(number), number, *prefix,
-             suffix);
+    const struct figure_step *step = scale.steps;
+    while (magnitude < step->from)
+        step++;
+    const double shown = magnitude / step->size;
+    int32_t decimals = step->least_decimals;
+    while (decimals < step->most_decimals && shown < figure_decimals_from[decimals])
+        decimals++;
+    char digits[32];
+    snprintf(digits, sizeof digits, step->has_exponent ? "%.*e" : "%.*f",
+             step->keeps_whole && shown == rint(shown) ? 0 : decimals, shown);
+    snprintf(figure.text, sizeof figure.text, "%s%s%s",
+             number < 0 && strpbrk(digits, "123456789") ? "-" : "", digits, step->symbol);
     return figure;
 }
