@@ -17,6 +17,8 @@ tools_libtools_a_SOURCES = \
   tools/definitions/files.c tools/definitions/files.h tools/definitions/likwid.c \
   tools/definitions/perfmon.c tools/definitions/translate.c tools/query/bins.c tools/query/bins.h \
   tools/query/blind_spots.c tools/query/blind_spots.h tools/query/call_paths.c \
+  tools/query/breakdown.c tools/query/breakdown.h tools/query/rank_groups.c \
+  tools/query/rank_groups.h \
   tools/query/call_paths.h tools/query/call_table.c tools/query/call_table.h tools/query/clues.c \
   tools/query/clues.h tools/query/code_search.c tools/query/code_search.h tools/query/counts.c \
   tools/query/counts.h tools/query/evidence.c tools/query/evidence.h tools/query/file_table.c \

@@ -115,6 +115,8 @@ static bool read_options(struct report *report)
     if (options->source && report->format != FORMAT_TEXT)
         return fail(&report->error,
                     "--source is for text; --by line gives the same counts in other formats");
+    if (options->source && options->no_source)
+        return fail(&report->error, "--source shows source text; leave out --no-source");
     if (options->output &&
         (ends_with(options->output, JOURNAL_SUFFIX) || store_recognize(options->output)))
         return fail(&report->error, "%s holds results; a report must not replace it",
@@ -167,7 +169,7 @@ static bool write_view(struct report *report, struct query *query, struct query 
                      report->level->fields);
     report->has_begun = true;
     if (report->format == FORMAT_HTML) {
-        write_html(page, query);
+        write_html(page, query, !report->options->no_source);
     } else if (report->format == FORMAT_FOLDED) {
         print_folded(page, query);
     } else if (report->format != FORMAT_TEXT) {

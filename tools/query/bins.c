@@ -10,23 +10,26 @@ struct bins {
     size_t count;
 };
 
-static size_t bin_of(size_t number, size_t per_bin, size_t bins)
+static void add_row(struct bins *bins, const struct query_row *row, size_t bin)
 {
-    return number / per_bin < bins ? number / per_bin : bins - 1;
+    const size_t first = bins->first[row->key];
+    if (first != NO_INDEX && !row->is_empty)
+        bins->table->type->add(sums_at(bins->table, bins->sums, first + bin), row->sums);
 }
 
-static void add_rank(void *context, const struct rank_rows *rank)
+void bins_add_rank(struct bins *bins, const struct rank_rows *rank)
 {
-    const struct bins *bins = context;
     const struct binning *binning = &bins->binning;
-    const size_t rank_bin = bin_of((size_t)rank->rank, binning->ranks_per_bin, binning->rank_bins);
-    for (size_t i = 0; i < rank->thread_row_count; i++) {
-        const struct thread_row *thread = &rank->threads[i];
-        const size_t first = bins->first[thread->row.key];
-        const size_t bin = rank_bin * binning->thread_bins +
-                           bin_of(thread->thread, binning->threads_per_bin, binning->thread_bins);
-        if (first != NO_INDEX)
-            bins->table->type->add(sums_at(bins->table, bins->sums, first + bin), thread->row.sums);
+    const size_t group = rank_group_of(binning->groups, rank->rank);
+    if (group == NO_INDEX)
+        return;
+    for (size_t key = 0; !binning->threads_per_bin && key < bins->table->keys->count; key++)
+        add_row(bins, &rank->rows[key], group);
+    for (size_t i = 0; binning->threads_per_bin && i < rank->thread_row_count; i++) {
+        const size_t bin = rank->threads[i].thread / binning->threads_per_bin,
+                     last = binning->thread_bins - 1;
+        add_row(bins, &rank->threads[i].row,
+                group * binning->thread_bins + (bin < last ? bin : last));
     }
 }
 
@@ -34,7 +37,7 @@ struct bins *bins_create(struct query *query, const struct binning *binning,
                          const struct index_set *keys)
 {
     struct query_table *table = query_table(query);
-    const size_t per_key = binning->rank_bins * binning->thread_bins;
+    const size_t per_key = binning->groups->count * binning->thread_bins;
     struct bins *bins = must_alloc(1, sizeof *bins);
     *bins = (struct bins){table, *binning, must_alloc(table->keys->count, sizeof(size_t)),
                           sums_create(table, keys->count * per_key), keys->count * per_key};
@@ -42,7 +45,6 @@ struct bins *bins_create(struct query *query, const struct binning *binning,
         bins->first[key] = NO_INDEX;
     for (size_t i = 0; i < keys->count; i++)
         bins->first[keys->items[i]] = i * per_key;
-    table->type->scan(table, NULL, add_rank, bins);
     return bins;
 }
 
@@ -55,8 +57,8 @@ void bins_destroy(struct bins *bins)
     free(bins);
 }
 
-struct query_row bins_row(struct bins *bins, size_t key, size_t bin)
+struct query_row bins_row(struct bins *bins, size_t key, size_t bin, size_t nodes)
 {
     return query_table_row(bins->table, sums_at(bins->table, bins->sums, bins->first[key] + bin),
-                           key, 0);
+                           key, nodes);
 }

@@ -38,6 +38,7 @@ struct calls {
     size_t sum_count, measures[DECLARED_COUNT];
     bool *regions_wanted, is_recorded;
     const struct launch_part *part;
+    struct breakdown *breakdown;
 };
 
 static struct figures figures_of(double calls, double time, double bytes)
@@ -85,6 +86,17 @@ static void add_row(struct calls *calls, struct call_sums *sums, size_t process,
     add_figures(&calls->sums[0], id, figures);
 }
 
+static void break_down(const struct calls *calls, const struct call_sums *sums, size_t process,
+                       size_t region, const struct figures *figures)
+{
+    const struct origin origin = {(size_t)(sums - calls->sums), calls->part->regions[region],
+                                  calls->part->part->processes[process].record.rank};
+    breakdown_add(calls->breakdown, origin, "calls", figures->calls);
+    breakdown_add(calls->breakdown, origin, "thread_time", figures->time);
+    for (size_t i = 0; i < DECLARED_COUNT; i++)
+        breakdown_add(calls->breakdown, origin, declared_names[i], figures->declared[i]);
+}
+
 static bool wants(const struct calls *calls, size_t region)
 {
     const size_t position = calls->part->regions[region];
@@ -110,6 +122,7 @@ static void add_site(void *context, const struct site_row *row)
     figures.declared[CAUSED] = row->caused;
     figures.declared[CAUSED_ERROR] = row->caused_error;
     add_row(calls, sums, row->process, row->thread, &figures);
+    break_down(calls, sums, row->process, row->region, &figures);
 }
 
 static void collect_sites(void *context, const struct launch_part *part)
@@ -144,6 +157,7 @@ static void collect_sizes(void *context, const struct launch_part *part)
         const struct figures figures =
             figures_of(values[SIZE_CALLS], values[SIZE_TIME], values[SIZE_BYTES]);
         add_row(calls, sums, keys[0], keys[THREAD], &figures);
+        break_down(calls, sums, keys[0], keys[REGION], &figures);
     }
 }
 
@@ -185,6 +199,7 @@ static bool open_with(struct query_table *table, const struct query_request *req
     bool is_new;
     for (size_t i = 0; i < DECLARED_COUNT; i++)
         calls->measures[i] = summary_find_measure(summary, declared_names[i]);
+    calls->breakdown = request->breakdown;
     calls->regions_wanted = keys_matching(&summary->regions, request->region);
     sums_named(calls, must_strdup("all"), &is_new);
     results_visit_parts(table->results, collect, calls);

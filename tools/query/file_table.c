@@ -19,6 +19,7 @@ struct files {
     struct file_sums *sums; /* by key */
     size_t sum_count, measures[FILE_MEASURE_COUNT];
     bool is_recorded;
+    struct breakdown *breakdown;
 };
 
 static size_t add_key(struct files *files, int32_t parent, const char *name)
@@ -46,12 +47,15 @@ static void collect_part(void *context, const struct launch_part *launch_part)
             continue;
         const char *name = part_label(launch_part->part, keys[0], DIMENSION_FILE, keys[1]);
         const size_t key = add_key(files, 0, name ? name : "/");
+        const struct origin origin = {key, 0, launch_part->part->processes[keys[0]].record.rank};
         files->sums[key].ranks++;
+        breakdown_add(files->breakdown, origin, "ranks", 1);
         for (size_t i = 0; i < FILE_MEASURE_COUNT; i++) {
             const double number =
                 columns[i] == NO_INDEX ? NAN : part_table_values(table, row)[columns[i]];
             files->sums[key].numbers[i] += number;
             files->sums[0].numbers[i] += number;
+            breakdown_add(files->breakdown, origin, file_measures[i], number);
         }
     }
 }
@@ -66,6 +70,7 @@ static bool open_files(struct query_table *table, const struct query_request *re
     for (size_t i = 0; i < FILE_MEASURE_COUNT; i++)
         files->measures[i] =
             summary_find_measure(results_summary(table->results), file_measures[i]);
+    files->breakdown = request->breakdown;
     add_key(files, -1, "all files");
     results_visit_parts(table->results, collect_part, files);
     table->keys = &files->keys;

@@ -14,6 +14,7 @@ struct collector {
     struct interval_sums *sums;
     const struct summary *summary;
     double end;
+    struct breakdown *breakdown;
 };
 
 /* One process's intervals. */
@@ -47,14 +48,18 @@ static void find_extent(void *context, const struct launch_part *from)
     }
 }
 
-static struct tally *tally_at(const struct collector *collector, size_t region, double time)
+static size_t interval_at(const struct interval_sums *sums, double time)
 {
-    struct interval_sums *sums = collector->sums;
-    struct region_intervals *intervals = &sums->regions[region];
-    if (!intervals->tallies)
-        intervals->tallies = tallies_create(sums->count, 0);
     const double position = floor((time - sums->start) / sums->width);
-    return &intervals->tallies[(size_t)fmax(0, fmin(position, (double)sums->count - 1))];
+    return (size_t)fmax(0, fmin(position, (double)sums->count - 1));
+}
+
+static struct tally *tally_at(const struct collector *collector, size_t region, size_t interval)
+{
+    struct region_intervals *intervals = &collector->sums->regions[region];
+    if (!intervals->tallies)
+        intervals->tallies = tallies_create(collector->sums->count, 0);
+    return &intervals->tallies[interval];
 }
 
 static size_t column_of_event(const struct summary *summary, size_t model, const char *name)
@@ -98,6 +103,16 @@ static void add_value(struct tally *tally, struct target target, const struct pa
     }
 }
 
+static void break_down(const struct collector *collector, const struct part_table *table,
+                       size_t row, struct origin origin)
+{
+    for (size_t i = 0; collector->breakdown && i < table->column_count; i++)
+        (table->columns[i].combine == COMBINE_MAX && strcmp(table->columns[i].unit, "s") != 0
+             ? breakdown_add_peak
+             : breakdown_add)(collector->breakdown, origin, table->columns[i].name,
+                              part_table_values(table, row)[i]);
+}
+
 static void add_rows(const struct collector *collector, const struct launch_part *from,
                      const struct part_table *table, const struct target *targets, size_t process)
 {
@@ -115,8 +130,11 @@ static void add_rows(const struct collector *collector, const struct launch_part
         const size_t region = own ? from->regions[own] : 0;
         if (region == NO_INDEX)
             continue;
-        struct tally *tally =
-            tally_at(collector, region, axis.start + (keys[interval_key] + 0.5) * axis.width);
+        const struct origin origin = {
+            interval_at(collector->sums, axis.start + (keys[interval_key] + 0.5) * axis.width),
+            region, rank};
+        struct tally *tally = tally_at(collector, region, origin.key);
+        break_down(collector, table, row, origin);
         collector->sums->regions[region].ranks += region_key != NO_INDEX && region != last;
         last = region;
         const bool is_slowest = rank == collector->summary->tallies[region].marks.slowest_rank;
@@ -207,14 +225,15 @@ static void fit_to_totals(struct interval_sums *sums, const struct summary *summ
         fit_sum(sums, measure_in, MEASURE_THREAD_TIME, whole->measures[MEASURE_THREAD_TIME]);
 }
 
-void interval_sums_collect(struct interval_sums *sums, struct results *results)
+void interval_sums_collect(struct interval_sums *sums, struct results *results,
+                           struct breakdown *breakdown)
 {
     const struct summary *summary = results_summary(results);
     *sums =
         (struct interval_sums){.start = INFINITY,
                                .regions = must_alloc(summary->regions.count, sizeof *sums->regions),
                                .doubts = must_alloc(summary->column_count, sizeof(char *))};
-    struct collector collector = {sums, summary, 0};
+    struct collector collector = {sums, summary, 0, breakdown};
     results_visit_parts(results, find_extent, &collector);
     if (sums->width == 0)
         return;
@@ -222,7 +241,7 @@ void interval_sums_collect(struct interval_sums *sums, struct results *results)
         sums->width *= 2;
     sums->start = floor(sums->start / sums->width) * sums->width;
     sums->count = (size_t)fmax(0, (collector.end - sums->start) / sums->width) + 1;
-    tally_at(&collector, 0, sums->start);
+    tally_at(&collector, 0, 0);
     results_visit_parts(results, add_part, &collector);
     fit_to_totals(sums, summary);
 }

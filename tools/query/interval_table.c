@@ -79,7 +79,7 @@ static bool open_intervals(struct query_table *table, const struct query_request
 {
     const struct summary *summary = results_summary(table->results);
     struct intervals_table *state = table->state = must_alloc(1, sizeof *state);
-    interval_sums_collect(&state->sums, table->results);
+    interval_sums_collect(&state->sums, table->results, request->breakdown);
     if (!state->sums.count)
         return fail(error, "this run has no time axis: it was imported, or made by inst 1.0");
     add_keys(state, summary);

@@ -290,6 +290,11 @@ bool query_self_row(struct query *query, const struct query_row *rows, size_t ke
     return true;
 }
 
+void query_scan(struct query *query, rank_rows_visitor visit, void *context)
+{
+    query->table->type->scan(query->table, NULL, visit, context);
+}
+
 struct ranked {
     double number;
     const char *name;

@@ -80,6 +80,9 @@ bool query_self_row(struct query *query, const struct query_row *rows, size_t ke
 void query_sort(struct query *query, const struct query_row *rows, const struct quantity *quantity,
                 size_t *keys, size_t count);
 
+/* Visits every rank. The table must be one that can be grouped by thread. */
+void query_scan(struct query *query, rank_rows_visitor visit, void *context);
+
 /* For this folder's own use. */
 struct query_table *query_table(const struct query *query);
 

@@ -149,7 +149,7 @@ static void remark_on_open_regions(const struct summary *summary, struct strings
     }
 }
 
-void remarks_on_ending(const struct results *results, struct strings *remarks)
+static void remark_on_end(const struct results *results, bool with_places, struct strings *remarks)
 {
     const struct summary *summary = results_summary(results);
     const struct strings *problems = &results_inputs(results)->problems;
@@ -161,12 +161,23 @@ void remarks_on_ending(const struct results *results, struct strings *remarks)
         remark_on_endings(summary, remarks);
     remark_on_missing(summary, remarks);
     remark_on_siblings(results, remarks);
-    remark_on_open_regions(summary, remarks);
+    if (with_places)
+        remark_on_open_regions(summary, remarks);
     for (size_t i = 0; i < problems->count && i < MOST_OF_A_KIND; i++)
         strings_add(remarks, problems->items[i]);
     if (problems->count > MOST_OF_A_KIND)
         add_remark(remarks, must_format("%zu more files could not be read",
                                         problems->count - MOST_OF_A_KIND));
+}
+
+void remarks_on_ending(const struct results *results, struct strings *remarks)
+{
+    remark_on_end(results, true, remarks);
+}
+
+void remarks_on_exits(const struct results *results, struct strings *remarks)
+{
+    remark_on_end(results, false, remarks);
 }
 
 static void remark_on_outliers(const struct summary *summary, struct strings *remarks)
@@ -203,7 +214,7 @@ static double cpu_time(const struct results *results)
     return summary_total(results_summary(results), "cpu_time");
 }
 
-static void add_table_notes(const struct query *query, struct strings *remarks)
+void remarks_on_table(const struct query *query, struct strings *remarks)
 {
     const struct strings *notes = &query_table(query)->notes;
     for (size_t i = 0; i < notes->count; i++)
@@ -240,7 +251,7 @@ void remarks_on_run(const struct query *query, struct strings *remarks)
     const struct summary *summary = results_summary(results);
     if (strcmp(summary->facts[FACT_ORIGIN], "synthetic") == 0)
         strings_add(remarks, "this job is synthetic: nothing in it was measured");
-    add_table_notes(query, remarks);
+    remarks_on_table(query, remarks);
     remark_on_unseen_mpi(summary, remarks);
     remark_on_work(results, remarks);
     remark_on_outliers(summary, remarks);
@@ -257,7 +268,7 @@ void remarks_on_run(const struct query *query, struct strings *remarks)
 void remarks_on_coverage(const struct query *query, struct strings *remarks)
 {
     const struct summary *summary = results_summary(query_results(query));
-    add_table_notes(query, remarks);
+    remarks_on_table(query, remarks);
     remark_on_unwatched(query_results(query), remarks);
     for (size_t i = 0; i < summary->note_count; i++)
         strings_add(remarks, summary->notes[i].text);

@@ -7,7 +7,11 @@
 
 /* Each adds to `remarks`. This one says how the launch ended, if not well, and what is missing. */
 void remarks_on_ending(const struct results *results, struct strings *remarks);
-/* The table's own notes, outliers, and what the ranks noted while they ran. */
+/* The same, without the regions that threads were in. */
+void remarks_on_exits(const struct results *results, struct strings *remarks);
+/* The table's own notes. */
+void remarks_on_table(const struct query *query, struct strings *remarks);
+/* Those, outliers, and what the ranks noted while they ran. */
 void remarks_on_run(const struct query *query, struct strings *remarks);
 /* The requested metrics and events that have no value or a doubtful one, by cause. */
 void remarks_on_values(struct query *query, struct strings *remarks);

@@ -15,6 +15,7 @@ struct query_request {
     /* Analyses, metrics, events and constants. If it names none, the run's own are taken. */
     struct request quantities;
     struct strings definition_files;
+    struct breakdown *breakdown; /* filled in on opening, by a table that cannot be grouped */
 };
 
 #endif

@@ -30,6 +30,7 @@ struct collector {
     struct samples *samples;
     const struct site_keying *keying;
     bool *wanted; /* by the summary's region */
+    struct breakdown *breakdown;
 };
 
 static size_t key_of_site(const struct collector *collector, const struct site *site)
@@ -67,6 +68,9 @@ static void collect_part(void *context, const struct launch_part *launch_part)
         const struct event_sum sum = {(double)sample->events, (double)sample->samples, 0};
         sample_sums_add(&samples->all.sums[0], column, sum);
         sample_sums_add(&samples->all.sums[keys[sample->site]], column, sum);
+        const struct origin origin = {keys[sample->site], region,
+                                      part->processes[sample->process].record.rank};
+        breakdown_add(collector->breakdown, origin, part->sampled[sample->event].name, sum.events);
     }
     for (size_t i = 0; i < part->sample_total_count; i++) {
         const struct sample_total *more = &part->sample_totals[i];
@@ -154,7 +158,8 @@ static bool open_samples(struct query_table *table, const struct query_request *
     const struct summary *summary = results_summary(table->results);
     struct samples *samples = table->state = must_alloc(1, sizeof *samples);
     struct collector collector = {samples, request->keying,
-                                  keys_matching(&summary->regions, request->region)};
+                                  keys_matching(&summary->regions, request->region),
+                                  request->breakdown};
     sampled_key(&samples->all, -1, KIND_PROGRAM, summary->regions.items[0].name, "");
     if (summary->has_samples)
         results_visit_parts(table->results, collect_part, &collector);

@@ -18,6 +18,7 @@ struct stacks {
     struct strings doubts;
     bool is_flat;
     bool *wanted; /* by the summary's region, while the parts are read */
+    struct breakdown *breakdown;
 };
 
 /* `keys` is by frame, and 0 until that has one. A frame without a sample in the wanted regions gets
@@ -64,6 +65,11 @@ static void collect_table(struct stacks *stacks, const struct launch_part *from,
         while (stacks->self_count <= key)
             *APPEND(stacks->selves, stacks->self_count) = (struct sample_sums){0};
         sample_sums_add(&stacks->selves[key], column, sum);
+        if (strcmp(table->name, STACK_TABLE) == 0) {
+            const struct origin origin = {key, region, from->part->processes[at[0]].record.rank};
+            breakdown_add(stacks->breakdown, origin, "self", sum.events);
+            breakdown_add(stacks->breakdown, origin, "variance", sum.variance);
+        }
         const char *outermost = outermost_name(&from->part->frames, frame);
         if (strcmp(outermost, TRUNCATED) == 0 || strcmp(outermost, UNSAMPLED) == 0)
             sample_sums_add(strcmp(outermost, TRUNCATED) ? &stacks->unsampled : &stacks->truncated,
@@ -108,6 +114,7 @@ static bool open_stacks(struct query_table *table, const struct query_request *r
     const struct summary *summary = results_summary(table->results);
     struct stacks *stacks = table->state = must_alloc(1, sizeof *stacks);
     struct sampled_sums *all = &stacks->all;
+    stacks->breakdown = request->breakdown;
     stacks->is_flat = !table->type->self;
     stacks->wanted = keys_matching(&summary->regions, request->region);
     sampled_key(all, -1, KIND_PROGRAM, summary->regions.items[0].name, "");

@@ -1,6 +1,6 @@
 /* The table of call stacks. Its keys are call paths, each of which includes its callees. Those of
  * the table of stack tops are functions, without their callees. The notes of both say how
- * much was truncated or not sampled. */
+ * much was truncated or not sampled. A breakdown gets the clock's `self` and its `variance`. */
 #ifndef INST_TOOLS_QUERY_STACK_TABLE_H
 #define INST_TOOLS_QUERY_STACK_TABLE_H
 

@@ -9,6 +9,7 @@
 
 #include "metrics/evaluator.h"
 #include "metrics/selection.h"
+#include "tools/query/breakdown.h"
 #include "tools/query/request.h"
 #include "tools/query/results.h"
 

@@ -166,7 +166,7 @@ void print_sites(const struct page *page, struct query *query)
     print_list(page, query, &sites, remarks);
 }
 
-static char *size_label(const struct query *query, size_t key)
+char *size_label(const struct query *query, size_t key)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     const struct call_place *place = query_place(query, key).call;

@@ -9,5 +9,7 @@ void print_files(const struct page *page, struct query *query);
 void print_sites(const struct page *page, struct query *query);
 void print_sizes(const struct page *page, struct query *query);
 void print_peers(const struct page *page, struct query *query);
+/* "MPI_Send, 1 to under 2 KiB". The caller frees it. */
+char *size_label(const struct query *query, size_t key);
 
 #endif
