@@ -27,8 +27,12 @@ test-programs: all
 check-local: $(check_PROGRAMS)
 	$(pytest) $(srcdir)/tests
 
-check-browser check-cluster check-install check-pmu: check-%: test-programs
+check-cluster check-install check-pmu: check-%: test-programs
 	$(pytest) $(srcdir)/tests/$*/test_*.py
+
+check-browser: test-programs
+	$(test_environment) $(srcdir)/tests/browser/run.sh browser $(PYTHON) -m pytest \
+	  -n 2 --dist loadgroup $(PYTEST_FLAGS) $(srcdir)/tests/browser/test_*.py
 
 ENDURANCE_RUNS = 10000
 check-endurance: test-programs
@@ -43,7 +47,8 @@ check-mpi: test-programs
 	$(test_environment) $(srcdir)/tests/mpi/run.sh mpis $(PYTHON) -m pytest -n 2 $(srcdir)/tests/test_mpi*.py
 
 bench: test-programs
-	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
+	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" PATH="$$PATH:$(abs_builddir)/browser/gecko/bin" \
+	  $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
 .PHONY: test-programs bench check-browser check-cluster check-endurance check-glibc \
   check-install check-mpi check-pmu

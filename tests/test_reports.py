@@ -132,6 +132,27 @@ def test_names_stay_text_everywhere():
     assert "<img" not in inst("report", "run", "--format", "html").stdout
 
 
+def test_the_page_has_source_only_of_hot_functions_and_only_if_wanted():
+    hot = "void hot(volatile char *at) { for (long i = 0; i < 3000; i++) at[i << 12] = 1; }"
+    cold = "void cold(volatile char *at) { *at = 2; }"
+    main = "int main(void) { hot(malloc(3000L << 12)); cold(malloc(1 << 22) + (1 << 21)); }"
+    Path("app.c").write_text(("\n" * 9).join(["void *malloc(unsigned long);", hot, cold, main]))
+    run("gcc", "-g", "app.c", "-o", "app")
+    measure("./app", what=("--sample", "page-faults:sa=1"))
+
+    def page(*words):
+        return inst("report", "run", "--format", "html", *words).stdout
+
+    assert "cold@app.c" in inst("report", "run", "--by", "line", "--top", 999).stdout
+    assert "12] = 1;" in page() and "*at = 2" not in page()
+    assert "12] = 1;" not in page("--no-source")
+    assert "--no-source" in inst("report", "run", "--no-source", "--source", "hot", status=2).stderr
+    Path("app.c").unlink()
+    assert "app.c: No such file" in page()
+    os.mkfifo("app.c")
+    assert "this is no ordinary file" in page()
+
+
 def test_colour_only_on_a_terminal():
     measure(scenes(), "pages", 10)
     for env, has_colour in [({"NO_COLOR": ""}, True), ({"NO_COLOR": 1}, False)]:

@@ -1,4 +1,4 @@
-"""make bench [BENCH="overhead rotation sampling waiting merge"]. Contenders take turns."""
+"""make bench [BENCH="overhead rotation sampling waiting merge page"]. Contenders take turns."""
 
 import itertools
 import os
@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from harness import BUILD, Report, compiled, finish, has, inst, measure, run, standin, start
+from page_times import time_page
 
 EVENTS = "perf::TASK-CLOCK,perf::PAGE-FAULTS"
 OFF = {"INST_DISABLE": 1}
@@ -222,16 +223,21 @@ def merge():
     }, 15)  # fmt: skip
     usage = os.wait4(start(*whole).pid, 0)[2]
     compare("The merged file", "s", {"summary": lambda: seconds("inst", "report", "job.h5")})
-    inst("report", "job.h5", "-o", "job.html", timeout=600)
-    sizes = [Path(name).stat().st_size / 2**20 for name in ("job.h5", "job.html")]
-    print(
-        f"  peak memory {usage.ru_maxrss / 1024:.0f} MB; file {sizes[0]:.0f} MB; page {sizes[1]:.1f} MB"
-    )
+    size = Path("job.h5").stat().st_size / 2**20
+    print(f"  peak memory {usage.ru_maxrss / 1024:.0f} MB; file {size:.0f} MB")
+
+
+def page():
+    seconds(BUILD / "tests/bench/synthetic_job", "paged", 256, 64, 4, 100, 26, 50)
+    making = seconds("inst", "report", "paged", "-o", "job.html")
+    size = Path("job.html").stat().st_size / 1e6
+    print(f"The page of 16,384 ranks: {size:.1f} MB, made in {making:.0f} s")
+    time_page(Path("job.html").resolve())
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="inst-bench-") as folder:
         os.chdir(folder)
-        for part in (overhead, rotation, sampling, waiting, merge):
+        for part in (overhead, rotation, sampling, waiting, merge, page):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

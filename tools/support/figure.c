@@ -11,8 +11,9 @@ const double figure_decimals_from[FIGURE_DECIMALS] = {99.95,    9.995,    0.9995
                                                       9.995e-3, 9.995e-4, 9.995e-5};
 
 static const struct figure_scale durations = {1,
-                                              7,
-                                              {{36000, 3600, 0, 2, false, false, " h"},
+                                              8,
+                                              {{1e21, 1, 2, 2, false, true, " s"},
+                                               {36000, 3600, 0, 2, false, false, " h"},
                                                {1000, 60, 0, 2, false, false, " min"},
                                                {0.9995, 1, 0, 2, false, false, " s"},
                                                {0.9995e-3, 1e-3, 0, 2, false, false, " ms"},

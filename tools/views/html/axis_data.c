@@ -37,13 +37,16 @@ static void add_series(const struct axis *axis, size_t first_key, const struct q
     free(text.data);
 }
 
+/* `names` gets the measures that are also kept by rank. */
 static void add_program(const struct axis *axis, struct strings *names)
 {
     const struct quantities *listed = query_quantities(axis->query);
+    strings_split(names, "time calls", " ");
+    const size_t first = names->count;
     for (size_t i = 0; i < SPLIT_PARTS; i++)
         strings_add(names, split_parts[i].measure);
     strings_split(names, "thread_time peak_memory read_bytes written_bytes", " ");
-    for (size_t i = 0; i < names->count; i++) {
+    for (size_t i = first; i < names->count; i++) {
         struct quantity quantity;
         if (quantity_of_any_measure(results_summary(query_results(axis->query)), names->items[i],
                                     &quantity))
@@ -56,17 +59,27 @@ static void add_program(const struct axis *axis, struct strings *names)
         }
 }
 
-static void add_regions(const struct axis *axis, const struct sheet *sheet)
+/* By region: itself if it got series, and else NO_INDEX. The caller frees the array. */
+static size_t *add_regions(const struct axis *axis, const struct sheet *sheet)
 {
     const struct quantity time = quantity_of_measure(MEASURE_TIME),
                           calls = quantity_of_measure(MEASURE_CALLS);
-    for (size_t i = 1, added = 0; i < sheet->regions.count && added < MOST_REGIONS; i++)
-        for (size_t key = 2; key <= axis->per_interval; key++)
-            if (query_place(axis->query, key).region == sheet->regions.items[i]) {
-                add_series(axis, key, &time);
-                add_series(axis, key, &calls);
-                added++;
-            }
+    const size_t count = query_keys(sheet->query)->count;
+    size_t *kept = must_alloc(count, sizeof *kept);
+    for (size_t region = 1; region < count; region++)
+        kept[region] = NO_INDEX;
+    for (size_t i = 1, added = 0; i < sheet->regions.count && added < MOST_REGIONS; i++) {
+        const size_t region = sheet->regions.items[i];
+        for (size_t key = 2; key <= axis->per_interval; key++) {
+            if (query_place(axis->query, key).region != region)
+                continue;
+            add_series(axis, key, &time);
+            add_series(axis, key, &calls);
+            kept[region] = region;
+            added++;
+        }
+    }
+    return kept;
 }
 
 json_t *axis_to_json(struct sheet *sheet)
@@ -86,21 +99,12 @@ json_t *axis_to_json(struct sheet *sheet)
     for (size_t key = 1; key < count; key += axis.per_interval)
         json_array_append_new(edges, json_figure(query_place(query, key).end));
     struct strings names = {0};
-    strings_split(&names, "time calls", " ");
-    struct strings of_program = {0};
-    add_program(&axis, &of_program);
-    add_regions(&axis, sheet);
-    for (size_t i = 0; i < of_program.count; i++)
-        strings_add(&names, of_program.items[i]);
-    /* A region's time must not pass for that of the region around it. */
-    size_t *shown = must_alloc(sheet->groups.summary->regions.count, sizeof *shown);
-    for (size_t region = 0; region < sheet->groups.summary->regions.count; region++)
-        shown[region] = sheet->shown_as[region] == region ? region : NO_INDEX;
-    breakdown_move(&breakdown, NULL, shown);
+    add_program(&axis, &names);
+    size_t *kept = add_regions(&axis, sheet);
+    breakdown_move(&breakdown, NULL, kept);
     json = json_pack("{so so so}", "edges", edges, "series", axis.series, "breakdown",
                      breakdown_to_json(sheet, &breakdown, NULL, &names));
-    free(shown);
-    strings_clear(&of_program);
+    free(kept);
     strings_clear(&names);
     query_close(query);
     return json;

@@ -50,10 +50,10 @@ static json_t *gather(struct query *query, const char *sort, bool with_source)
     json_t *data = json_object();
     sheet_open(&sheet, query);
     add_region_data(&sheet, data);
-    add_list_data(&sheet, data);
     json_object_set_new(data, "axis", axis_to_json(&sheet));
     json_object_set_new(data, "stacks", stacks_to_json(&sheet));
     json_object_set_new(data, "source", source_to_json(&sheet, sort, with_source));
+    add_list_data(&sheet, data);
     json_object_set(data, "notes", sheet.notes);
     json_object_set_new(data, "figures", figures_to_json(data));
     const size_t used = json_dumpb(data, NULL, 0, DUMP_FLAGS);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CELLS = 40000, MOST_BREAKDOWN_BYTES = 500000, LONGEST_NAME = 300 };
+enum { MOST_CELLS = 40000, BREAKDOWN_BYTES = 2400000, LONGEST_NAME = 300 };
 
 static void add_quantity(struct sheet *sheet, struct quantity quantity)
 {
@@ -79,6 +79,7 @@ void sheet_open(struct sheet *sheet, struct query *query)
     *sheet = (struct sheet){
         .query = query,
         .groups = rank_groups_create(results_summary(query_results(query)), MOST_GROUPS),
+        .breakdown_room = BREAKDOWN_BYTES,
         .notes = json_array()};
     choose_quantities(sheet);
     choose_regions(sheet);
@@ -208,16 +209,18 @@ static char *pack_portions(struct breakdown *breakdown, const struct strings *na
     return text_take(&text);
 }
 
-json_t *breakdown_to_json(const struct sheet *sheet, struct breakdown *breakdown,
-                          const size_t *rows, const struct strings *names)
+json_t *breakdown_to_json(struct sheet *sheet, struct breakdown *breakdown, const size_t *rows,
+                          const struct strings *names)
 {
     breakdown_move(breakdown, rows, sheet->shown_as);
     char *packed = pack_portions(breakdown, names);
-    if (strlen(packed) > MOST_BREAKDOWN_BYTES && !breakdown->has_lost_ranks) {
+    if (strlen(packed) > sheet->breakdown_room / 2 && !breakdown->has_lost_ranks) {
         free(packed);
         breakdown_lose_ranks(breakdown);
         packed = pack_portions(breakdown, names);
     }
+    sheet->breakdown_room -=
+        strlen(packed) < sheet->breakdown_room ? strlen(packed) : sheet->breakdown_room;
     json_t *json = json_pack("{so ss sb}", "names", texts_to_json(names), "packed", packed,
                              "hasRanks", !breakdown->has_lost_ranks);
     free(packed);

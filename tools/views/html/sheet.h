@@ -15,6 +15,7 @@ struct sheet {
     size_t *shown_as;             /* by region: itself, or the nearest around it that is shown */
     size_t region_count;          /* of which `regions` are the costliest */
     struct quantities quantities; /* those that have values */
+    size_t breakdown_room;        /* in bytes */
     struct dict note_index;
     json_t *notes;
 };
@@ -39,9 +40,10 @@ void text_add_digits(struct text *text, double number);
 struct query *sheet_query(const struct sheet *sheet, struct query_request request,
                           struct breakdown *breakdown, json_t **absence);
 /* Packs the named numbers as "row,region,group,NUMBER...;" and clears the breakdown. `rows` is by
- * key, as breakdown_move() takes it. Ranks are given up if that would take much room. */
-json_t *breakdown_to_json(const struct sheet *sheet, struct breakdown *breakdown,
-                          const size_t *rows, const struct strings *names);
+ * key, as breakdown_move() takes it. Ranks are given up if that would take over half of the
+ * room that is left. */
+json_t *breakdown_to_json(struct sheet *sheet, struct breakdown *breakdown, const size_t *rows,
+                          const struct strings *names);
 /* The keys after the first, by falling value. The caller frees them. */
 size_t *keys_by_value(struct query *query, const struct quantity *quantity);
 /* Takes the remarks over. */

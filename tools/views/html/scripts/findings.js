@@ -52,9 +52,11 @@ function endingCard() {
     if (!launch.endings.length && !data.open.length)
         return null;
     const pathOf = (region) => region && region !== root ? [...pathOf(region.above), region.label] : [];
+    /* A region that the page has no room for goes by the one around it. */
+    const placeName = ({id, label}) => [...pathOf(byId.get(id)), ...(byId.get(id).label === label ? [] : [label])].join(" › ") || `${label}, outside every region`;
     const columns = [
         {label: "Where threads were at the end", tip: "The innermost region that a thread had entered and not left.", key: (place) => place.label,
-         content: (place) => link(pathOf(byId.get(place.id)).join(" › ") || `${place.label}, outside every region`, {view: "regions", ...regionChoice(byId.get(place.id)), mark: "row"}, {class: "name"})},
+         content: (place) => make("div", {class: "site"}, link(placeName(place), {view: "regions", ...regionChoice(byId.get(place.id)), mark: "row"}, {class: "name"}))},
         {label: "Threads", tip: "How many threads were there.", quantity: {unit: "calls"}, value: (place) => exactly(place.threads)},
         {label: "Ranks", tip: "The ranks that they belong to.", isText: true, key: (place) => place.ranks.count, content: (place) => ranksText(place.ranks, Infinity)},
     ];

@@ -30,7 +30,7 @@ function matrix(options) {
     const {id, columns, rows, valueAt, describe, onChoose, unit, bands = [], outlines = [], across, down, isSquare} = options;
     const left = Math.min(110, textWidth(rows)) + (down ? 16 : 0), top = bands.length ? 22 : 2;
     const width = Math.min((Math.min(chartWidth(), isSquare ? 760 : Infinity) - left - 4) / columns.length, isSquare ? 76 : 220);
-    const height = isSquare ? Math.min(width, 64) : clamp(260 / rows.length, 9, 48), bottom = top + height * rows.length;
+    const height = isSquare ? Math.min(width, 48) : clamp(260 / rows.length, 9, 48), bottom = top + height * rows.length;
     let [high, least, at] = [-Infinity, Infinity, null];
     for (const column of sequence(columns.length)) {
         for (const row of sequence(rows.length)) {
@@ -74,9 +74,8 @@ function matrix(options) {
         draw("text", {x: left + width * columns.length / 2, y: bottom + 30, "text-anchor": "middle"}, across),
         down && draw("text", {transform: `translate(10 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle"}, down),
         outlines.map((outline) => draw("rect", {class: "outline", ...box(outline)})), cursor);
-    return [svg, make("div", {class: "under"}, reading, make("p", {class: "legend"}, figure(low, unit), make("span", {class: "ramp"}), figure(high, unit)))];
+    return [svg, make("div", {class: "under", style: `max-width: ${Math.max(520, svg.viewBox.baseVal.width)}px`}, reading, make("p", {class: "legend"}, figure(low, unit), make("span", {class: "ramp"}), figure(high, unit)))];
 }
 
 const groupLabels = () => groups.map((group) => groupsAreNodes ? group.node.short : group.short);
-const groupChoice = (bin) => groupsAreNodes ? groups[bin].node : groups[bin];
 const chosenBins = () => chosen.ranks ? [[Math.min(...chosen.ranks.groups), chosen.ranks.groups.size]] : [];

@@ -33,9 +33,9 @@ function treeRows(isBrief) {
             return;
         const below = linesBelow(at), value = treeValue(line);
         const usual = !line.collapsed || (isBrief ? [...leaders.values()].includes(line) : hasMark(value, "*")) || below.some(({label}) => label === state.mark);
-        const isOpen = (isPrinting && !isBrief) || usual !== listIn("metrics").includes(String(at));
+        const isOpen = (isPrinting && !isBrief) || isUnfolded("m" + at, usual);
         hiddenBelow = isOpen ? Infinity : line.depth;
-        const opener = below.length ? toggle(isOpen, "Metrics under " + line.label, "metric " + at, () => adjust({metrics: flipped("metrics", at)})) : null;
+        const opener = below.length ? toggle("m" + at, isOpen, "Metrics under " + line.label) : null;
         rows.push(treeRow(line.label, line.depth, opener, treeQuantity(line), value));
     });
     return rows;

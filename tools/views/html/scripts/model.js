@@ -38,6 +38,7 @@ const groups = data.groups.map(({ranks, node}, bin) => {
     return {label: ranksText(ranks, 2), short: first, ranks, bin, groups: new Set([bin]), node: nodes[node], planes: data.byGroup, address: {rank: first, node: null}};
 });
 const groupsAreNodes = !data.byNode && groups.length < launch.ranks;
+const groupChoice = (bin) => groupsAreNodes ? groups[bin].node : groups[bin];
 const groupTitle = (group) => `${group.label} on ${group.node.label}`;
 
 /* The values of a plane by bin, or undefined if the page had no room for it. */

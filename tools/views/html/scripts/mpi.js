@@ -33,7 +33,7 @@ const sitesCard = () => listCard("sites", "Call sites", "inst saw no MPI call an
 function sizeHistogram(list, rows) {
     const powerOf = ({size}) => size ? Math.round(Math.log2(size)) + 1 : 0, powers = rows.map(powerOf), least = Math.min(...powers);
     const bins = sequence(largest(powers) - least + 1).map((at) => rows.filter((row) => powerOf(row) === least + at));
-    const width = Math.min(chartWidth(), Math.max(280, 90 * bins.length)), step = width / bins.length, height = 48;
+    const width = Math.min(chartWidth(), Math.max(280, 130 * bins.length)), step = width / bins.length, height = 48;
     const nameOf = (own) => own.length ? own[0].sizes.replace(/ to under \d+/, "") : "";
     const lanes = list.columns.slice(0, 2).map((quantity, at) => {
         const sums = bins.map((own) => sum(own.map(({values}) => values[at].number))), top = 18 + at * (height + 24);
@@ -44,7 +44,7 @@ function sizeHistogram(list, rows) {
     });
     const bottom = lanes.length * (height + 24) - 6;
     return chart(width, bottom + 26, {role: "img", "aria-label": "Time and calls by message size"}, lanes,
-                 ticks(bins.map(nameOf), 54 / step).map(({text, at}) => draw("text", {x: at * step + 1, y: bottom + 15}, text)));
+                 ticks(bins.map(nameOf), 54 / step).filter(({at}) => at * step < width - 44).map(({text, at}) => draw("text", {x: at * step + 1, y: bottom + 15}, text)));
 }
 
 const sizesCard = () => listCard("sizes", "Message sizes", "inst saw no MPI call that moves bytes", (list, rows) => {

@@ -2,8 +2,11 @@
 
 function overviewCards() {
     const pair = (...cards) => make("div", {class: "pair"}, cards);
-    const lead = leadsWithTree ? pair(metricsCard(true), make("div", {}, findingsCard(), splitCard())) : pair(findingsCard(), splitCard());
-    return [endingCard(), lead, !isPrinting && briefTimeCard(), pair(hottestFunctionsCard(), costliestRegionsCard()), notesCard()];
+    const column = (...cards) => make("div", {class: "stack"}, cards);
+    const [lead, hot] = leadsWithTree ? [pair(metricsCard(true), column(splitCard(), findingsCard())), pair(hottestFunctionsCard(), costliestRegionsCard())]
+        : launch.findings.length > 1 ? [pair(findingsCard(), column(splitCard(), hottestFunctionsCard())), costliestRegionsCard()]
+        : [pair(findingsCard(), splitCard()), pair(hottestFunctionsCard(), costliestRegionsCard())];
+    return [endingCard(), lead, !isPrinting && briefTimeCard(), hot, notesCard()];
 }
 
 const VIEWS = [
@@ -43,12 +46,17 @@ function render() {
     const {dataset: {focus}, selectionStart, selectionEnd} = document.activeElement, [left, top] = [scrollX, scrollY];
     const keyed = (name) => [...document.querySelectorAll(`[data-${name}]`)].map((element) => [element.dataset[name], element]);
     const scrolled = new Map(keyed("scroll").map(([key, element]) => [key, [element.scrollLeft, element.scrollTop]]));
+    const before = chosen.region;
     readAddress();
     document.title = `${launch.program}: ${currentView().label} – inst report`;
     drawBar();
     find("main").replaceChildren(...(isPrinting ? VIEWS : [currentView()]).flatMap((view) => view.cards()).filter(Boolean));
-    for (const [key, element] of keyed("scroll"))
-        scrolled.has(key) ? element.scrollTo(...scrolled.get(key)) : centre(element);
+    for (const [key, element] of keyed("scroll")) {
+        if (scrolled.has(key))
+            element.scrollTo(...scrolled.get(key));
+        if (!scrolled.has(key) || chosen.region !== before)
+            centre(element);
+    }
     scrollTo(left, top);
     const focused = new Map(keyed("focus")).get(focus);
     focused?.focus({preventScroll: true});
@@ -103,6 +111,10 @@ let drawnWidth = innerWidth;
 addEventListener("popstate", show);
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
-addEventListener("resize", () => drawnWidth !== innerWidth && (drawnWidth = innerWidth) && render());
+addEventListener("resize", () => {
+    if (drawnWidth !== innerWidth)
+        render();
+    drawnWidth = innerWidth;
+});
 drawHeader();
 show();

@@ -33,7 +33,7 @@ function rangeColumns() {
 
 /* The rows, as {region, depth, isOpen, hasMore}. Whatever lies within a match of the filter is a match. */
 function visibleRegions(sorting) {
-    const wanted = (state.filter ?? "").trim().toLowerCase(), flips = new Set(listIn("flip").map(Number)), rows = [];
+    const wanted = (state.filter ?? "").trim().toLowerCase(), rows = [];
     const isNamed = (region) => region !== root && `${region.label}\n${region.name}`.toLowerCase().includes(wanted);
     const leadsToMatch = (region) => region.children.some((child) => isNamed(child) || leadsToMatch(child));
     const isCostly = (region) => shareQuantity && (valueOfCell(region.cells[shareQuantity.position]).number > 0.02 || region.children.some(isCostly));
@@ -41,7 +41,7 @@ function visibleRegions(sorting) {
         const children = region.children.filter((child) => !wanted || isInMatch || isNamed(child) || leadsToMatch(child));
         const usual = region === root || (region !== chosen.region && isWithin(chosen.region, region)) ||
             (state.open ? state.open === "all" : wanted ? leadsToMatch(region) : children.some(isCostly));
-        const isOpen = isPrinting || usual !== flips.has(region.id);
+        const isOpen = isPrinting || isUnfolded("r" + region.id, usual);
         rows.push({region, depth, isOpen, hasMore: children.length > 0});
         for (const child of isOpen ? sorting.sorted(children) : [])
             add(child, depth + 1, isInMatch || isNamed(child));
@@ -50,23 +50,23 @@ function visibleRegions(sorting) {
     return rows;
 }
 
-const toggle = (isOpen, label, key, onclick) => button("", key, onclick, {class: "plain toggle", "aria-expanded": String(isOpen), "aria-label": label});
+const refold = (changes) => adjust({open: null, opened: null, closed: null, ...changes});
 
 function regionsCard() {
     const places = new Map();
     const names = {label: "Region", tip: "A stretch of code that was timed. Choose one to see it in every view.", key: (region) => region.label, content: (region) => {
         const {depth, isOpen, hasMore} = places.get(region);
         return make("div", {class: "branch", style: `--depth: ${Math.min(depth, 12)}`},
-            hasMore ? toggle(isOpen, "Regions in " + region.label, "open " + region.id, () => adjust({flip: flipped("flip", region.id)})) : make("span", {class: "toggle"}),
+            hasMore ? toggle("r" + region.id, isOpen, "Regions in " + region.label) : make("span", {class: "toggle"}),
             button(region.label, "region " + region.id, () => go(regionChoice(region)), {class: "plain name", "data-tip": regionTip(region)}), regionMarks(region));
     }};
     const columns = [names, ...(chosen.range ? rangeColumns() : wholeRunColumns())];
     const sorting = sortingOf("regions", columns, columns.find(({label}) => label === "Time"));
     visibleRegions(sorting).forEach((place) => places.set(place.region, place));
     const filter = make("input", {id: "filter", type: "search", placeholder: "Filter regions", "aria-label": "Filter regions", "data-focus": "filter", value: state.filter,
-                                  oninput: (event) => event.isComposing || adjust({filter: event.target.value, flip: null, open: null})});
-    const tools = [filter, button("Expand all", "expand", () => adjust({open: "all", flip: null}), {id: "expand-all"}),
-                   button("Collapse all", "collapse", () => adjust({open: "none", flip: null}), {id: "collapse-all"})];
+                                  oninput: (event) => event.isComposing || refold({filter: event.target.value})});
+    const tools = [filter, button("Expand all", "expand", () => refold({open: "all"}), {id: "expand-all"}),
+                   button("Collapse all", "collapse", () => refold({open: "none"}), {id: "collapse-all"})];
     return card("regions", "Regions", {follows: {region: null, ranks: !chosen.range || axisFollowsRanks(), range: true}, tools},
         table("regions", columns, [...places.keys()], sorting, (region) => region === chosen.region ? "chosen in-sight" : null),
         state.filter && !places.get(root).hasMore && missing(`no region's name has “${state.filter}”`),
@@ -78,7 +78,7 @@ function regionsCard() {
 function costliestRegionsCard() {
     const columns = (chosen.range ? rangeColumns() : wholeRunColumns()).filter(({label}) => !["Of it, waiting", "Calls"].includes(label)).slice(0, 2);
     const names = {label: "Region", tip: "A stretch of code that was timed.", key: (region) => region.label,
-                   content: (region) => make("div", {class: "branch"}, link(region.label, {view: "regions", ...regionChoice(region), filter: null, flip: null, mark: "row"}, {class: "name", "data-tip": regionTip(region)}), regionMarks(region))};
+                   content: (region) => make("div", {class: "branch"}, link(region.label, {view: "regions", ...regionChoice(region), mark: "row"}, {class: "name", "data-tip": regionTip(region)}), regionMarks(region))};
     const rows = data.regions.filter((region) => isWithin(region, chosen.region));
     return card("costliest", "Costliest regions", {follows: {region: true, ranks: !chosen.range || axisFollowsRanks(), range: true}},
                 sortedTable("costliest", [names, ...columns], sortingOf("", [names, ...columns]).sorted(rows).slice(0, 8)));

@@ -38,8 +38,10 @@ function rooflineCard() {
     const {peakBandwidth, peakFlops} = data, shareOf = (region) => shareQuantity && valueOfCell(region.cells[shareQuantity.position]).number || 0;
     const regions = data.regions.filter((region) => region.roofline && region.kind !== "mpi")
         .sort((a, b) => (b === chosen.region) - (a === chosen.region) || (b === root) - (a === root) || shareOf(b) - shareOf(a)).slice(0, ROOFLINE_POINTS);
+    const lacking = data.tree.find(({label, absent}) => absent && ["FLOPS", "Arithmetic Intensity"].includes(label));
     if (!regions.length)
-        return card("roofline", "Roofline", {}, missing("a roofline needs counts of floating-point operations and of memory traffic; run with -a flops,memory on a processor with hardware counters"));
+        return card("roofline", "Roofline", {}, missing("a roofline needs counts of floating-point operations and of memory traffic: " +
+                                                        (lacking ? treeValue(lacking).note : "run with -a flops on a processor with hardware counters")));
     const across = decades([...regions.map(({roofline}) => roofline[0]), ...(peakBandwidth && peakFlops ? [peakFlops / peakBandwidth] : [])]);
     const up = decades([...regions.map(({roofline}) => roofline[1]), ...[peakFlops || peakBandwidth * 10 ** across[1]].filter(Boolean)]);
     const width = Math.min(900, chartWidth()), [left, top, right, bottom] = [72, 10, width - 16, Math.min(400, width)];

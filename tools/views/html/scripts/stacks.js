@@ -83,7 +83,7 @@ function flameGraph(frames) {
 }
 
 function functionColumns(whole) {
-    const hasSource = (code) => data.source.functions?.some(({label}) => label === code.label);
+    const hasSource = (code) => data.source.lines?.some(([own, file]) => file >= 0 && data.source.functions[own].label === code.label);
     const mainCaller = (own) => [...own.callers].sort(([, a], [, b]) => b - a)[0];
     return [
         {label: "Function", tip: "Choose one to find it in the flame graph.", key: ({code}) => code.label, content: ({code}) => make("div", {class: "branch"},

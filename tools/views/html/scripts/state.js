@@ -18,13 +18,13 @@ function rangeOf(text) {
 
 function readAddress() {
     state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-    const hasRank = (group) => group.ranks.ranges.some(([first, last]) => first <= state.rank && state.rank <= last);
+    const rank = parseInt(state.rank), group = groups.find(({ranks}) => ranks.ranges.some(([first, last]) => first <= rank && rank <= last));
     chosen = {region: byId.get(Number(state.region)) ?? root, range: rangeOf(state.time),
-              ranks: groups.find(hasRank) ?? nodes.find((node) => node.address.node === state.node) ?? null};
+              ranks: group ? groupChoice(group.bin) : nodes.find((node) => nodes.length > 1 && node.address.node === state.node) ?? null};
 }
 
-/* A finding's mark lasts for one step. */
-const changed = (changes) => addressOf({...state, mark: null, ...changes});
+/* A mark lasts for one step, and nothing may hide the row that it is on. */
+const changed = (changes) => addressOf({...state, mark: null, ...(changes.mark === "row" && {filter: null, closed: null}), ...changes});
 
 function visit(address, {replaces = false, reveals = false} = {}) {
     if (address !== (location.hash || "#"))
@@ -38,7 +38,15 @@ const adjust = (changes) => visit(changed(changes), {replaces: true});
 const link = (text, changes, more = {}) => make("a", {href: changed(changes), ...more}, text);
 
 const listIn = (name) => (state[name] ?? "").split(".").filter(Boolean);
-const flipped = (name, item) => (listIn(name).includes(String(item)) ? listIn(name).filter((other) => other !== String(item)) : [...listIn(name), item]).join(".");
+
+/* Whether a branch of a tree is open: as the reader left it, or else as `usual`. */
+const isUnfolded = (branch, usual) => listIn("opened").includes(branch) || (usual && !listIn("closed").includes(branch));
+
+function toggle(branch, isOpen, label) {
+    const others = (name) => listIn(name).filter((other) => other !== branch), [from, to] = isOpen ? ["opened", "closed"] : ["closed", "opened"];
+    return button("", "branch " + branch, () => adjust({[from]: others(from).join("."), [to]: [...others(to), branch].join(".")}),
+                  {class: "plain toggle", "aria-expanded": String(isOpen), "aria-label": label});
+}
 
 const regionChoice = (region) => ({region: region === root ? null : region.id});
 const ranksChoice = (ranks) => ranks?.address ?? {rank: null, node: null};

@@ -28,11 +28,11 @@ function splitOverTime() {
 
 const partLabel = (part) => data.split.parts[part]?.label ?? "queued or asleep";
 const perSecond = (numbers) => numbers?.map((number, at) => lengthOf(at) > 0 ? number / lengthOf(at) : NaN);
-const lane = (label, unit, numbers, tip, more = {}) => largest(numbers ?? []) > 0 && {label, unit, tip, height: 34, layers: [{numbers, colour: "var(--accent)"}], ...more};
+const lane = (label, unit, numbers, tip, more = {}) => largest(numbers ?? []) > 0 && {label, unit, tip, height: 34, layers: [{numbers, colour: "var(--lane)"}], ...more};
 
 function splitLane(height) {
     const parts = splitOverTime(), totals = sequence(intervalCount).map((at) => sum((parts ?? []).map((part) => part?.[at])));
-    return parts && {label: "Where the time went", unit: "fraction", height, tip: "The threads' time in each stretch of the run, split as in the overview.",
+    return parts && {label: "The threads' time", unit: "fraction", height, tip: "The threads' time in each stretch of the run, split as in the overview.",
                      layers: parts.map((numbers, part) => numbers && {label: partLabel(part), colour: `var(--part${part})`, numbers: numbers.map((time, at) => time / totals[at])}).filter(Boolean)};
 }
 
@@ -82,7 +82,7 @@ function drawLane(own, x, width) {
 }
 
 function timeTicks(x, width, y) {
-    const [start, end] = [edges[0], edges.at(-1)], rough = (end - start) / Math.max(2, width / 110);
+    const [start, end] = [edges[0], edges.at(-1)], rough = (end - start) / Math.max(2, width / 80);
     const size = data.figures.scales.s.steps.find(({from}) => end >= from).size, power = size * 10 ** Math.floor(Math.log10(rough / size));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
     return sequence(Math.floor(end / step) + 1 || 0).map((at) => at * step).filter((time) => time >= start && x(time) < width - 24).map((time) => [

@@ -1,5 +1,6 @@
 /* Values and quantities in words. */
 
+/* By name: a label, what it means, and perhaps why a row may lack it. */
 const MEASURES = new Map(Object.entries({
     time: ["Time", "The time of the thread that spent longest in the region, with everything that it calls."],
     work_time: ["Working time", "The busiest thread's time in the region, without MPI and without waiting in OpenMP."],
@@ -13,7 +14,8 @@ const MEASURES = new Map(Object.entries({
     mpi_wait_time: ["MPI waiting", "Time in MPI spent waiting for a later rank and not moving data, summed over ranks."],
     caused_wait_time: ["Waiting caused", "How long other ranks waited in collective calls because of this."],
     lock_wait_time: ["Lock waiting", "Time spent waiting for OpenMP locks and critical sections, summed over threads."],
-    bytes: ["MPI bytes", "The bytes that MPI calls moved, summed over ranks."],
+    bytes: ["MPI bytes", "The bytes that MPI calls moved, summed over ranks.",
+            "only MPI calls that send, receive, read or write move bytes; a nonblocking message counts where it is posted"],
     io_time: ["I/O time", "Time in calls on files, summed over ranks and threads."],
     io_calls: ["I/O calls", "The number of calls on files."],
     read_bytes: ["Read", "Bytes read from files."],
@@ -46,7 +48,7 @@ const errorText = (error, number) => `Its relative standard error is ±${percent
 function explainValue(value, quantity) {
     const note = (value.note ?? "").replace(/“(\w+)”/, (whole, name) => MEASURES.has(name) ? `“${MEASURES.get(name)[0]}”` : whole);
     if (Number.isNaN(value.number))
-        return `No value: ${note || "it was not recorded here"}.`;
+        return `No value: ${(quantity && measureOf(quantity)?.[2]) || note || "it was not recorded here"}.`;
     return [hasMark(value, "*") && "Past its threshold. " + (quantity.advice ?? ""),
             hasMark(value, "~") && "~ marks an estimate. " + (value.error > 0 && value.number ? errorText(value.error, value.number) : ""),
             hasMark(value, "?") && "? marks a doubtful value.", sentence(note)].filter(Boolean).join("\n").trim();
