@@ -7,6 +7,7 @@ import shutil
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
 
 CHROMIUM_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
     --disable-background-networking --disable-component-update""".split()
@@ -14,6 +15,9 @@ NEEDS = {"chromium": ("chromium", "chromedriver"), "firefox": ("firefox-esr", "g
 LOADS = itertools.count()
 WIDE, NARROW = (1280, 900), (500, 700)
 
+IS_LOADED = (
+    'return location.href.split("#")[0] === arguments[0] && document.readyState === "complete"'
+)
 # Whether the element is what one would hit at its middle: on the screen, and under nothing else.
 IS_IN_SIGHT = """const box = arguments[0].getBoundingClientRect();
     return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));"""
@@ -50,9 +54,13 @@ class Page:
         address = f"{path.as_uri()}?{next(LOADS)}"
         self.opened.add(address)
         self.browser.get(f"{address}#{urlencode(state)}")
+        self.until(lambda: self.script(IS_LOADED, address))
         self.script("window.errors = []; onerror = (message) => { errors.push(message); }")
         assert self.all("main section"), "the page drew nothing"
         return self
+
+    def until(self, condition):
+        WebDriverWait(self.browser, 120, 0.02).until(lambda _: condition())
 
     def check(self):
         """No script has failed, and nothing but the pages was fetched. Only Chromium has logs."""
@@ -86,7 +94,7 @@ class Page:
         """A table's rows, each by heading, with its first cell's name as "name"."""
         headings, cells = self.texts(f"{section} th"), self.texts(f"{section} td")
         return [
-            {"name": name, **dict(zip(headings, cells[at * len(headings) :]))}
+            {"name": name, **dict(zip(headings, cells[at * len(headings) :], strict=False))}
             for at, name in enumerate(self.texts(f"{section} td .name"))
         ]
 

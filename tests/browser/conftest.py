@@ -7,7 +7,6 @@ from harness import BUILD, TESTS, inst, run
 pytest.importorskip("selenium")
 import browsers  # noqa: E402
 
-
 BROWSERS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in browsers.NEEDS]
 
 

@@ -7,11 +7,6 @@ from pathlib import Path
 import pytest
 from harness import Report, inst, prose, run
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.wait import WebDriverWait
-
-
-def until(page, condition):
-    WebDriverWait(page.browser, 120, 0.02).until(lambda _: condition())
 
 
 def test_a_choice_holds_in_every_view(page, synthetic):
@@ -86,11 +81,11 @@ def test_the_address_holds_the_view_for_links_reloading_and_back(page, synthetic
     page.browser.refresh()
     assert page.text("main") == shown and page.one("#filter").get_attribute("value") == "ke"
     page.browser.back()
-    until(page, lambda: not page.all("#regions .scope"))
+    page.until(lambda: not page.all("#regions .scope"))
     assert page.texts("#regions .chosen .name") == ["kernel 12"]
     page.browser.back()
     page.browser.back()
-    until(page, lambda: page.all("#findings"))
+    page.until(lambda: page.all("#findings"))
     assert page.open(synthetic(), **state).text("main") == shown
 
 
@@ -180,4 +175,4 @@ def test_printing_keeps_every_row_and_column(page, synthetic):
         own = " ".join(line for line in lines if line.startswith(row["name"] + " "))
         assert [label for label in list(row)[2:] if row[label] not in own] == [], row["name"]
     assert {"Findings", "Call sites", "Nodes", "How this was measured"} <= set(lines)
-    until(page, lambda: len(page.all("#regions .name")) < len(rows))
+    page.until(lambda: len(page.all("#regions .name")) < len(rows))

@@ -1,6 +1,7 @@
 """Each view of the page shows what inst report does."""
 
 import ctypes
+import json
 import os
 import platform
 import random
@@ -66,7 +67,7 @@ def test_the_page_writes_numbers_as_the_text_does(page, synthetic, figure):
     numbers = [0, 0.125, 1.125, 112500, 0.9996, 999.7, 99999.7, -1e-7, 35999, 3e25]
     numbers += [chance.choice([1, -1]) * 10 ** chance.uniform(-11, 22) for _ in range(300)]
     numbers += [chance.randrange(4000) / 8 for _ in range(100)]
-    units = page.open(synthetic()).script("return Object.keys(data.figures.scales)")
+    units = list(json.loads(page.open(synthetic()).text("#data"))["figures"]["scales"])
     cases = [(number, unit) for number in numbers for unit in units]
     written = page.script("return arguments[0].map((pair) => figure(...pair))", cases)
     assert {"", "s", "bytes", "fraction"} < set(units)
@@ -107,7 +108,9 @@ def test_dragging_a_range_filters_the_rest(page, recorded, figure):
     def within(name, region=None):
         own = rows.select(name, region)
         middles = [(float(row["start"]) + float(row["end"])) / 2 for row in own]
-        return sum(float(row["value"]) for row, at in zip(own, middles) if start <= at <= end)
+        return sum(
+            float(row["value"]) for row, at in zip(own, middles, strict=True) if start <= at <= end
+        )
 
     page.view("Overview")
     shown = page.texts("#split .part > :last-child")[0]
@@ -217,7 +220,7 @@ def test_the_heat_map_knows_nodes_and_mpi_calls(page, synthetic, per_node):
 
 
 def test_a_job_of_many_nodes_is_shown_by_node(page, synthetic):
-    page.open(synthetic(nodes=260, per_node=1, regions=3), view="ranks", rank=3)
+    page.open(synthetic(nodes=257, per_node=1, regions=2), view="ranks", rank=3)
     assert "ranks 2–3 on nodes node2 to node3" in page.text("#heat .reading")
     assert page.texts("#nodes .chosen .name") == ["nodes node2 to node3"]
 
@@ -240,28 +243,27 @@ def test_a_partial_run_lists_the_ranks_at_each_place(page):
     )
 
 
-def test_the_roofline_names_its_points_and_roofs(page):
-    Path("counts.csv").write_text(
-        "region,event,count\n"
-        + "".join(
-            f"{name},RETIRED_SSE_AVX_FLOPS:ANY,{flops}\n{name},duration_time,2000000000\n"
-            f"{name},ANY_DATA_CACHE_FILLS_FROM_SYSTEM:MEM_IO_LCL:MEM_IO_RMT,50000000\n"
-            for name, flops in [("dense", 80e9), ("sparse", 1e9)]
-        )
-    )
-    inst("import", "counts.csv", "--arch", "zen3", "-o", "counts.h5")
-    peaks = "peak_bandwidth=2e10,peak_flops=5e10"
-    page.open(report("counts.h5", "-a", "flops", "--set", peaks), view="metrics")
-    assert {"dense", "sparse"} <= set(page.texts("#roofline .point-name"))
-    assert page.texts("#roofline .roof-name") == ["memory: 20.0 GB/s", "arithmetic: 50.0 GF/s"]
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="forces an x86 model")
-def test_general_exploration_leads_with_its_tree(page):
+def count_on_standin(analysis):
+    if platform.machine() != "x86_64":
+        pytest.skip("forces an x86 model")
     steps = compiled("programs/phases.c", "-fopenmp", compiler="instcc", env={"INST_CC": "gcc"})
     rig = standin("none", WEIGHTS="3c=100,c0=50,1a4=600,2a4=240", COUNTERS=7)
-    what = ("--arch", "emr", "--set", "smt_on=0", "-a", "general-exploration", "--exact")
+    what = ("--arch", "emr", "--set", "smt_on=0", "-a", analysis, "--exact")
     measure(steps, "serial", 400, 1, what=what, env=rig)
+
+
+def test_the_roofline_names_its_points_and_roofs(page):
+    count_on_standin("flops")
+    page.open(report("run", "--set", "peak_bandwidth=2e10,peak_flops=5e10"), view="metrics")
+    assert {"phases", "first", "second"} <= set(page.texts("#roofline .point-name"))
+    assert page.texts("#roofline .roof-name") == ["memory: 20.0 GB/s", "arithmetic: 50.0 GF/s"]
+    assert "operations per byte" in page.tip_of(page.one("#roofline a[data-tip^=first]"))
+    ActionChains(page.browser).send_keys(Keys.ENTER).perform()
+    assert page.texts("#metrics .scope") == ["first"]
+
+
+def test_general_exploration_leads_with_its_tree(page):
+    count_on_standin("general-exploration")
     page.open(report("run"))
     assert page.one("main section").get_attribute("id") == "tree"
     assert "Back-end Bound Pipeline Slots" in page.texts("#tree .label")

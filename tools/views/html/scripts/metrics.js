@@ -42,11 +42,14 @@ function treeRows(isBrief) {
 }
 
 function metricsCard(isBrief = false) {
-    const events = isBrief ? [] : [...quantities.filter(({kind}) => kind === "event").map((event) => treeRow(event.name, 1, null, event, regionValue(chosen.region, event))),
-                                   ...data.uncounted.map(({name, cell}) => treeRow(name, 1, null, {kind: "event", unit: ""}, valueOfCell(cell)))];
-    const rows = [...treeRows(isBrief), ...(events.length ? [treeRow("Events", 0), ...events] : [])];
-    const causes = new Set(data.tree.filter((line) => line.absent).map((line) => explainValue(treeValue(line))));
+    const rows = treeRows(isBrief), causes = new Set(data.tree.filter((line) => line.absent).map((line) => explainValue(treeValue(line))));
     return card(isBrief ? "tree" : "metrics", "Metrics", {follows: {region: true, ranks: true}},
-                rows.length ? [make("div", {class: "tree"}, rows), !isBrief && causes.size <= 2 && [...causes].map((cause) => hint(cause)), marksLegend()]
-                    : missing("no metric or event was asked for; name an analysis with -a"));
+                rows.length ? [rows, !isBrief && causes.size <= 2 && [...causes].map((cause) => hint(cause)), marksLegend()]
+                    : missing("no metric was asked for; name an analysis with -a, or a metric with -m"));
+}
+
+function eventsCard() {
+    const rows = [...quantities.filter(({kind}) => kind === "event").map((event) => treeRow(event.name, 0, "", event, regionValue(chosen.region, event))),
+                  ...data.uncounted.map(({name, cell}) => treeRow(name, 0, "", {kind: "event", unit: ""}, valueOfCell(cell)))];
+    return rows.length > 0 && card("events", "Events", {follows: {region: true, ranks: true}}, make("div", {class: "scroll", "data-scroll": "events"}, rows));
 }

@@ -1,8 +1,9 @@
 /* The views, the bar that chooses among them, and drawing the page anew when the address changes. */
 
+const pair = (...cards) => make("div", {class: "pair"}, cards);
+const column = (...cards) => make("div", {class: "stack"}, cards);
+
 function overviewCards() {
-    const pair = (...cards) => make("div", {class: "pair"}, cards);
-    const column = (...cards) => make("div", {class: "stack"}, cards);
     const [lead, hot] = leadsWithTree ? [pair(metricsCard(true), column(splitCard(), findingsCard())), pair(hottestFunctionsCard(), costliestRegionsCard())]
         : launch.findings.length > 1 ? [pair(findingsCard(), column(splitCard(), hottestFunctionsCard())), costliestRegionsCard()]
         : [pair(findingsCard(), splitCard()), pair(hottestFunctionsCard(), costliestRegionsCard())];
@@ -18,7 +19,7 @@ const VIEWS = [
     {name: "ranks", label: "Ranks", cards: rankCards},
     {name: "mpi", label: "MPI", cards: () => [sitesCard(), sizesCard(), peersCard()]},
     {name: "files", label: "Files", cards: filesCard},
-    {name: "metrics", label: "Metrics", cards: () => [metricsCard(), rooflineCard()]},
+    {name: "metrics", label: "Metrics", cards: () => pair(metricsCard(), column(rooflineCard(), eventsCard()))},
     {name: "about", label: "About", cards: aboutCard},
 ];
 const currentView = () => VIEWS.find(({name}) => name === state.view) ?? VIEWS[0];

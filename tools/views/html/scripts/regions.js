@@ -22,7 +22,8 @@ function rangeColumns() {
     const length = edges[chosen.range[1] + 1] - edges[chosen.range[0]];
     const valueOf = (name, divisor) => (region) => {
         const numbers = region !== root && numbersOverTime(name, region);
-        return numbers ? exactly(sum(inRange(numbers)) / divisor) : region === root && name === "time" ? exactly(length / divisor)
+        const doubt = numbers && isKeptBySome(region) && {marks: "?", note: "only some ranks kept this region over time"};
+        return numbers ? {...exactly(sum(inRange(numbers)) / divisor), ...doubt} : region === root && name === "time" ? exactly(length / divisor)
             : {...exactly(NaN), note: "only each rank's costliest regions are recorded over time"};
     };
     const whose = chosen.ranks && axisFollowsRanks() ? "on average over the chosen ranks" : "on the rank that was slowest in it";
@@ -79,7 +80,7 @@ function costliestRegionsCard() {
     const columns = (chosen.range ? rangeColumns() : wholeRunColumns()).filter(({label}) => !["Of it, waiting", "Calls"].includes(label)).slice(0, 2);
     const names = {label: "Region", tip: "A stretch of code that was timed.", key: (region) => region.label,
                    content: (region) => make("div", {class: "branch"}, link(region.label, {view: "regions", ...regionChoice(region), mark: "row"}, {class: "name", "data-tip": regionTip(region)}), regionMarks(region))};
-    const rows = data.regions.filter((region) => isWithin(region, chosen.region));
+    const rows = data.regions.filter((region) => isWithin(region, chosen.region) && !(chosen.range && Number.isNaN(columns[0].value(region).number)));
     return card("costliest", "Costliest regions", {follows: {region: true, ranks: !chosen.range || axisFollowsRanks(), range: true}},
                 sortedTable("costliest", [names, ...columns], sortingOf("", [names, ...columns]).sorted(rows).slice(0, 8)));
 }

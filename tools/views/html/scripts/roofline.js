@@ -44,7 +44,7 @@ function rooflineCard() {
                                                         (lacking ? treeValue(lacking).note : "run with -a flops on a processor with hardware counters")));
     const across = decades([...regions.map(({roofline}) => roofline[0]), ...(peakBandwidth && peakFlops ? [peakFlops / peakBandwidth] : [])]);
     const up = decades([...regions.map(({roofline}) => roofline[1]), ...[peakFlops || peakBandwidth * 10 ** across[1]].filter(Boolean)]);
-    const width = Math.min(900, chartWidth()), [left, top, right, bottom] = [72, 10, width - 16, Math.min(400, width)];
+    const width = halfChartWidth(), [left, top, right, bottom] = [72, 10, width - 16, Math.min(400, width)];
     const x = (number) => left + (right - left) * (Math.log10(number) - across[0]) / (across[1] - across[0]);
     const y = (number) => bottom - (bottom - top) * (Math.log10(number) - up[0]) / (up[1] - up[0]);
     const powers = ([first, last]) => sequence(last - first + 1).map((at) => Number(`1e${first + at}`));

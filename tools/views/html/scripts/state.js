@@ -68,13 +68,13 @@ function sumsOf(breakdown, region = chosen.region) {
     return sums;
 }
 
-/* A section of a view. `follows` says which choices it can follow: true if it does, null if it shows
- * the choice among the others, and else it owns up to showing everything. */
+/* A section of a view. For each choice, `follows` has true if the section shows only what is chosen,
+ * or null if it marks that among the rest. Otherwise a label says that it shows everything. */
 function card(id, title, {follows, tools = []}, ...content) {
     const scopes = !follows ? [] : [
-        [chosen.region !== root, follows.region, () => chosen.region.label, "all regions", "This was not recorded by region."],
-        [chosen.ranks, follows.ranks, () => chosen.ranks.label, "all ranks", "The page does not hold this by rank."],
-        [chosen.range, follows.range, () => rangeText(chosen.range), "whole run", "This was not recorded over time."],
+        [chosen.region !== root, follows.region, () => chosen.region.label, "all regions", "This is only known for the program as a whole."],
+        [chosen.ranks, follows.ranks, () => chosen.ranks.label, "all ranks", "The page holds this only for all ranks together."],
+        [chosen.range, follows.range, () => rangeText(chosen.range), "whole run", "This is only known for the whole run."],
     ].filter(([isChosen, does]) => isChosen && does !== null)
         .map(([, does, name, all, why]) => does ? make("span", {class: "scope"}, name()) : explained(all, why, "scope ignored"));
     return make("section", {id, class: state.mark === id ? "marked" : null},
@@ -83,3 +83,4 @@ function card(id, title, {follows, tools = []}, ...content) {
 
 /* The room for a chart within a card. */
 const chartWidth = () => isPrinting ? 660 : Math.max(240, find("main").clientWidth - (innerWidth < 640 ? 26 : 38));
+const halfChartWidth = () => isPrinting || innerWidth <= 980 ? chartWidth() : (chartWidth() - 54) / 2;

@@ -5,6 +5,7 @@ const lengthOf = (at) => edges[at + 1] - edges[at];
 const seriesNamed = (name, region = root) => data.axis.series?.find((series) => series.region === region.id && series.quantity.name === name);
 const axisFollowsRanks = () => data.axis.breakdown?.hasRanks;
 const inRange = (numbers) => chosen.range ? numbers.slice(chosen.range[0], chosen.range[1] + 1) : numbers;
+const isKeptBySome = (region) => seriesNamed("time", region)?.partial && !launch.partial;
 const regionsOnAxis = () => data.regions.filter((region) => region !== root && seriesNamed("time", region));
 
 /* By interval, on the chosen ranks; null if that is not known. A region's time is then their mean. */
@@ -50,7 +51,7 @@ function timePerCall(region) {
 }
 
 function regionLanes(region) {
-    const gaps = seriesNamed("time", region)?.partial && !launch.partial ? " Only some ranks kept this region over time." : "";
+    const gaps = isKeptBySome(region) ? " Only some ranks kept this region over time." : "";
     return [lane(region.label, "fraction", perSecond(numbersOverTime("time", region)), "The part of each stretch that was spent in this region." + gaps, {region}),
             region === chosen.region && lane(`One call of ${region.label}`, "s", timePerCall(region), "How long one entry took, on average." + gaps, {region})];
 }

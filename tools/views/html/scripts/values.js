@@ -38,7 +38,8 @@ function explain(quantity) {
         measure: "A measure that this run recorded.", metric: "A metric with this formula:",
         event: "How much of this event was counted, summed over ranks and threads.",
     }[quantity.kind]);
-    return plain + (quantity.formula ? "\n= " + quantity.formula : "");
+    const showsUnit = !quantity.unit || quantity.kind !== "metric" || /\D$/.test(figure(1, quantity.unit));
+    return plain + (showsUnit ? "" : ` Unit: ${quantity.unit}.`) + (quantity.formula ? "\n= " + quantity.formula : "");
 }
 
 const hasMark = (value, mark) => value.marks.includes(mark);
