@@ -1,6 +1,6 @@
 """How long a page takes to load, and each view to be drawn, in the browsers that are here."""
 
-import importlib.util
+import importlib
 import statistics
 import sys
 
@@ -13,9 +13,6 @@ UNTIL_DRAWN = """const [view, done] = arguments, begun = view === null ? 0 : per
 
 
 def time_page(path, rounds=3):
-    if not importlib.util.find_spec("selenium"):
-        print("  not timed: selenium is missing")
-        return
     sys.path.append(str(TESTS / "browser"))
     browsers = importlib.import_module("browsers")
     for name in browsers.NEEDS:

@@ -6,8 +6,12 @@ import os
 import shutil
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from selenium import webdriver
-from selenium.webdriver.support.wait import WebDriverWait
+try:
+    from selenium import webdriver
+    from selenium.webdriver import ActionChains, Keys
+    from selenium.webdriver.support.wait import WebDriverWait
+except ImportError:
+    webdriver = ActionChains = Keys = None
 
 CHROMIUM_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
     --disable-background-networking --disable-component-update""".split()
@@ -24,7 +28,8 @@ IS_IN_SIGHT = """const box = arguments[0].getBoundingClientRect();
 
 
 def lacking(name):
-    return [program for program in NEEDS[name] if not shutil.which(program)]
+    programs = [program for program in NEEDS[name] if not shutil.which(program)]
+    return programs if webdriver else ["selenium", *programs]
 
 
 def launch(name):

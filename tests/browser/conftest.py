@@ -1,11 +1,9 @@
 import functools
 import lzma
 
+import browsers
 import pytest
 from harness import BUILD, TESTS, inst, run
-
-pytest.importorskip("selenium")
-import browsers  # noqa: E402
 
 BROWSERS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in browsers.NEEDS]
 

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from browsers import ActionChains, Keys
 from harness import Report, inst, prose, run
-from selenium.webdriver import ActionChains, Keys
 
 
 def test_a_choice_holds_in_every_view(page, synthetic):

@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 import pytest
+from browsers import ActionChains, Keys
 from harness import (
     SOURCE,
     TESTS,
@@ -23,7 +24,6 @@ from harness import (
     summary_of,
 )
 from pytest import approx
-from selenium.webdriver import ActionChains, Keys
 
 VIEWS = [
     "Regions",
@@ -69,7 +69,9 @@ def test_the_page_writes_numbers_as_the_text_does(page, synthetic, figure):
     numbers += [chance.randrange(4000) / 8 for _ in range(100)]
     units = list(json.loads(page.open(synthetic()).text("#data"))["figures"]["scales"])
     cases = [(number, unit) for number in numbers for unit in units]
-    written = page.script("return arguments[0].map((pair) => figure(...pair))", cases)
+    # As text, since geckodriver changes a number's last bit.
+    script = "return JSON.parse(arguments[0]).map((pair) => figure(...pair))"
+    written = page.script(script, json.dumps(cases))
     assert {"", "s", "bytes", "fraction"} < set(units)
     assert written == [figure(*case) for case in cases]
 

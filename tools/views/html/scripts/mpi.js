@@ -44,7 +44,7 @@ function sizeHistogram(list, rows) {
     });
     const bottom = lanes.length * (height + 24) - 6;
     return chart(width, bottom + 26, {role: "img", "aria-label": "Time and calls by message size"}, lanes,
-                 ticks(bins.map(nameOf), 54 / step).filter(({at}) => at * step < width - 44).map(({text, at}) => draw("text", {x: at * step + 1, y: bottom + 15}, text)));
+                 ticks(bins.map(nameOf), 54 / step).map(({text, at}) => draw("text", {x: Math.min(at * step + 1, width + 12 - textWidth([text])), y: bottom + 15}, text)));
 }
 
 const sizesCard = () => listCard("sizes", "Message sizes", "inst saw no MPI call that moves bytes", (list, rows) => {
