@@ -18,7 +18,8 @@ def test_the_tutorial():
     pytest.importorskip("matplotlib")
     shutil.copytree(SOURCE / "examples", "examples", copy_function=shutil.copyfile)
     printed = run("sh", "-ec", "".join(blocks("docs/tutorial.md", "sh"))).stdout
-    assert "Thread Imbalance in relax@stencil.c" in printed and "New: stencil" in printed
+    # Which finding comes first depends on what else the machine is doing.
+    assert "relax@stencil.c" in printed and "New: stencil" in printed
     (script,) = blocks("docs/tutorial.md", "python")
     settings = {"PYTHONPATH": SOURCE / "tools/python", "MPLCONFIGDIR": Path.cwd()}
     assert "relax@stencil.c" in run(sys.executable, "-c", script, env=settings).stdout

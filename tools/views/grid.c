@@ -29,22 +29,18 @@ static char use_mark(char mark)
 
 void print_legend(const struct page *page)
 {
-    struct text legend = {0};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (marks_used[i])
-            text_addf(&legend, "%s%c %s",
-                      !legend.length                                               ? ""
-                      : legend.length + strlen(marks[i].meaning) + 5 > page->width ? "\n"
-                                                                                   : "   ",
-                      marks[i].mark, marks[i].meaning);
-    if (legend.length)
+    size_t column = 0;
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (!marks_used[i])
+            continue;
+        const size_t width = strlen(marks[i].meaning) + 2;
+        const bool fits = column && column + 3 + width <= page->width;
+        fprintf(page->stream, "%s%c %s", fits ? "   " : "\n", marks[i].mark, marks[i].meaning);
+        column = fits ? column + 3 + width : width;
+    }
+    if (column)
         fputc('\n', page->stream);
-    if (legend.length > page->width)
-        print_wrapped(page, 0, 0, "%s", legend.data);
-    else if (legend.length)
-        fprintf(page->stream, "%s\n", legend.data);
     memset(marks_used, 0, sizeof marks_used);
-    free(legend.data);
 }
 
 void grid_add_row(struct grid *grid, const struct query_row *row, char *label, size_t depth)

@@ -13,7 +13,7 @@
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_COUNT };
 
 /* Where a run came from. */
-struct origin {
+struct run_input {
     size_t operand, launch;
 };
 
@@ -22,7 +22,7 @@ struct job {
     enum format format;
     struct limit *limits;
     size_t limit_count;
-    struct origin *origins; /* in the order of adding */
+    struct run_input *origins; /* in the order of adding */
     size_t origin_count;
     struct inputs *inputs; /* the open one, and its operand */
     size_t operand;
@@ -65,7 +65,7 @@ static bool open_input(struct job *job, size_t operand)
     return job->inputs != NULL;
 }
 
-static struct query *open_run(struct job *job, struct origin origin)
+static struct query *open_run(struct job *job, struct run_input origin)
 {
     const struct query_request request = request_from_options(job->options);
     if (!open_input(job, origin.operand))
@@ -101,7 +101,7 @@ static bool add_input(struct job *job, struct comparison *comparison, size_t ope
     for (size_t launch = 0; ok && launch < job->inputs->launch_count; launch++) {
         if (job->inputs->launches[launch].is_side_process)
             continue;
-        const struct origin origin = {operand, launch};
+        const struct run_input origin = {operand, launch};
         struct query *query = open_run(job, origin);
         ok = query != NULL;
         if (ok) {
