@@ -68,7 +68,7 @@ __attribute__((noinline)) static bool set_check(struct meter_set *set, uint64_t 
     return true;
 }
 
-static inline uint64_t set_count(const struct meter_set *set, size_t position)
+RACY static inline uint64_t set_count(const struct meter_set *set, size_t position)
 {
     return (uint64_t)set->last[position] + set->shortfall[position];
 }
