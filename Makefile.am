@@ -25,11 +25,13 @@ include tests/Makefile.am
 # The folders above are compiled in, so this must follow a change of prefix.
 libinst/support/locate.$(OBJEXT): Makefile
 
-dist_doc_DATA = README.md $(addprefix docs/,$(pages))
-pages = analyses.md architecture.md building.md clusters.md definitions.md extending.md \
-  estimates.md file-format.md findings.md import.md io.md measuring.md mpi.md overhead.md reports.md \
-  safety.md scale.md stacks.md time.md tutorial.md report.png
+# The pages keep their folder, so that the links to and from the README hold.
+nobase_dist_doc_DATA = README.md $(addprefix docs/,$(pages))
+pages = analyses.md architecture.md building.md changes.md clusters.md counters.md definitions.md \
+  estimates.md extending.md file-format.md findings.md import.md measuring.md methods.md \
+  overhead.md python.md recorded.md reports.md safety.md scaling.md slow.md stacks.md trust.md \
+  tutorial.md report.png
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/job.sbatch examples/kernels.c examples/particles.c examples/pi.f90 \
-  examples/stencil.c
+  examples/slab.lmp examples/stencil.c
 EXTRA_DIST += quickstart

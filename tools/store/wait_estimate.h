@@ -1,5 +1,5 @@
 /* How much of one caller's time in MPI was waiting for a later rank. These functions are pure, and
- * docs/mpi.md explains both methods. Times are in seconds. */
+ * docs/methods.md explains both methods. Times are in seconds. */
 #ifndef INST_TOOLS_STORE_WAIT_ESTIMATE_H
 #define INST_TOOLS_STORE_WAIT_ESTIMATE_H
 
