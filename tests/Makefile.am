@@ -27,7 +27,7 @@ test-programs: all
 check-local: $(check_PROGRAMS)
 	$(pytest) $(srcdir)/tests
 
-check-cluster check-install check-pmu: check-%: test-programs
+check-cluster check-install check-manual check-pmu: check-%: test-programs
 	$(pytest) $(srcdir)/tests/$*/test_*.py
 
 check-browser: test-programs
@@ -51,7 +51,7 @@ bench: test-programs
 	  $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
 .PHONY: test-programs bench check-browser check-cluster check-endurance check-glibc \
-  check-install check-mpi check-pmu
+  check-install check-manual check-mpi check-pmu
 
 EXTRA_DIST += tests
 dist-hook:

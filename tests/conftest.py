@@ -3,7 +3,7 @@ import signal
 import pytest
 
 # These need root, an emulator, a browser, another glibc or time, and have make targets of their own.
-collect_ignore = ["bench", "browser", "cluster", "endurance", "glibc", "install", "pmu"]
+collect_ignore = ["bench", "browser", "cluster", "endurance", "glibc", "install", "manual", "pmu"]
 
 
 def pytest_configure():

@@ -223,7 +223,9 @@ def test_the_reference_is_whole_and_its_examples_load():
     ):
         for name in re.findall(pattern, (SOURCE / "libinst" / source).read_text()):
             assert re.search(rf"`{name}[`(]", page), name
-    Path("own.inst").write_text("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
+    Path("own.inst").write_text(
+        "".join(re.findall(r"```python stores.inst\n(.*?)```", page, re.DOTALL))
+    )
     assert (
         "Group 1 of" in inst("plan", "--defs", "own.inst", "-a", "stores", "--arch", "skx").stdout
     )

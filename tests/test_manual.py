@@ -1,50 +1,100 @@
-"""The manual's commands, run as they are written."""
+"""What can be checked of the manual by reading it. make check-manual runs its commands."""
 
 import re
-import shutil
-import sys
-from pathlib import Path
 
 import pytest
-from harness import SOURCE, measure, run, scenes
+from analysis_table import listed
+from harness import SOURCE
+from manual.pages import FENCE, PAGES, commands, commands_in
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (SOURCE / page).read_text(), re.DOTALL)
+def without_blocks(page):
+    return FENCE.sub("", page.read_text())
 
 
-def test_the_tutorial():
-    pytest.importorskip("pandas")
-    pytest.importorskip("matplotlib")
-    shutil.copytree(SOURCE / "examples", "examples", copy_function=shutil.copyfile)
-    printed = run("sh", "-ec", "".join(blocks("docs/tutorial.md", "sh"))).stdout
-    # Which finding comes first depends on what else the machine is doing.
-    assert "relax@stencil.c" in printed and "New: stencil" in printed
-    (script,) = blocks("docs/tutorial.md", "python")
-    settings = {"PYTHONPATH": SOURCE / "tools/python", "MPLCONFIGDIR": Path.cwd()}
-    assert "relax@stencil.c" in run(sys.executable, "-c", script, env=settings).stdout
-    assert Path("before.png").read_bytes().startswith(b"\x89PNG")
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", without_blocks(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-def test_joining_and_sampling():
-    Path("app.c").write_text("int main(void) { for (volatile long i = 0; i < 1e8; i++); }\n")
-    run("gcc", "-g", "app.c", "-o", "app")
-    _, joining, sampling = blocks("docs/measuring.md", "sh")
-    assert "+" in run("sh", "-ec", joining).stdout.splitlines()[1]
-    assert "volatile long" in run("sh", "-ec", sampling).stdout
-
-
-def test_reading_a_merged_file():
-    measure(scenes(), "pages", 1000)
-    run("inst", "merge", "run")
-    script, of_tables = blocks("docs/file-format.md", "python")
-    assert re.search(r"0 0 work .*PAGE-FAULTS.*100\d\.0", run(sys.executable, "-c", script).stdout)
-    assert re.search(r"usage .*'cpu_time': ", run(sys.executable, "-c", of_tables).stdout)
+def links(page):
+    text = re.sub(r"`[^`]*`", "", without_blocks(page))
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#(.*?))?\)", text):
+        yield (page.parent / target).resolve() if target else page, anchor
 
 
 def test_every_link_leads_somewhere():
-    for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
-        for target in re.findall(
-            r"\]\(([^)#:]+)(?:#.*?)?\)", re.sub(r"`.*?`", "", page.read_text())
-        ):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for page in PAGES:
+        for target, anchor in links(page):
+            assert target.exists(), f"{page.name} links to {target}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {target.name}#{anchor}"
+
+
+def test_every_page_is_in_the_readme_and_is_installed():
+    readme, *pages = PAGES
+    assert set(pages) <= {target for target, _ in links(readme)}
+    installed = re.findall(r"[\w-]+\.md", (SOURCE / "Makefile.am").read_text())
+    assert sorted(installed) == sorted(page.name for page in PAGES)
+
+
+def test_the_code_names_only_pages_that_exist():
+    folders = "libinst", "wrappers", "tools"
+    sources = [file for folder in folders for file in (SOURCE / folder).rglob("*.[ch]")]
+    named = {name for file in sources for name in re.findall(r"docs/[\w-]+\.md", file.read_text())}
+    assert named and [name for name in named if not (SOURCE / name).exists()] == []
+
+
+def shipped_findings():
+    """The metrics that have a rule."""
+    text = "".join(file.read_text() for file in SOURCE.glob("analyses/*.inst"))
+    _, *pieces = re.split(r'= metric\("(.*?)"\)', text)
+    bodies = zip(pieces[::2], pieces[1::2], strict=True)
+    return {name for name, body in bodies if ".issue_eval" in body}
+
+
+def test_every_shipped_finding_has_an_entry():
+    explained = set()
+    for entry in (SOURCE / "docs/findings.md").read_text().split("\n### ")[1:]:
+        title, meaning, confirm, cure = re.match(
+            r"(.*?)\n(.*?)- \*\*Confirm:\*\*(.*?)- \*\*Try:\*\*(.*)", entry, re.DOTALL
+        ).groups()
+        assert meaning.strip() and list(commands_in(confirm)) and cure.strip(), title
+        explained |= set(re.findall(r"\*(.+?)\*", meaning)) or {title}
+    assert explained == shipped_findings()
+    assert {name for name, _ in listed("analyses", "findings")[1:]} <= explained
+
+
+def test_the_targets_that_the_manual_names_exist_and_ci_runs_the_checks():
+    makefile = (SOURCE / "tests/Makefile.am").read_text()
+    bench = (SOURCE / "tests/bench/bench.py").read_text()
+    named = " ".join(command.text for command in commands(None))
+    for parts in re.findall(r'BENCH=(\w+|"[\w ]+")', named):
+        assert all(f"def {part}(" in bench for part in parts.strip('"').split()), parts
+    checks = re.findall(r"make check-(\w+)", named)
+    assert checks and all(f"check-{check}" in makefile for check in checks)
+    if not (SOURCE / ".ci/run").exists():
+        pytest.skip("a tarball has no .ci/run")
+    ci = (SOURCE / ".ci/run").read_text()
+    assert "./quickstart test" in ci and "./quickstart demo" in ci
+    assert all(re.search(rf"check-{check}|for target in .*\b{check}\b", ci) for check in checks)
+
+
+@pytest.mark.parametrize(
+    ("text", "scripts"),
+    [
+        ("| `inst report run\n  --by rank` | `--by rank` |", ["inst report run --by rank"]),
+        ("`A=1 mpirun ./app`, `A=1`, `newtool -x`, `omp simd`", ["A=1 mpirun ./app", "newtool -x"]),
+        ("`inst merge` or `inst run --exact`", ["inst merge --help", "inst run --exact -- ./app"]),
+        (
+            "```sh\nanything\n```\n```text\n$ inst doctor\n`x -y`\n```\n",
+            ["anything\n", "inst doctor"],
+        ),
+    ],
+)
+def test_the_scan_finds_commands_wherever_they_stand(text, scripts):
+    assert [command.script for command in commands_in(text)] == scripts
+
+
+def test_a_block_that_nothing_runs_is_refused():
+    with pytest.raises(AssertionError, match="bash"):
+        list(commands_in("```bash\ninst doctor\n```\n"))

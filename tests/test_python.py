@@ -17,7 +17,7 @@ from harness import (
     scenes,
     unharmed,
 )
-from test_manual import blocks
+from manual.pages import commands
 
 PACKAGE = {"PYTHONPATH": SOURCE / "tools/python"}
 SCRIPT = """
@@ -84,14 +84,11 @@ def test_what_cannot_be_a_region_is_refused_unmeasured_too(package):
 def test_the_manuals_mpi4py_job(package):
     if not run(sys.executable, "-c", "import mpi4py", status=None).returncode == 0:
         pytest.skip("needs mpi4py")
-    job, reading = blocks("docs/python.md", "python")
-    Path("job.py").write_text(job)
-    (commands,) = blocks("docs/python.md", "sh")
-    run("sh", "-ec", commands.replace("python3", sys.executable), env=PACKAGE)
+    job = next(step for step in commands("manual", [SOURCE / "docs/python.md"]) if step.file)
+    measure(sys.executable, "-c", job.text, ranks=2, env=PACKAGE)
     report = Report("run")
     assert report.value("calls", "step") == 200
     assert any("/solve/step/MPI_" in row["path"] for row in report.rows)
-    assert "rank" in run(sys.executable, "-c", reading, env=PACKAGE).stdout
 
 
 def test_every_view_has_the_rows_of_the_csv(package):

@@ -3,9 +3,12 @@
 import os
 from pathlib import Path
 
+import harness
 import pytest
 from cluster.machines import NODES, launches, need, pages_program, wait_for
 from harness import FAULTS, SOURCE, Report, inst, prose
+from manual.pages import commands
+from manual.stage import set_stage
 
 CONFIGURATION = """
 ClusterName=test
@@ -91,6 +94,21 @@ def test_example_script(cluster):
     assert (launch["job"], launch["nodes"], launch["ranks"]) == (job, NODES, 4)
     assert launch["command"] == f"{pages_program()} 1000"
     assert not launch["partial"]
+
+
+@pytest.mark.parametrize("command", commands("slurm"), ids=lambda command: command.text.split()[0])
+def test_the_manuals_commands(cluster, command):
+    set_stage()
+    harness.run("instcc", "-O2", "-fopenmp", "examples/stencil.c", "-o", "stencil")
+    if command.text.startswith("sbatch"):
+        cluster.run("sh", "-ec", command.script)
+        wait_for_jobs(cluster)
+    else:
+        batch(cluster, f"set -e\n{command.script}", *FOUR_RANKS)
+    (merged,) = Path().glob("*.h5")
+    (launch,) = launches(merged)
+    assert launch["nodes"] == NODES and not launch["partial"]
+    assert "Where the time went" in output()
 
 
 def test_steps_of_one_job_stay_apart(cluster):

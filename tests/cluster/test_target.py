@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from cluster.machines import launches, need, pages_program, wait_for
 from harness import FAULTS, Report, finish, run
+from manual.pages import commands
+from manual.stage import set_stage
 
 SERVER = """
 ListenAddress 127.0.0.1
@@ -130,3 +132,12 @@ def test_the_command_suggested_for_ssh_works(cluster):
     suggested = cluster.run(*wrong, status=2).stderr.split("Run: ")[1]
     cluster.run("sh", "-c", suggested)
     assert Report("run").value(FAULTS, "touch") == pytest.approx(1000, abs=5)
+
+
+@pytest.mark.parametrize("command", commands("ssh"), ids=lambda command: command.text)
+def test_the_manuals_commands(cluster, command):
+    set_stage()
+    cluster.run("sh", "-ec", command.script)
+    (result,) = Path().glob("inst-*")
+    (launch,) = launches(result)
+    assert launch["command"].startswith("./app") and not launch["partial"]

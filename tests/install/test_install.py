@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, ENVIRONMENT, SOURCE, TESTS, has, run
+from manual.pages import commands
+from manual.stage import python_commands
 
 MAKE = ("make", f"-j{min(os.cpu_count(), 8)}")
 PROJECT = TESTS / "projects/mixed"
@@ -110,6 +112,33 @@ def test_main_job(way, user, top, request):
     assert re.search(r"relax@stencil\.c:\d+.*,calls,total,80,", output)
     for folder in ("built", "run"):
         assert [path.suffix for path in (home / folder).iterdir()] == [".h5"]
+
+
+@needs("git", "autoreconf", "libtoolize", "cmake", "gfortran", "modulecmd")
+def test_the_manuals_commands():
+    """Those that install run in a clone, and the others in a user's project, in the pages' order."""
+    if not (SOURCE / ".git").exists():
+        pytest.skip("the source is not a git repository")
+    if not all(map(importlib.util.find_spec, ("pip", "setuptools", "wheel", "pandas"))):
+        pytest.skip("needs pip, setuptools, wheel and pandas")
+    home = Path.cwd()
+    shell(f"git clone -q 'file://{SOURCE}' clone")
+    shutil.copytree(PROJECT, "project", copy_function=shutil.copyfile)
+    shell("chmod u+w . && autoreconf -i && cp plain.mk Makefile", cwd="project")
+    script = ['module() { eval "$(modulecmd bash "$@")"; }']
+    for command in commands("install"):
+        folder = "clone" if re.search(r"--prefix|^pip ", command.text) else "project"
+        script += [f"cd '{home / folder}'", command.script]
+    offline = {"PIP_NO_INDEX": 1, "PIP_NO_BUILD_ISOLATION": 0, "PIP_PREFIX": home / "pip"}
+    env = {"HOME": home, "CFLAGS": "-O0", "PATH": f"{python_commands()}:{SYSTEM_PATH}", **offline}
+    printed = shell("\n".join(script), env=env)
+
+    assert f"-I{home}/inst/include" in printed
+    assert (home / "inst/share/doc/inst/docs/slow.md").exists()
+    assert list(home.glob("pip/**/inst/results.py"))
+    assert f"{home}/inst/bin/instcc" in (home / "project/build/CMakeCache.txt").read_text()
+    assert "CC = instcc" in (home / "project/Makefile").read_text()
+    check_measured("project/in_c", home / "inst")
 
 
 def test_moved_installation(from_tarball):
