@@ -13,6 +13,7 @@ libinst_libcore_a_SOURCES = \
   libinst/counters/probe.c libinst/counters/probe.h libinst/counters/sampler.c \
   libinst/counters/sampler.h libinst/counters/sysfs.c libinst/counters/sysfs.h \
   libinst/estimator/estimate.h libinst/estimator/ledger.c libinst/estimator/ledger.h \
+  libinst/estimator/pace.c libinst/estimator/pace.h \
   libinst/estimator/schedule.c libinst/estimator/schedule.h libinst/estimator/subset.c \
   libinst/estimator/subset.h libinst/estimator/totals.c libinst/estimator/totals.h \
   libinst/estimator/turns.c libinst/estimator/turns.h libinst/format/calls.c \
@@ -43,6 +44,7 @@ libinst_libcore_a_SOURCES = \
 runtime_sources = \
   libinst/core/api.c libinst/core/attach.c libinst/core/attach.h libinst/core/backtrace.c \
   libinst/core/backtrace.h libinst/core/checkers.c libinst/core/checkers.h \
+  libinst/core/cost.c libinst/core/cost.h libinst/core/shortcut.c libinst/core/shortcut.h \
   libinst/core/diversion.c libinst/core/diversion.h libinst/core/ending.c libinst/core/ending.h \
   libinst/core/floats.h libinst/core/flusher.c libinst/core/flusher.h libinst/core/fortran.c \
   libinst/core/functions.c libinst/core/functions.h libinst/core/heap.c libinst/core/heap.h \

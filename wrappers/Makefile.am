@@ -6,7 +6,7 @@ lib_libinst_so_1_SOURCES = $(runtime_sources) \
   wrappers/binding/bindings.c wrappers/binding/bindings.h wrappers/binding/call.h \
   wrappers/binding/stubs.c wrappers/binding/stubs.h wrappers/compiler/hooks.c wrappers/io/posix.c \
   wrappers/io/posix.h wrappers/io/streams.c wrappers/kokkos.c wrappers/load.c \
-  wrappers/mpi/account.c wrappers/mpi/account.h wrappers/mpi/calls.def \
+  wrappers/mpi/account.h wrappers/mpi/calls.def \
   wrappers/mpi/communicators.c wrappers/mpi/communicators.h wrappers/mpi/files.c \
   wrappers/mpi/files.h wrappers/mpi/functions.c wrappers/mpi/functions.h wrappers/mpi/library.c \
   wrappers/mpi/library.h wrappers/mpi/lifetime.c wrappers/mpi/lifetime.h wrappers/mpi/payload.c \

@@ -45,6 +45,8 @@ static void open_record(void *argument)
     self->activity = needs_lane ? ACTIVITY_WORKING : ACTIVITY_WAITING;
     self->jumped = NULL;
     self->waiting_since = 0;
+    self->taking.shortcut = NULL;
+    self->taking.own_kept = 0;
     self->occupation = needs_lane ? OCCUPATION_OWN : OCCUPATION_OPENMP;
     for (enum occupation occupation = 0; occupation < OCCUPATION_COUNT; occupation++)
         self->occupied[occupation] = occupation == self->occupation ? -clock_ticks() : 0;

@@ -6,6 +6,7 @@
 #include "core/process.h"
 #include "core/quiet.h"
 #include "core/rest.h"
+#include "core/shortcut.h"
 #include "core/snapshot.h"
 #include "core/source.h"
 #include "core/timeline.h"
@@ -28,6 +29,7 @@
 /* Half of what a kill may cost: two seconds, or 1% of the run. */
 #define LEAST_INTERVAL 1.0
 #define INTERVAL_SHARE 0.005
+#define LONGEST_REST 0.25
 
 enum { OWN_STACK = 256 * 1024, PATIENCE_SECONDS = 10 };
 
@@ -94,7 +96,8 @@ static void *flush_forever(void *argument)
             pthread_sigmask(SIG_SETMASK, &main_mask, NULL);
             break;
         }
-        rest(fmin(is_heir ? 0.05 : 0.25, timeline_next()), &generation, own);
+        shortcuts_pulse(fmin(LONGEST_REST, timeline_width()));
+        rest(fmin(is_heir ? 0.05 : LONGEST_REST, timeline_next()), &generation, own);
     }
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "core/notes.h"
 #include "core/process.h"
 #include "core/region.h"
+#include "core/shortcut.h"
 #include "core/stacks.h"
 
 int64_t jump_mark(void)
@@ -37,6 +38,13 @@ void jump_taken(struct landing landing)
     }
     if (!self || !thread_is_free(self) || !PEEK(self->current))
         return;
+    /* An untimed call has no start to hold against the mark. */
+    if (PEEK(self->taking.shortcut) && landing_skips(landing, INT64_MAX, self->taking.frame)) {
+        const enum activity before = self->activity;
+        thread_enter(self);
+        shortcut_abandon(self);
+        thread_leave(self, before);
+    }
     EACH_SOURCE (source, jump)
         source->jump(self, landing);
     const struct cell *outermost = outermost_skipped(self, landing);

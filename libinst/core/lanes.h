@@ -25,7 +25,7 @@ struct cell {
     struct cell *recent;    /* the child entered last */
     struct cell *successor; /* the sibling entered after this one last time */
     stopwatch time;
-    _Atomic uint64_t calls;
+    _Atomic uint64_t calls, shortcuts; /* the second are calls that the counters never saw */
     _Atomic int64_t entered_at, longest;
 
     const struct path *path;

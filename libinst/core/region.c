@@ -1,6 +1,7 @@
 #include "core/region.h"
 
 #include "core/notes.h"
+#include "core/shortcut.h"
 #include "core/source.h"
 
 static struct {
@@ -79,6 +80,8 @@ void region_settle(bool leave)
         return;
     const enum activity before = self->activity;
     thread_enter(self);
+    if (leave)
+        shortcut_abandon(self);
     if (counters_are_on && !leave)
         counters_catch_up(self);
     /* An idle worker's cell may be another thread's by now. */

@@ -42,8 +42,7 @@ static inline struct cell *region_find(struct thread *self, struct cell *outer,
 static inline void cell_begin(struct thread *self, struct cell *cell, const struct team_draw *draw,
                               uint32_t number)
 {
-    if (UNLIKELY(samples_are_on))
-        samples_mark(self);
+    samples_mark(self);
     int64_t now = clock_ticks();
     if (counters_are_on)
         now = draw ? counters_enter_drawn(self, cell, draw, number, now)
@@ -68,8 +67,7 @@ static inline int64_t cell_end(struct thread *self, struct cell *cell)
     cell_note_length(cell, now - entered_at);
     if (counters_are_on)
         counters_leave(self, cell, now);
-    if (UNLIKELY(samples_are_on))
-        samples_mark(self);
+    samples_mark(self);
     return now;
 }
 

@@ -1,20 +1,8 @@
 #include "core/rows.h"
 
-#include "core/threads.h"
-#include "support/clock.h"
+#include "core/shortcut.h"
 
 #include <string.h>
-
-static double entry_cost; /* in ticks, reads aside */
-
-void rows_start(void)
-{
-    const int64_t start = clock_ticks();
-    for (int32_t i = 0; i < 63; i++)
-        clock_ticks();
-    /* Two clock readings, and about half as much again around them. */
-    entry_cost = 3 * (double)(clock_ticks() - start) / 64;
-}
 
 static void add_cell(struct row *row, const struct lane *lane, const struct cell *cell, int64_t now)
 {
@@ -32,7 +20,14 @@ static void add_cell(struct row *row, const struct lane *lane, const struct cell
         row->time += (double)stopwatch_read(time, now);
         row->waited += (double)(PEEK(part->waited) +
                                 (waiting_since && waiting_since < now ? now - waiting_since : 0));
-        row->overhead += (double)PEEK(part->calls) * entry_cost;
+        row->overhead +=
+            ((double)PEEK(part->calls) - (double)PEEK(part->shortcuts)) * costs[CHORE_ENTRY];
+    }
+    int64_t ticks;
+    const struct shortcut *shortcut = shortcut_under_way(owner, now, &ticks);
+    if (shortcut && shortcut->cell == cell) {
+        row->flags |= ROW_OPEN;
+        row->time += (double)ticks;
     }
     EACH_SOURCE (source, amend_row)
         source->amend_row(lane, cell, now, row);

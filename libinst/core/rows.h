@@ -5,7 +5,6 @@
 #include "core/lanes.h"
 #include "core/source.h"
 
-void rows_start(void);
 /* `rows` has room for the first `count` paths. */
 void rows_fill(const struct lane *lane, int64_t now, struct row *rows, uint32_t count);
 

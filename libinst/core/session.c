@@ -11,6 +11,7 @@
 #include "core/pages.h"
 #include "core/rank.h"
 #include "core/settings.h"
+#include "core/shortcut.h"
 #include "core/signals.h"
 #include "core/snapshot.h"
 #include "core/source.h"
@@ -56,6 +57,8 @@ static bool start(void)
     const struct sizes bare = {sizeof(struct cell), sizeof(struct lane), sizeof(struct thread), 0};
     if (!settings || !sources_start(settings, bare))
         return false;
+    costs_calibrate();
+    shortcuts_start(settings->is_exact ? 0 : settings->budget);
     make_folders(process.folder);
     modules_refresh();
     timeline_start();

@@ -140,7 +140,6 @@ static void start_writer(struct scratch *scratch)
 
 void snapshots_start(void)
 {
-    rows_start();
     process_id = random_id();
     start_writer(&usual);
 }

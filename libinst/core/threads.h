@@ -22,6 +22,15 @@ enum occupation {
     OCCUPATION_COUNT,
 };
 
+/* A thread's part in core/shortcut.h. */
+struct taking {
+    struct shortcut *_Atomic shortcut; /* of the call under way, or NULL */
+    _Atomic int64_t since;             /* 0 if that is untimed, until a pulse finds it */
+    uintptr_t frame;
+    uint64_t calls, random;
+    int64_t reviewed_at, own_kept;
+};
+
 /* The sources' rooms follow it. */
 struct thread {
     struct cell *_Atomic current;
@@ -33,6 +42,10 @@ struct thread {
     enum occupation occupation;
     stopwatch occupied[OCCUPATION_COUNT];
     int64_t accounts_due;
+    /* There is nothing to mark while the word that the first points to equals the second. */
+    const uint64_t *samples_head;
+    uint64_t samples_marked;
+    struct taking taking;
     char *stacks;
     struct thread *next;
 };

@@ -102,6 +102,11 @@ void timeline_begin(void)
     timeline->has_begun = true;
 }
 
+double timeline_width(void)
+{
+    return timeline ? timeline->width : INFINITY;
+}
+
 double timeline_next(void)
 {
     return timeline ? timeline->width - fmod(calendar_now(), timeline->width) : INFINITY;

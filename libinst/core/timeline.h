@@ -18,6 +18,8 @@ void timeline_advance(bool is_last);
 /* For a source's read_axis(): the step of a lane's total that counts only unless the lane is idle.
  * When that verdict changes, the lane's past is added to the column or taken off it. */
 double timeline_credit(size_t column, const struct lane *lane, struct credit *credit, double total);
+/* An interval's, in seconds. */
+double timeline_width(void);
 /* The seconds until the current interval ends. */
 double timeline_next(void);
 /* Writes the tables, for the first `paths` paths. */

@@ -97,7 +97,7 @@ static void note_starts(struct reader *reader)
 }
 
 /* Inlined, since every return after a system call is mispredicted. */
-__attribute__((always_inline)) static inline bool read_counters(struct reader *reader,
+static ALWAYS_INLINE bool read_counters(struct reader *reader,
                                                                 struct ledger *payer, int64_t now)
 {
     const struct scheme *scheme = reader->scheme;

@@ -9,7 +9,7 @@ struct view {
     const struct ledger *ledger;
     const struct account *account;
     const struct reader *owner; /* NULL unless an open entry has been read since it began */
-    double coverage;
+    double coverage, bypassed;
 };
 
 RACY static double open_count(const struct view *view, const uint64_t *start, size_t total)
@@ -36,10 +36,18 @@ RACY static struct estimate subset_total(const struct view *view, size_t total, 
         part.variance = only_missed ? 0 : part.variance;
         subset_heed_audit(&part, &sums, &audit,
                           fmin(1, usual.unread / (double)view->account->unread_entries));
+        part.count *= 1 + view->bypassed / usual.unread;
+        part.variance *= square(1 + view->bypassed / usual.unread);
         if (view->account->audited_entries >= view->account->unread_entries)
             subset_heed_total(&part, audit.total);
         whole.count += part.count;
         whole.variance += part.variance;
+    } else if (view->bypassed > 0) {
+        /* All that were read may be first entries, or follow a pause. */
+        usual.unread = view->bypassed;
+        const struct estimate part = subset_unread(&usual, &sums, mean);
+        whole.count += part.count;
+        whole.variance += fmax(part.variance, square(fmax(1, part.count)));
     }
     if (unread && unread->lengthy.unread > 0) {
         const struct stratum lengthy = unread->lengthy;
@@ -99,8 +107,8 @@ RACY static bool try_totals(struct view view, const struct reader *owner, int64_
     const double read = (double)ledger->read_entries + (view.owner != NULL);
     const double unseen_ticks =
         (double)(view.owner ? (now > owner->read_at ? now - owner->read_at : 0) : open_ticks);
-    const bool has_unread = ledger->read_entries < ledger->entries;
-    view.coverage = read > 0 ? read / ((double)ledger->entries + is_open) *
+    const bool has_unread = ledger->read_entries < ledger->entries || view.bypassed > 0;
+    view.coverage = read > 0 ? read / ((double)ledger->entries + is_open + view.bypassed) *
                                    (1 - unseen_ticks / ((double)(ledger->ticks + open_ticks) + 1))
                              : 0;
     const struct estimate work = scheme->group_count > 1
@@ -113,14 +121,14 @@ RACY static bool try_totals(struct view view, const struct reader *owner, int64_
     return has_unread;
 }
 
-bool ledger_totals(const struct scheme *scheme, const struct ledger *ledger,
+bool ledger_totals(const struct scheme *scheme, const struct ledger *ledger, uint64_t bypassed,
                    const struct account *account, const struct reader *owner, int64_t now,
                    struct estimate *estimates)
 {
     struct seqlock_reader attempt = {0};
     while (seqlock_read_begin(&attempt, &ledger->version)) {
         const bool has_unread =
-            try_totals((struct view){scheme, ledger, account, NULL, 0}, owner, now, estimates);
+            try_totals((struct view){scheme, ledger, account, NULL, 0, (double)bypassed}, owner, now, estimates);
         if (seqlock_read_end(&attempt, &ledger->version))
             return has_unread;
     }

@@ -13,6 +13,7 @@
 
 DEFINE_TABLE(mpi_sites, BY_CALLER, SUM("calls", "calls"), SUM("time", "s"), SUM("messages", ""),
              SUM("bytes", "bytes"), SUM("fruitless_time", "s"));
+DEFINE_TABLE(mpi_untimed, BY_CALLER, SUM("calls", "calls"), SUM("error", "s"));
 DEFINE_TABLE(mpi_sizes, BY(THREAD) | BY(REGION) | BY(SIZE), SUM("calls", "calls"), SUM("time", "s"),
              SUM("bytes", "bytes"));
 DEFINE_TABLE(mpi_peers, BY(PEER), SUM("calls", "calls"), SUM("bytes", "bytes"),

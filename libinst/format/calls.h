@@ -5,13 +5,14 @@
 
 #include "format/tables.h"
 
-extern const struct table mpi_sites, mpi_sizes, mpi_peers, mpi_episodes, mpi_matches,
+extern const struct table mpi_sites, mpi_untimed, mpi_sizes, mpi_peers, mpi_episodes, mpi_matches,
     mpi_approaches, lock_sites;
 
 /* Where a stored row has its keys, after the process. The detail is a size or a call. */
 enum { CALLER_THREAD = 1, CALLER_REGION, CALLER_SITE, CALLER_DETAIL };
 
 enum { SITE_CALLS, SITE_TIME, SITE_MESSAGES, SITE_BYTES, SITE_FRUITLESS_TIME };
+enum { UNTIMED_CALLS, UNTIMED_ERROR };
 enum { SIZE_CALLS, SIZE_TIME, SIZE_BYTES };
 enum { PEER_CALLS, PEER_BYTES, PEER_FETCHES, PEER_FETCHED_BYTES };
 enum {

@@ -19,6 +19,8 @@
 /* Thread-local data that the loader never allocates, so that signal handlers may use it. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define HIDDEN __attribute__((visibility("hidden")))
+/* For the hot path, where the caller's constants are to fold or a return is dear. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NO_INDEX SIZE_MAX
 /* What a qsort() comparison returns for these two. */
 #define ORDER_BY(a, b) (((a) > (b)) - ((a) < (b)))

@@ -2,6 +2,7 @@
 
 #include "format/calls.h"
 #include "tools/query/keys.h"
+#include "tools/query/untimed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,13 +10,13 @@
 
 enum { MOST_PAIRS = 4000000 };
 
-enum { BYTES, WAIT, WAIT_ERROR, CAUSED, CAUSED_ERROR, LOCK_WAIT, DECLARED_COUNT };
+enum { BYTES, WAIT, WAIT_ERROR, CAUSED, CAUSED_ERROR, LOCK_WAIT, TIME_ERROR, DECLARED_COUNT };
 static const char *const declared_names[DECLARED_COUNT] = {"bytes",
                                                            "mpi_wait_time",
                                                            "mpi_wait_time_error",
                                                            "caused_wait_time",
                                                            "caused_wait_time_error",
-                                                           "lock_wait_time"};
+                                                           "lock_wait_time", "time_error"};
 
 /* One thread's figures, or their sum. NaN where there are none. */
 struct figures {
@@ -33,6 +34,7 @@ struct call_sums {
 };
 
 struct calls {
+    const struct summary *summary;
     struct regions keys;
     struct call_sums *sums;
     size_t sum_count, measures[DECLARED_COUNT];
@@ -43,7 +45,7 @@ struct calls {
 
 static struct figures figures_of(double calls, double time, double bytes)
 {
-    return (struct figures){calls, time, {bytes, NAN, NAN, NAN, NAN, NAN}};
+    return (struct figures){calls, time, {bytes, NAN, NAN, NAN, NAN, NAN, NAN}};
 }
 
 static void add_number(double *sum, double more)
@@ -119,6 +121,7 @@ static void add_site(void *context, const struct site_row *row)
     struct figures figures = figures_of(row->calls, row->time, row->bytes);
     figures.declared[row->is_lock ? LOCK_WAIT : WAIT] = row->wait;
     figures.declared[WAIT_ERROR] = row->wait_error;
+    figures.declared[TIME_ERROR] = row->time_error;
     figures.declared[CAUSED] = row->caused;
     figures.declared[CAUSED_ERROR] = row->caused_error;
     add_row(calls, sums, row->process, row->thread, &figures);
@@ -154,8 +157,10 @@ static void collect_sizes(void *context, const struct launch_part *part)
             sums->place.kind = KIND_MPI;
             sums->place.size = floor(ldexp(0.5, (int)keys[CLASS]));
         }
-        const struct figures figures =
+        struct figures figures =
             figures_of(values[SIZE_CALLS], values[SIZE_TIME], values[SIZE_BYTES]);
+        const double share = time_error_share(calls->summary, part->regions[keys[REGION]]);
+        figures.declared[TIME_ERROR] = share > 0 ? share * values[SIZE_TIME] : NAN;
         add_row(calls, sums, keys[0], keys[THREAD], &figures);
         break_down(calls, sums, keys[0], keys[REGION], &figures);
     }
@@ -199,6 +204,7 @@ static bool open_with(struct query_table *table, const struct query_request *req
     bool is_new;
     for (size_t i = 0; i < DECLARED_COUNT; i++)
         calls->measures[i] = summary_find_measure(summary, declared_names[i]);
+    calls->summary = summary;
     calls->breakdown = request->breakdown;
     calls->regions_wanted = keys_matching(&summary->regions, request->region);
     sums_named(calls, must_strdup("all"), &is_new);

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FILE_MEASURE_COUNT = 4 };
+enum { FILE_MEASURE_COUNT = 5 };
 static const char *const file_measures[FILE_MEASURE_COUNT] = {"io_time", "io_calls", "read_bytes",
-                                                              "written_bytes"};
+                                                              "written_bytes", "io_time_error"};
 
 struct file_sums {
     const size_t *measures; /* the summary's, for each of the numbers */

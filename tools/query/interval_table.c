@@ -4,6 +4,7 @@
 #include "tools/query/interval_sums.h"
 #include "tools/query/keys.h"
 #include "tools/query/region_table.h"
+#include "tools/query/untimed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,6 +44,9 @@ static void complete(struct tally *tally, const struct summary *summary, size_t 
     for (size_t i = 0; i < tally->declared_count; i++)
         tally->declared[i].threads =
             tally_declared_is_whole(whole, i) && !isnan(tally->declared[i].number) ? UINT32_MAX : 0;
+    const double error = time_error_share(summary, region) * tally->measures[MEASURE_TIME];
+    if (error > 0)
+        tally_declared_sum(tally, time_error_measure(summary, TIME_ERROR_OF_CALL))->number = error;
     for (size_t i = 0; region == 0 && i < summary->model_count; i++) {
         const size_t presence = summary->models[i].presence;
         tally_widen(tally, presence + 1);

@@ -2,6 +2,7 @@
 
 #include "tools/query/counts.h"
 #include "tools/query/keys.h"
+#include "tools/query/untimed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -140,6 +141,10 @@ static void self_of(const struct query_table *table, const struct query_row *row
     self->measures[MEASURE_RANKS] = whole->measures[MEASURE_RANKS];
     self->measures[MEASURE_TIME] = whole->measures[MEASURE_SELF_TIME];
     self->measures[MEASURE_THREAD_TIME] = whole->measures[MEASURE_SELF_THREAD_TIME];
+    const double error = tally_declared(whole, time_error_measure(summary, TIME_ERROR_OF_SELF));
+    const size_t of_time = time_error_measure(summary, TIME_ERROR_OF_CALL);
+    if (error > 0 && of_time != NO_INDEX)
+        tally_declared_sum(self, of_time)->number = error;
 }
 
 static void reset(const struct query_table *table, void *sums)

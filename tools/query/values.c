@@ -5,6 +5,7 @@
 #include "tools/definitions/calibration.h"
 #include "tools/query/blind_spots.h"
 #include "tools/query/counts.h"
+#include "tools/query/untimed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,6 +25,8 @@ struct values {
     size_t binding_count;
     const struct event_binding **defined; /* by the definitions' event; bound when first read */
     enum mpi_sight mpi_sight;
+    /* These are declared measures of the summary, or NO_INDEX. The first is by measure. */
+    size_t *errors, time_errors[TIME_ERROR_NONE], longest_call;
     const struct query_row *job_rows;
     struct row_source source;
     struct evaluator *evaluator;
@@ -154,6 +157,31 @@ static const char *measure_absence(enum measure measure)
                : "these counts came without calls or times";
 }
 
+static double declared_or_zero(const struct values *values, const struct query_row *row,
+                               size_t measure)
+{
+    bool is_whole;
+    return measure == NO_INDEX || !values->table->type->declared
+               ? 0
+               : fmax(0, values->table->type->declared(row->sums, measure, &is_whole));
+}
+
+/* Errors are summed over threads, so that of a longest time is scaled down to it. */
+static double untimed_error(const struct values *values, const struct query_row *row,
+                            enum measure measure, double number)
+{
+    const enum time_error which = time_error_of(measure);
+    const double error =
+        which == TIME_ERROR_NONE ? 0 : declared_or_zero(values, row, values->time_errors[which]);
+    if (error == 0 || measures[measure].combination == COMBINE_SUM)
+        return error;
+    const struct table_type *type = values->table->type;
+    const double whole = type->measure(row->sums, MEASURE_THREAD_TIME);
+    return which == TIME_ERROR_OF_CALL && whole > 0
+               ? error * number / whole
+               : error / fmax(1, type->measure(row->sums, MEASURE_RANKS));
+}
+
 struct value values_measure(const struct values *values, const struct query_row *row,
                             enum measure measure)
 {
@@ -166,22 +194,10 @@ struct value values_measure(const struct values *values, const struct query_row 
     struct value value = value_exact(number);
     if (measure == MEASURE_OVERHEAD_TIME) {
         value.quality = QUALITY_ESTIMATED;
-        value_note(&value, NOTE_REMARK, "from the cost of a read and a clock reading at start-up");
+        value_note(&value, NOTE_REMARK, "from what each kind of work cost at start-up");
     }
+    value = with_untimed_calls(value, untimed_error(values, row, measure, number));
     return with_ending(values, row, with_mpi_sight(value, measure, values->mpi_sight));
-}
-
-/* A measure named X_error is the standard error of X. */
-static double declared_error(const struct values *values, const struct query_row *row,
-                             const char *name)
-{
-    char *of_error = must_format("%s_error", name);
-    const size_t measure = summary_exact_measure(results_summary(values->table->results), of_error);
-    bool is_whole;
-    free(of_error);
-    return measure == NO_INDEX || !values->table->type->declared
-               ? 0
-               : fmax(0, values->table->type->declared(row->sums, measure, &is_whole));
 }
 
 struct value values_declared(const struct values *values, const struct query_row *row,
@@ -202,11 +218,18 @@ struct value values_declared(const struct values *values, const struct query_row
         return value_unavailable(NOTE_NOT_COLLECTED,
                                  absence[0] ? absence : "it was not recorded for this row");
     struct value value = value_exact(number);
+    const double error = declared_or_zero(values, row, values->errors[measure]);
     if (summary->declared[measure].doubt[0]) {
         value.quality = QUALITY_ESTIMATED;
         value_note(&value, NOTE_REMARK, summary->declared[measure].doubt);
-        value.error = declared_error(values, row, summary->declared[measure].name);
+        value.error = error;
         value = with_crowding(value, summary->declared[measure].name, summary);
+    } else if (error > 0) {
+        value = with_untimed_calls(value, error);
+    } else if (measure == values->longest_call &&
+               declared_or_zero(values, row, values->time_errors[TIME_ERROR_OF_CALL]) > 0) {
+        value.quality = QUALITY_ESTIMATED;
+        value_note(&value, NOTE_REMARK, "the longest of the calls that were timed");
     }
     if (!is_whole) {
         value.quality = QUALITY_PARTIAL;
@@ -278,6 +301,21 @@ static void set_models(struct values *values, const struct strings *requested)
     }
 }
 
+/* A measure named X_error is the standard error of X. */
+static void find_errors(struct values *values)
+{
+    const struct summary *summary = results_summary(values->table->results);
+    values->errors = must_alloc(summary->declared_count, sizeof *values->errors);
+    for (size_t i = 0; i < summary->declared_count; i++) {
+        char *name = must_format("%s_error", summary->declared[i].name);
+        values->errors[i] = summary_exact_measure(summary, name);
+        free(name);
+    }
+    for (enum time_error which = 0; which < TIME_ERROR_NONE; which++)
+        values->time_errors[which] = time_error_measure(summary, which);
+    values->longest_call = summary_exact_measure(summary, "max_call_time");
+}
+
 struct values *values_create(const struct query_table *table, const struct query_row *whole,
                              const struct definitions *definitions, const struct strings *constants)
 {
@@ -292,6 +330,7 @@ struct values *values_create(const struct query_table *table, const struct query
         .source = {values, source_has_model, source_event, source_measure, source_kind,
                    source_declared, source_region}};
     set_models(values, constants);
+    find_errors(values);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct count_column *column = &table->columns[i];
         char *key = event_key(definitions, values->models[column->model].arch, column->event.name);
@@ -323,6 +362,7 @@ void values_destroy(struct values *values)
     free(values->defined);
     free(values->constants);
     free(values->doubted);
+    free(values->errors);
     free(values->variants);
     free(values->models);
     free(values);

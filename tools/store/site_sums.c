@@ -17,11 +17,23 @@ static struct site_row row_for(const struct part *part, const struct part_table 
                              .region = keys[CALLER_REGION],
                              .call = part->regions.items[keys[CALLER_REGION]].name,
                              .name = name ? name : "other sites",
-                             .bytes = NAN,
+                             .time_error = NAN,
+.bytes = NAN,
                              .wait = NAN,
                              .wait_error = NAN,
                              .caused_error = NAN,
                              .caused = NAN};
+}
+
+/* Few sites have a row there. */
+static double time_error_at(const struct part *part, const uint32_t *keys)
+{
+    const struct part_table *table = part_known_table(part, &mpi_untimed);
+    const size_t end = table ? part_table_first_row(table, keys[0] + 1) : 0;
+    for (size_t row = table ? part_table_first_row(table, keys[0]) : 0; row < end; row++)
+        if (memcmp(part_table_keys(table, row), keys, (CALLER_SITE + 1) * sizeof *keys) == 0)
+            return part_table_values(table, row)[UNTIMED_ERROR];
+    return NAN;
 }
 
 static struct site_row mpi_row(const struct part *part, const struct part_table *sites,
@@ -31,6 +43,7 @@ static struct site_row mpi_row(const struct part *part, const struct part_table 
     const double *values = part_table_values(sites, at);
     row.calls = values[SITE_CALLS];
     row.time = values[SITE_TIME];
+    row.time_error = time_error_at(part, part_table_keys(sites, at));
     row.bytes = values[SITE_MESSAGES] > 0 ? values[SITE_BYTES] : NAN;
     if (!waits)
         return row;

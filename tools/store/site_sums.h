@@ -14,7 +14,7 @@ struct site_row {
     const char *call; /* MPI_Send, say, or "omp critical" */
     const char *name; /* function@file:line, or else an address */
     bool is_lock;
-    double calls, time, bytes, wait, wait_error, caused, caused_error;
+    double calls, time, time_error, bytes, wait, wait_error, caused, caused_error;
     size_t late_region;
 };
 typedef void (*site_visitor)(void *context, const struct site_row *row);

@@ -19,12 +19,36 @@ static inline struct outcome transfer(struct call *call, size_t first, enum dire
     return call_return(result);
 }
 
+/* For a call whose third word is its size. */
+static inline struct outcome transfer_buffer(struct call *call, enum direction direction)
+{
+    enum { SMALL = 4096 };
+    struct io_call io;
+    if (call_word(call, 2) > SMALL)
+        return transfer(call, 0, direction);
+    if (!io_begin_small(&io, (int)call_word(call, 0)))
+        return call_pass(call);
+    const word result = call_forward(call);
+    io_end_small(&io, direction, (ssize_t)result);
+    return call_return(result);
+}
+
 static struct outcome on_read(struct call *call)
+{
+    return transfer_buffer(call, DIRECTION_READ);
+}
+
+static struct outcome on_write(struct call *call)
+{
+    return transfer_buffer(call, DIRECTION_WRITE);
+}
+
+static struct outcome on_readv(struct call *call)
 {
     return transfer(call, 0, DIRECTION_READ);
 }
 
-static struct outcome on_write(struct call *call)
+static struct outcome on_writev(struct call *call)
 {
     return transfer(call, 0, DIRECTION_WRITE);
 }
@@ -142,13 +166,13 @@ struct outcome posix_system_call(struct call *call)
 #define ONE(symbol, run) {symbol, run, NULL}
 #define AND_64(start, end, run) ONE(start end, run), ONE(start "64" end, run)
 const struct wrapper posix_wrappers[] = {
-    ONE("read", on_read), ONE("__read", on_read), ONE("__read_chk", on_read), ONE("readv", on_read),
+    ONE("read", on_read), ONE("__read", on_read), ONE("__read_chk", on_read), ONE("readv", on_readv),
     AND_64("pread", "", on_read), ONE("__pread64", on_read), AND_64("__pread", "_chk", on_read),
-    AND_64("preadv", "", on_read), ONE("preadv2", on_read), ONE("preadv64v2", on_read),
+    AND_64("preadv", "", on_readv), ONE("preadv2", on_readv), ONE("preadv64v2", on_readv),
 
-    ONE("write", on_write), ONE("__write", on_write), ONE("writev", on_write),
+    ONE("write", on_write), ONE("__write", on_write), ONE("writev", on_writev),
     AND_64("pwrite", "", on_write), ONE("__pwrite64", on_write),
-    AND_64("pwritev", "", on_write), ONE("pwritev2", on_write), ONE("pwritev64v2", on_write),
+    AND_64("pwritev", "", on_writev), ONE("pwritev2", on_writev), ONE("pwritev64v2", on_writev),
 
     AND_64("sendfile", "", on_sendfile), ONE("copy_file_range", on_copy_range),
     ONE("splice", on_copy_range), AND_64("aio_return", "", on_aio_return),

@@ -4,6 +4,8 @@
 #include "wrappers/mpi/library.h"
 #include "wrappers/mpi/lifetime.h"
 
+#include <errno.h>
+
 enum { MOST_COMMUNICATORS = 65536, MOST_MEMBERSHIPS = 4096, SAMPLED_MEMBERS = 16 };
 enum { TRANSLATIONS = 2048 };
 
@@ -13,11 +15,11 @@ struct membership {
     uint64_t uses;
 };
 
-static struct record_kind communicators = {.size = sizeof(struct communicator),
+struct record_kind communicators = {.size = sizeof(struct communicator),
                                            .most = MOST_COMMUNICATORS},
                           windows = {.size = sizeof(struct communicator),
-                                     .most = MOST_COMMUNICATORS},
-                          memberships = {.size = sizeof(struct membership),
+                                     .most = MOST_COMMUNICATORS};
+static struct record_kind memberships = {.size = sizeof(struct membership),
                                          .most = MOST_MEMBERSHIPS};
 
 /* A direct-mapped cache, so that memory does not grow with a communicator's size. */
@@ -38,6 +40,7 @@ static word group_of(const struct communicator *communicator, bool is_remote)
 /* Frees the group. Returns whether it is the world's own. */
 static bool translate(word group, int32_t count, const int *ranks, int *world_ranks)
 {
+    const int error = errno;
     word world;
     bool is_world = false;
     for (int32_t i = 0; i < count; i++)
@@ -48,6 +51,7 @@ static bool translate(word group, int32_t count, const int *ranks, int *world_ra
         mpi.Group_free(&world);
     }
     mpi.Group_free(&group);
+    errno = error;
     return is_world;
 }
 
@@ -118,17 +122,12 @@ static void forget(struct record_kind *kind, word handle)
     registry_unlock();
 }
 
-struct communicator *communicator_of(const struct arguments *arguments)
+struct communicator *communicator_meet(struct record_kind *kind, word handle)
 {
-    const bool is_window = has_argument(arguments, ARG_WINDOW);
-    if (!is_window && !has_argument(arguments, ARG_COMMUNICATOR))
-        return NULL;
-    struct record_kind *kind = is_window ? &windows : &communicators;
-    const word handle = handle_from(argument(arguments, is_window ? ARG_WINDOW : ARG_COMMUNICATOR));
-    registry_lock();
-    struct communicator *communicator = registry_find(kind, handle);
-    registry_unlock();
-    return LIKELY(communicator) ? communicator : add(kind, handle, NULL);
+    const int error = errno;
+    struct communicator *communicator = add(kind, handle, NULL);
+    errno = error;
+    return communicator;
 }
 
 void communicator_add(const struct arguments *arguments, const struct communicator *parent)
@@ -139,9 +138,11 @@ void communicator_add(const struct arguments *arguments, const struct communicat
         handle_in(argument(arguments, is_window ? ARG_NEW_WINDOW : ARG_NEW_COMMUNICATOR), 0);
     /* One that MPI_Comm_idup is still making must not be asked about. */
     const bool is_twin = is_window || arguments->function->role == ROLE_POSTS;
+    const int error = errno;
     forget(kind, handle);
     if (handle != (is_window ? mpi.is.no_window : mpi.is.no_communicator) && (parent || !is_twin))
         add(kind, handle, is_twin ? parent : NULL);
+    errno = error;
 }
 
 void communicator_forget(const struct arguments *arguments)
@@ -152,10 +153,8 @@ void communicator_forget(const struct arguments *arguments)
         forget(is_window ? &windows : &communicators, handle_in(place, 0));
 }
 
-int32_t communicator_world_rank(const struct communicator *communicator, int32_t rank)
+int32_t communicator_translate(const struct communicator *communicator, int32_t rank)
 {
-    if (LIKELY(communicator->has_world_order))
-        return rank;
     struct translation *cached =
         &translations[(communicator->serial * 769 + (uint32_t)rank) % TRANSLATIONS];
     registry_lock();

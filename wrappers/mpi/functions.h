@@ -5,6 +5,8 @@
 
 #include "wrappers/binding/call.h"
 
+#include <string.h>
+
 enum role {
     ROLE_LOCAL,     /* it waits for nobody */
     ROLE_BLOCKS,    /* it may wait for others */
@@ -81,7 +83,8 @@ enum argument {
 };
 
 struct mpi_function {
-    const char *name, *letters;
+    const char *name;
+    uint16_t number;
     uint8_t role, pattern, rule;
     /* Worked out from the letters. */
     uint8_t words, strings, positions[ARGUMENT_COUNT];
@@ -96,6 +99,21 @@ enum {
 };
 extern struct mpi_function mpi_functions[FUNCTION_COUNT] HIDDEN;
 
+/* For constant letters, the compiler works all of this out. */
+static ALWAYS_INLINE struct mpi_function function_with(struct mpi_function function,
+                                                       const char *letters)
+{
+    _Static_assert(sizeof ARGUMENT_LETTERS == ARGUMENT_COUNT + 1, "each argument has a letter");
+    function.words = (uint8_t)strlen(letters);
+#pragma GCC unroll 32
+    for (uint32_t which = 0; which < ARGUMENT_COUNT; which++) {
+        const char *found = strrchr(letters, ARGUMENT_LETTERS[which]);
+        function.positions[which] = found ? (uint8_t)(found - letters) : 0;
+        function.present |= (uint32_t)(found != NULL) << which;
+    }
+    return function;
+}
+
 /* Before any is called. */
 void functions_prepare(void);
 
@@ -106,22 +124,26 @@ struct arguments {
     bool is_large;
 };
 
-static inline bool has_argument(const struct arguments *arguments, enum argument which)
+/* What code that is not inlined is given, so that the caller's own description stays constant. */
+#define SHARED(own)                                                                                \
+    (&(const struct arguments){(own)->call, &mpi_functions[(own)->function->number], (own)->is_large})
+
+static ALWAYS_INLINE bool has_argument(const struct arguments *arguments, enum argument which)
 {
     return arguments->function->present >> which & 1;
 }
 
-static inline word argument(const struct arguments *arguments, enum argument which)
+static ALWAYS_INLINE word argument(const struct arguments *arguments, enum argument which)
 {
     return call_word(arguments->call, arguments->function->positions[which]);
 }
 
-static inline int32_t integer_argument(const struct arguments *arguments, enum argument which)
+static ALWAYS_INLINE int32_t integer_argument(const struct arguments *arguments, enum argument which)
 {
     return (int32_t)argument(arguments, which);
 }
 
-static inline void set_argument(const struct arguments *arguments, enum argument which, word value)
+static ALWAYS_INLINE void set_argument(const struct arguments *arguments, enum argument which, word value)
 {
     call_set_word(arguments->call, arguments->function->positions[which], value);
 }

@@ -51,15 +51,15 @@ static inline bool awaits_status(const struct payload *payload)
 }
 
 void request_add(const struct arguments *arguments, const struct mpi_call *call,
-                 const struct payload *payload)
+                 struct payload payload)
 {
     const word handle = handle_in(argument(arguments, ARG_NEW_REQUEST), 0);
-    struct request new = {.payload = *payload,
+    struct request new = {.payload = payload,
                           .is_persistent = arguments->function->role == ROLE_PREPARES};
     new.payload.volume.receives |= arguments->function->rule == RULE_RECEIVED;
     if (!new.is_persistent && awaits_status(&new.payload)) {
         new.poster = call->caller;
-        new.posting_ticks = call->ended_at - call->began_at;
+        new.posting_ticks = call->time.ticks;
     }
     registry_lock();
     /* An earlier one may have ended within a callback, where calls are not followed. */
@@ -105,7 +105,7 @@ struct claim requests_claim(const struct arguments *arguments, const struct mpi_
     if (!PEEK(followed) || number <= 0 || !handles)
         return claim;
     const size_t count = (size_t)number;
-    claim.requests = scratch_for(call->scratch, count * (sizeof(void *) + LARGEST_STATUS));
+    claim.requests = scratch_for(&call->calling->scratch, count * (sizeof(void *) + LARGEST_STATUS));
     if (!claim.requests)
         return claim;
     bool needs_statuses = false;
@@ -150,7 +150,7 @@ struct volume requests_start(struct claim claim, const struct arguments *argumen
     struct volume volume = {0};
     if (!claim.count)
         return volume;
-    const int64_t share = (call->ended_at - call->began_at) / (int64_t)claim.count;
+    const int64_t share = call->time.ticks / (int64_t)claim.count;
     registry_lock();
     for (size_t i = 0; i < claim.count; i++) {
         struct request *request = claim.requests[i];

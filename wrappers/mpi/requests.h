@@ -19,7 +19,7 @@ struct claim {
 
 /* After a call that made one. */
 void request_add(const struct arguments *arguments, const struct mpi_call *call,
-                 const struct payload *payload);
+                 struct payload payload);
 /* Before a call that frees one. */
 void request_forget(const struct arguments *arguments);
 

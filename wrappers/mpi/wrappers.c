@@ -39,7 +39,7 @@ static struct outcome wrap_lifetime(const struct arguments *arguments, struct mp
         place && function->role == ROLE_CLOSES_SESSION && mpi.is_known ? handle_in(place, 0) : 0;
     const word result = call_forward_words(arguments->call, function->words);
     const int error = errno;
-    if (mpi_call_end(measured)) {
+    if (mpi_call_end(measured, TIMING_FULL)) {
         if ((int)result == 0 && mpi.is_known)
             account_for(arguments, measured, (struct claim){0});
         mpi_leave();
@@ -54,27 +54,35 @@ static struct outcome wrap_lifetime(const struct arguments *arguments, struct mp
     return call_return(result);
 }
 
-static inline struct outcome wrap(struct call *call, bool is_large)
+/* A collective's time is compared between ranks, call by call. */
+static ALWAYS_INLINE enum timing timing_of(const struct mpi_function *function)
+{
+    return function->role == ROLE_FILE               ? TIMING_FULL
+           : function->pattern >= PATTERN_NEIGHBOURS ? TIMING_EXACT
+                                                     : TIMING_ANY;
+}
+
+static ALWAYS_INLINE struct outcome wrap(struct call *call, const struct mpi_function *function,
+                                         bool is_large)
 {
     enum { FREED = 1 << ARG_OLD_COMMUNICATOR | 1 << ARG_OLD_WINDOW | 1 << ARG_OLD_REQUEST };
-    const struct mpi_function *function = call_detail(call);
     const struct arguments arguments = {call, function, is_large};
     const bool is_known = mpi.is_known;
     if (UNLIKELY(function->role == ROLE_ABORTS))
         ending_record(ENDING_ABORT, (int)call_word(call, ABORT_CODE));
     if (UNLIKELY(function->present & FREED) && is_known)
-        forget_handle(&arguments);
+        forget_handle(SHARED(&arguments));
     struct mpi_call measured;
     if (!mpi_call_begin(&measured, function->name, (uintptr_t)call, call->return_address, false))
         return call_pass(call);
     if (UNLIKELY(function->role >= ROLE_INITS))
-        return wrap_lifetime(&arguments, &measured);
+        return wrap_lifetime(SHARED(&arguments), &measured);
 
     struct claim claim = {0};
     uint64_t status[LARGEST_STATUS / sizeof(uint64_t)] = {0}, bytes = 0;
     if (is_known && has_argument(&arguments, ARG_REQUESTS)) {
         if (mpi_enter()) {
-            claim = requests_claim(&arguments, &measured);
+            claim = requests_claim(SHARED(&arguments), &measured);
             mpi_leave();
         }
     } else if (is_known && has_argument(&arguments, ARG_STATUS) &&
@@ -89,13 +97,11 @@ static inline struct outcome wrap(struct call *call, bool is_large)
 
     if (is_io)
         file_call_end(&file, call, (int)result == 0);
-    if (mpi_call_end(&measured)) {
-        const int error = errno;
+    if (mpi_call_end(&measured, timing_of(function))) {
         if (LIKELY((int)result == 0 && is_known))
             bytes = account_for(&arguments, &measured, claim);
         else if (claim.count)
-            requests_release(claim, &arguments);
-        errno = error;
+            requests_release(claim, SHARED(&arguments));
         mpi_leave();
     }
     if (is_io && bytes)
@@ -103,14 +109,19 @@ static inline struct outcome wrap(struct call *call, bool is_large)
     return call_return(result);
 }
 
+static struct outcome wrap_any(struct call *call, bool is_large)
+{
+    return wrap(call, call_detail(call), is_large);
+}
+
 static struct outcome from_c(struct call *call)
 {
-    return wrap(call, false);
+    return wrap_any(call, false);
 }
 
 static struct outcome from_large_c(struct call *call)
 {
-    return wrap(call, true);
+    return wrap_any(call, true);
 }
 
 static struct outcome from_fortran(struct call *call)
@@ -124,7 +135,7 @@ static struct outcome from_fortran(struct call *call)
     /* Fortran adds the error code, and a hidden length for each string. */
     const word result = call_forward_words(call, function->words + 1U + function->strings);
     /* It is still open only if the binding made no call in C. */
-    if (UNLIKELY(mpi_call_end(&measured))) {
+    if (UNLIKELY(mpi_call_end(&measured, TIMING_FULL))) {
         const int error = errno;
         mpi_leave();
         if (function->role >= ROLE_INITS)
@@ -160,10 +171,39 @@ static const struct wrapper profiling_names[] = {
     {0},
 };
 
+#undef CALL
+
+/* The calls that programs make most often each have a copy of wrap() of their own. */
+#define CALL(Name, lower, letters, its_role, its_pattern, its_rule)                                \
+    __attribute__((unused)) static struct outcome wrap_##Name(struct call *call)                   \
+    {                                                                                              \
+        const struct mpi_function function = function_with(                                        \
+            (struct mpi_function){.name = mpi_functions[FUNCTION_##Name].name,                     \
+                                  .number = FUNCTION_##Name,                                       \
+                                  .role = ROLE_##its_role,                                         \
+                                  .pattern = PATTERN_##its_pattern,                                \
+                                  .rule = RULE_##its_rule},                                        \
+            letters);                                                                              \
+        return wrap(call, &function, false);                                                       \
+    }
+#include "wrappers/mpi/calls.def"
+/* clang-format off */
+#define FREQUENT(EACH)                                                                             \
+    EACH(Send) EACH(Recv) EACH(Sendrecv) EACH(Isend) EACH(Irecv) EACH(Wait) EACH(Waitall)          \
+    EACH(Waitany) EACH(Test) EACH(Testall) EACH(Testany) EACH(Testsome) EACH(Iprobe) EACH(Improbe) \
+    EACH(Allreduce) EACH(Barrier) EACH(Bcast)
+/* clang-format on */
+#define PUBLIC(Name) AS("MPI_" #Name, wrap_##Name, Name)
+#define PROFILING(Name) AS("PMPI_" #Name, wrap_##Name, Name)
+static const struct wrapper frequent_public_names[] = {FREQUENT(PUBLIC){0}},
+                            frequent_profiling_names[] = {FREQUENT(PROFILING){0}};
+
 void mpi_watch(void)
 {
     functions_prepare();
     bindings_add(public_names, ANY_LIBRARY);
     bindings_add(profiling_names, OTHER_LIBRARY);
+    bindings_add(frequent_public_names, ANY_LIBRARY);
+    bindings_add(frequent_profiling_names, OTHER_LIBRARY);
     unseen_watch_calls();
 }

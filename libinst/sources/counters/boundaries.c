@@ -120,6 +120,14 @@ void counters_leave(struct thread *self, struct cell *cell, int64_t now)
         leave_with_read(self, cell, now);
 }
 
+void counters_add_entry(struct thread *self, struct cell *cell, int64_t began_at, int64_t now)
+{
+    struct reader *reader = reader_of(self);
+    ledger_of(cell)->has_start = false;
+    ledger_open(reader, ledger_of(cell), began_at > reader->read_at ? began_at : reader->read_at);
+    counters_leave(self, cell, now);
+}
+
 void counters_catch_up(struct thread *self)
 {
     const struct float_state floats = floats_hold();

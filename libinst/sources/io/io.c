@@ -6,15 +6,17 @@
 #include "core/occupation.h"
 #include "core/pages.h"
 #include "core/process.h"
+#include "core/shortcut.h"
 #include "core/source.h"
 #include "sources/io/open_files.h"
 #include "support/clock.h"
 
-enum { FILES_PER_PAGE = 32, FILE_PAGES = MOST_FILES / FILES_PER_PAGE };
+enum { FILES_PER_PAGE = 32, FILE_PAGES = MOST_FILES / FILES_PER_PAGE, SHORTCUTS = 8 };
 
 struct io_tally {
     stopwatch time;
-    _Atomic uint64_t calls, bytes[DIRECTION_NONE];
+    _Atomic uint64_t calls, shortcuts, bytes[DIRECTION_NONE];
+    struct time_doubt doubt;
 };
 
 struct thread_io {
@@ -23,11 +25,11 @@ struct thread_io {
     bool has_occupied, is_outer, may_be_child;
     /* These carry on with the record's next thread. */
     struct io_tally *_Atomic files[FILE_PAGES];
+    struct shortcut shortcuts[SHORTCUTS]; /* for a region and a file, whose tally picks one */
     char path[PATH_MAX];
 };
 
 static struct source source;
-static double call_cost; /* in ticks */
 
 static inline struct thread_io *io_of(const struct thread *self)
 {
@@ -67,7 +69,9 @@ static inline struct thread *working_thread(void)
 static inline bool is_within_library(const struct thread *self)
 {
     const struct thread_io *io = io_of(self);
-    return io->is_outer || (self->occupation != OCCUPATION_OWN && !io->has_occupied);
+    const struct shortcut *shortcut = PEEK(self->taking.shortcut);
+    return io->is_outer || (self->occupation != OCCUPATION_OWN && !io->has_occupied) ||
+           (shortcut && shortcut->occupation != OCCUPATION_IO);
 }
 
 static inline uint32_t file_of(struct thread_io *io, int descriptor)
@@ -114,6 +118,8 @@ static inline void stop_timing(struct thread *self, int64_t now)
 static inline void start_timing(struct thread *self, struct io_call *call)
 {
     struct thread_io *io = io_of(self);
+    if (UNLIKELY(PEEK(self->taking.shortcut)))
+        shortcut_abandon(self);
     const int64_t now = clock_ticks();
     if (UNLIKELY(io->timed.began_at))
         stop_timing(self, now);
@@ -174,6 +180,76 @@ void io_end(const struct io_call *call, enum direction direction, int64_t bytes)
             samples_note_io(self, now - call->began_at);
     }
     if (direction != DIRECTION_NONE && bytes > 0 && call->of_file)
+        count_bytes(call, direction, bytes);
+    thread_leave(self, ACTIVITY_WORKING);
+}
+
+static inline struct shortcut *shortcut_for(const struct thread *self, const struct io_call *call)
+{
+    return &io_of(self)->shortcuts[(uintptr_t)call->of_file / sizeof *call->of_file % SHORTCUTS];
+}
+
+static inline bool is_for(const struct shortcut *shortcut, const struct io_call *call)
+{
+    return shortcut->sums[0].time == &call->of_region->time &&
+           shortcut->sums[1].time == &call->of_file->time;
+}
+
+bool io_begin_small(struct io_call *call, int descriptor)
+{
+    const uint32_t file = open_file_recall(descriptor);
+    struct thread *self = file != FILE_UNKNOWN && file < MOST_FILES ? working_thread() : NULL;
+    struct io_tally *page = self ? PEEK(io_of(self)->files[file / FILES_PER_PAGE]) : NULL;
+    if (!page)
+        return io_begin(call, descriptor);
+    thread_enter(self);
+    *call = (struct io_call){tally_of_cell(PEEK(self->current)), &page[file % FILES_PER_PAGE], 0};
+    struct shortcut *shortcut = shortcut_for(self, call);
+    const bool takes_it = is_for(shortcut, call) && shortcut_is_open(self, shortcut);
+    if (takes_it) {
+        count_call(call);
+        BUMP(call->of_region->shortcuts, 1);
+        shortcut_begin(self, shortcut, (uintptr_t)call);
+    }
+    thread_leave(self, ACTIVITY_WORKING);
+    return takes_it || io_begin(call, descriptor);
+}
+
+static void offer_shortcut(const struct io_call *call)
+{
+    struct thread *self = working_thread();
+    if (!self || self->occupation != OCCUPATION_OWN)
+        return;
+    thread_enter(self);
+    struct shortcut *shortcut = shortcut_for(self, call);
+    if (!is_for(shortcut, call)) {
+        shortcut_close(self, shortcut);
+        shortcut->sums[0] = (struct time_sum){&call->of_region->time, &call->of_region->doubt};
+        shortcut->sums[1] = (struct time_sum){&call->of_file->time, &call->of_file->doubt};
+    }
+    shortcut_note_full_call(self, shortcut, call->began_at, CHORE_IO_CALL, false);
+    thread_leave(self, ACTIVITY_WORKING);
+}
+
+void io_end_small(const struct io_call *call, enum direction direction, int64_t bytes)
+{
+    if (call->began_at) {
+        io_end(call, direction, bytes);
+        offer_shortcut(call);
+        return;
+    }
+    struct thread *self = working_thread();
+    if (!self)
+        return;
+    thread_enter(self);
+    struct shortcut *shortcut = PEEK(self->taking.shortcut);
+    if (LIKELY(shortcut)) {
+        struct call_time time;
+        shortcut_end(self, shortcut, &time);
+        if (io_is_sampled && time.ticks)
+            samples_note_io(self, time.ticks);
+    }
+    if (bytes > 0)
         count_bytes(call, direction, bytes);
     thread_leave(self, ACTIVITY_WORKING);
 }
@@ -267,26 +343,27 @@ static void cut_short(struct thread *self, struct cell *cell)
         abandon_call(self);
 }
 
-/* A call is taken to cost three readings of the clock, as a region's entry is. */
-static bool start(const struct settings *settings)
+static void thread_start(struct thread *self)
 {
-    (void)settings;
-    const int64_t before = clock_ticks();
-    for (int32_t i = 0; i < 63; i++)
-        clock_ticks();
-    call_cost = 3 * (double)(clock_ticks() - before) / 64;
-    return true;
+    for (size_t i = 0; i < SHORTCUTS; i++) {
+        io_of(self)->shortcuts[i].pace = (struct pace){0};
+        io_of(self)->shortcuts[i].occupation = OCCUPATION_IO;
+    }
 }
 
 static void amend_row(const struct lane *lane, const struct cell *cell, int64_t now,
                       struct row *row)
 {
     (void)lane, (void)now;
-    for (; cell; cell = cell->annex)
-        row->overhead += call_cost * (double)PEEK(tally_of_cell(cell)->calls);
+    for (; cell; cell = cell->annex) {
+        const struct io_tally *tally = tally_of_cell(cell);
+        const uint64_t shortcuts = PEEK(tally->shortcuts);
+        row->overhead += costs[CHORE_IO_CALL] * ((double)PEEK(tally->calls) - (double)shortcuts) +
+                         shortcuts_cost(shortcuts, &tally->doubt);
+    }
 }
 
-enum { TIME, READ_BYTES, WRITTEN_BYTES, CALLS, COLUMN_COUNT };
+enum { TIME, READ_BYTES, WRITTEN_BYTES, CALLS, TIME_ERROR, COLUMN_COUNT };
 #define COLUMN(name, unit, scope, inclusive)                                                       \
     {                                                                                              \
         name, unit, COMBINE_SUM, scope, inclusive, true, NULL, NULL                                \
@@ -296,7 +373,8 @@ enum { TIME, READ_BYTES, WRITTEN_BYTES, CALLS, COLUMN_COUNT };
         [TIME] = COLUMN("io_time", "s", scope, inclusive),                                         \
         [READ_BYTES] = COLUMN("read_bytes", "bytes", scope, inclusive),                            \
         [WRITTEN_BYTES] = COLUMN("written_bytes", "bytes", scope, inclusive),                      \
-        [CALLS] = COLUMN("io_calls", "calls", scope, inclusive)                                    \
+        [CALLS] = COLUMN("io_calls", "calls", scope, inclusive),                                   \
+        [TIME_ERROR] = {"io_time_error", "s", COMBINE_SUM, scope, inclusive, false, NULL, NULL}    \
     }
 static const struct column of_thread[] = COLUMNS(COLUMN_OF_THREAD, true),
                            of_process[] = COLUMNS(COLUMN_OF_PROCESS, false);
@@ -304,9 +382,16 @@ static const struct table by_region = {"io", BY(THREAD) | BY(REGION), of_thread,
                           by_file = {"io_files", BY(FILE), of_process, COLUMN_COUNT},
                           by_interval = {"io_intervals", BY(INTERVAL), of_process, COLUMN_COUNT};
 
-static void add_tally(double values[COLUMN_COUNT], const struct io_tally *tally, double tick)
+static void add_tally(double values[COLUMN_COUNT], const struct io_tally *tally,
+                      const struct thread *owner, double tick)
 {
     const int64_t time = PEEK(tally->time);
+    int64_t open;
+    const struct shortcut *shortcut =
+        owner && PEEK(owner->taking.shortcut) ? shortcut_under_way(owner, clock_ticks(), &open) : NULL;
+    if (shortcut && shortcut_adds_to(shortcut, &tally->time))
+        values[TIME] += tick * (double)open;
+    values[TIME_ERROR] += tick * time_doubt_error(&tally->doubt);
     values[TIME] += tick * (double)(time < 0 ? stopwatch_read(time, clock_ticks()) : time);
     values[READ_BYTES] += (double)PEEK(tally->bytes[DIRECTION_READ]);
     values[WRITTEN_BYTES] += (double)PEEK(tally->bytes[DIRECTION_WRITE]);
@@ -318,7 +403,7 @@ static void add_file(double values[COLUMN_COUNT], uint32_t file, double tick)
     for (const struct thread *thread = threads_newest(); thread; thread = thread->next) {
         const struct io_tally *page = io_of(thread)->files[file / FILES_PER_PAGE];
         if (page)
-            add_tally(values, &page[file % FILES_PER_PAGE], tick);
+            add_tally(values, &page[file % FILES_PER_PAGE], thread, tick);
     }
 }
 
@@ -330,7 +415,7 @@ static void emit_regions(const struct snapshot *snapshot, double tick)
              path++) {
             double values[COLUMN_COUNT] = {0};
             for (const struct cell *part = lane_cell(lane, path); part; part = part->annex)
-                add_tally(values, tally_of_cell(part), tick);
+                add_tally(values, tally_of_cell(part), lane->owner, tick);
             if (path == 0 || values[CALLS] > 0)
                 journal_put_values(snapshot->writer, number, &by_region,
                                    (uint32_t[]){snapshot->threads[lane->index], path}, values);
@@ -368,7 +453,7 @@ static void read_axis(double *totals)
 static struct source source = {.name = "io",
                                .per_region.size = sizeof(struct io_tally),
                                .per_thread.size = sizeof(struct thread_io),
-                               .start = start,
+                               .thread_start = thread_start,
                                .thread_stop = abandon_call,
                                .jump = jump,
                                .cut_short = cut_short,

@@ -13,11 +13,14 @@ enum direction { DIRECTION_READ, DIRECTION_WRITE, DIRECTION_NONE };
 /* It must lie on the stack, for as long as the call lasts. */
 struct io_call {
     struct io_tally *of_region, *of_file;
-    int64_t began_at;
+    int64_t began_at; /* 0 if it takes a shortcut */
 };
 
 /* False if the descriptor, or the thread, is not being measured. */
 bool io_begin(struct io_call *call, int descriptor);
+/* The same pair for a plain read or write of a few bytes, which may take a shortcut. */
+bool io_begin_small(struct io_call *call, int descriptor);
+void io_end_small(const struct io_call *call, enum direction direction, int64_t bytes);
 /* For a call like MPI-IO's, whose inner calls are the library's own and do not count. `file` is one
  * of file_names.h; with NO_FILE, this call does not count either. */
 bool io_begin_outer(struct io_call *call, uint32_t file);

@@ -27,12 +27,12 @@ struct history {
 
 static struct record_kind histories = {.size = sizeof(struct history), .most = MOST_HISTORIES};
 
-static inline void sums_add(struct sums *sums, const struct episode *episode, int64_t own)
+static inline void sums_add(struct sums *sums, int64_t own, int64_t whole, struct volume volume)
 {
     BUMP(sums->own, own);
-    BUMP(sums->whole, episode->ticks);
-    BUMP(sums->messages, episode->volume.messages);
-    BUMP(sums->bytes, episode->volume.bytes);
+    BUMP(sums->whole, whole);
+    BUMP(sums->messages, volume.messages);
+    BUMP(sums->bytes, volume.bytes);
 }
 
 static inline uint32_t band_of(int64_t ticks)
@@ -61,37 +61,43 @@ static void lower_bands(struct history *history, uint32_t first_band)
     POKE(history->first_band, first_band);
 }
 
-static inline void add_waiter_to_history(const struct episode *episode, struct waiter waiter,
-                                         uint32_t size, uint32_t band)
+static struct history *history_of(struct caller *caller, uint32_t size)
 {
-    struct history *history = registry_find(waiter.caller, size);
-    if (UNLIKELY(!history)) {
-        if (!(history = registry_add(&histories, waiter.caller, size)))
-            return;
+    struct history *history = registry_find(caller, size);
+    if (!history && (history = registry_add(&histories, caller, size)))
         registry_publish(&histories, &history->record);
+    return history;
+}
+
+/* `whole` and `volume` are the episode's. */
+static ALWAYS_INLINE void add_to_history(struct waiter waiter, int64_t whole, struct volume volume)
+{
+    uint64_t bytes = volume.bytes;
+    int64_t ticks = whole;
+    if (volume.messages > 1) {
+        bytes /= volume.messages;
+        ticks /= (int64_t)volume.messages;
+    } else {
+        volume.messages = 1;
     }
-    sums_add(&history->all, episode, waiter.ticks);
-    if (episode->volume.sends && episode->volume.receives)
+    const uint32_t size = size_class(bytes), band = band_of(ticks > 0 ? ticks : 1);
+    struct history *history = waiter.caller->last_history;
+    if (UNLIKELY(!history || history->record.key != size) &&
+        !(history = waiter.caller->last_history = history_of(waiter.caller, size)))
+        return;
+    sums_add(&history->all, waiter.ticks, whole, volume);
+    if (volume.sends && volume.receives)
         BUMP(history->two_way, waiter.ticks);
     if (UNLIKELY(band < PEEK(history->first_band) || !PEEK(history->first_band)))
         lower_bands(history, band);
     if (band - PEEK(history->first_band) < BANDS)
-        sums_add(&history->bands[band - PEEK(history->first_band)], episode, waiter.ticks);
+        sums_add(&history->bands[band - PEEK(history->first_band)], waiter.ticks, whole, volume);
 }
 
 void episode_close(struct episode *episode)
 {
-    uint64_t bytes = episode->volume.bytes;
-    int64_t ticks = episode->ticks;
-    if (episode->volume.messages > 1) {
-        bytes /= episode->volume.messages;
-        ticks /= (int64_t)episode->volume.messages;
-    } else {
-        episode->volume.messages = 1;
-    }
     for (size_t i = 0; i < episode->waiter_count; i++)
-        add_waiter_to_history(episode, episode->waiters[i], size_class(bytes),
-                              band_of(ticks > 0 ? ticks : 1));
+        add_to_history(episode->waiters[i], episode->ticks, episode->volume);
     episode->volume = (struct volume){0};
     episode->ticks = 0;
     episode->waiter_count = 0;
@@ -107,7 +113,7 @@ void episode_post(struct episode *episode, int64_t ticks, struct volume volume)
     episode->has_posted = true;
 }
 
-static inline void add_waiter(struct episode *episode, const struct caller *caller, int64_t ticks,
+static inline void add_waiter(struct episode *episode, struct caller *caller, int64_t ticks,
                               struct volume volume)
 {
     size_t at = 0;
@@ -124,7 +130,7 @@ static inline void add_waiter(struct episode *episode, const struct caller *call
     volume_add(&episode->volume, volume);
 }
 
-void episode_complete(struct episode *episode, const struct caller *caller, int64_t ticks,
+void episode_complete(struct episode *episode, struct caller *caller, int64_t ticks,
                       struct volume volume)
 {
     add_waiter(episode, caller, ticks, volume);
@@ -132,25 +138,24 @@ void episode_complete(struct episode *episode, const struct caller *caller, int6
 }
 
 /* What was posted and stays open, as a standing receive does, must not hold the episode open. */
-void episode_block(struct episode *episode, const struct caller *caller, int64_t ticks,
+void episode_block(struct episode *episode, struct caller *caller, int64_t ticks,
                    struct volume volume)
 {
     enum { LONGEST = 256 };
     if (episode->has_completed)
         episode_close(episode);
+    if (!episode->has_posted) {
+        episode_add_alone(caller, ticks, &volume);
+        return;
+    }
     add_waiter(episode, caller, ticks, volume);
-    if (!episode->has_posted || episode->volume.messages > LONGEST)
+    if (episode->volume.messages > LONGEST)
         episode_close(episode);
 }
 
-void episode_add_alone(const struct caller *caller, int64_t ticks, struct volume volume)
+void episode_add_alone(struct caller *caller, int64_t ticks, const struct volume *volume)
 {
-    struct episode episode;
-    episode.volume = volume;
-    episode.ticks = ticks;
-    episode.waiter_count = 1;
-    episode.waiters[0] = (struct waiter){caller, ticks};
-    episode_close(&episode);
+    add_to_history((struct waiter){caller, ticks}, ticks, *volume);
 }
 
 static void sum_quick_bands(const struct history *history, double tick, double *values)

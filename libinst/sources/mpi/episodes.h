@@ -25,7 +25,7 @@ struct episode {
     bool has_posted, has_completed;
     size_t waiter_count;
     struct waiter {
-        const struct caller *caller;
+        struct caller *caller;
         int64_t ticks;
     } waiters[MOST_WAITERS];
 };
@@ -40,12 +40,12 @@ static inline void volume_add(struct volume *into, struct volume more)
 
 /* Each adds a call that took `ticks`. One that posts waits for nobody. */
 void episode_post(struct episode *episode, int64_t ticks, struct volume volume);
-void episode_complete(struct episode *episode, const struct caller *caller, int64_t ticks,
+void episode_complete(struct episode *episode, struct caller *caller, int64_t ticks,
                       struct volume volume);
-void episode_block(struct episode *episode, const struct caller *caller, int64_t ticks,
+void episode_block(struct episode *episode, struct caller *caller, int64_t ticks,
                    struct volume volume);
 /* For a collective, which has no part in the messages that are under way. */
-void episode_add_alone(const struct caller *caller, int64_t ticks, struct volume volume);
+void episode_add_alone(struct caller *caller, int64_t ticks, const struct volume *volume);
 void episode_close(struct episode *episode);
 void episodes_emit(const struct snapshot *snapshot);
 

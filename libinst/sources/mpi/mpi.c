@@ -6,23 +6,15 @@
 #include "core/sites.h"
 #include "sources/mpi/matches.h"
 
-/* In each thread. Calls within the open one are the library's own. */
-struct calling {
-    struct cell *_Atomic cell; /* of the open call, or NULL */
-    const void *_Atomic return_address;
-    _Atomic int64_t began_at;
-    const char *awaited; /* the name of a call that may take the open one over */
-    bool has_called;
-    struct episode episode;
-    struct call_scratch scratch;
-};
-
+size_t calling_offset;
 static struct source source;
+static struct room of_matches;
 static _Atomic uint32_t calling_threads;
 
-static inline struct calling *calling_of(const struct thread *self)
+/* In each cell; the room of the matches follows it. */
+static struct time_doubt *doubt_of(const struct cell *cell)
 {
-    return room_in(self, &source.per_thread);
+    return room_in(cell, &source.per_region);
 }
 
 static inline bool is_file_call(const char *name)
@@ -39,7 +31,21 @@ static bool admit(struct calling *calling)
     return calling->has_called = true;
 }
 
-bool mpi_call_begin(struct mpi_call *call, const char *name, uintptr_t frame,
+/* For a call within one that takes a shortcut: whether it takes that over. */
+static bool meet_shortcut(struct thread *self, struct mpi_call *call, const char *name,
+                          bool is_binding)
+{
+    struct calling *calling = calling_of(self);
+    char *shortcut = (char *)PEEK(self->taking.shortcut);
+    if (is_binding || calling->awaited != name)
+        return false;
+    calling->awaited = NULL;
+    *call = (struct mpi_call){.calling = calling,
+                              .caller = (void *)(shortcut - offsetof(struct caller, shortcut))};
+    return true;
+}
+
+bool mpi_call_begin_fully(struct mpi_call *call, const char *name, uintptr_t frame,
                     const void *return_address, bool is_binding)
 {
     struct thread *self = session_enter();
@@ -47,6 +53,14 @@ bool mpi_call_begin(struct mpi_call *call, const char *name, uintptr_t frame,
         return false;
     struct calling *calling = calling_of(self);
     struct cell *open = PEEK(calling->cell), *cell = NULL;
+    const struct shortcut *shortcut = PEEK(self->taking.shortcut);
+    if (UNLIKELY(shortcut) && shortcut->cell && frame < self->taking.frame) {
+        const bool takes_over = meet_shortcut(self, call, name, is_binding);
+        thread_leave(self, ACTIVITY_WORKING);
+        return takes_over;
+    }
+    if (UNLIKELY(shortcut))
+        shortcut_abandon(self);
     /* One binding may be built on another, and MPI-IO on the collectives: only the outer call
      * counts. A call from no deeper than the open one shows that that one was left. */
     if (UNLIKELY(open) && frame >= open->frame && region_unwind_to(self, open))
@@ -65,10 +79,7 @@ bool mpi_call_begin(struct mpi_call *call, const char *name, uintptr_t frame,
         calling->awaited = NULL;
         cell = PEEK(calling->cell);
     }
-    *call = (struct mpi_call){.cell = cell,
-                              .began_at = PEEK(calling->began_at),
-                              .episode = &calling->episode,
-                              .scratch = &calling->scratch};
+    *call = (struct mpi_call){calling, cell, NULL, {.began_at = PEEK(calling->began_at)}};
     thread_leave(self, ACTIVITY_WORKING);
     return cell != NULL;
 }
@@ -92,21 +103,48 @@ static inline struct caller *count_open_call(struct thread *self, int64_t now, b
     return caller;
 }
 
-bool mpi_call_end(struct mpi_call *call)
+/* A call with regions inside it, as callbacks make, needs its place in the tree. */
+static inline void offer_shortcut(struct thread *self, const struct mpi_call *call,
+                                  enum timing timing)
+{
+    struct caller *caller = call->caller;
+    struct cell *cell = call->cell;
+    if (timing == TIMING_FULL || cell->is_fold || cell->recent) {
+        caller->shortcut.pace.left = 0;
+        return;
+    }
+    if (UNLIKELY(!caller->name)) {
+        caller->name = cell->key;
+        caller->shortcut =
+            (struct shortcut){.occupation = OCCUPATION_MPI,
+                              .cell = cell,
+                              .sums = {{&cell->time, doubt_of(cell)}, {&caller->ticks, &caller->doubt}}};
+    }
+    caller->outer = cell->outer;
+    *recent_caller(call->calling, (const void *)caller->record.key) = caller;
+    shortcut_note_full_call(self, &caller->shortcut, call->time.ended_at, CHORE_MPI_CALL,
+                            timing == TIMING_EXACT);
+}
+
+bool mpi_call_end_fully(struct mpi_call *call, enum timing timing)
 {
     struct thread *self = session_enter();
     if (!self)
         return false;
     const struct calling *calling = calling_of(self);
+    struct call_time *time = &call->time;
     /* It may have been cut short, and another begun, as where a thread runs several tasks in turn.
      */
-    if (LIKELY(PEEK(calling->cell) && PEEK(calling->began_at) == call->began_at)) {
-        call->ended_at =
+    if (LIKELY(PEEK(calling->cell) && PEEK(calling->began_at) == time->began_at)) {
+        time->ended_at =
             LIKELY(PEEK(self->current) == call->cell) || region_unwind_to(self, call->cell)
                 ? region_leave(self, call->cell)
                 : clock_ticks();
-        if (LIKELY(call->caller = count_open_call(self, call->ended_at, true)))
+        time->ticks = time->ended_at - time->began_at;
+        if (LIKELY(call->caller = count_open_call(self, time->ended_at, true))) {
+            offer_shortcut(self, call, timing);
             return true;
+        }
     }
     thread_leave(self, ACTIVITY_WORKING);
     return false;
@@ -117,22 +155,23 @@ bool mpi_enter(void)
     return registry_buckets && session_enter();
 }
 
-void mpi_leave(void)
-{
-    thread_leave(this_thread, ACTIVITY_WORKING);
-}
-
 static bool start(const struct settings *settings)
 {
     (void)settings;
-    matches_use_rooms(&source.per_region, &source.per_lane);
+    matches_use_rooms(&of_matches, &source.per_lane);
+    source.per_region.size = sizeof(struct time_doubt) + of_matches.size;
     return true;
 }
 
 static void thread_start(struct thread *self)
 {
+    if (!calling_offset) {
+        calling_offset = source.per_thread.offset;
+        of_matches.offset = source.per_region.offset + sizeof(struct time_doubt);
+    }
     POKE(calling_of(self)->cell, NULL);
     calling_of(self)->has_called = false;
+    memset(calling_of(self)->recent, 0, sizeof calling_of(self)->recent);
 }
 
 static void thread_stop(struct thread *self)
@@ -169,12 +208,50 @@ static void emit_open_calls(const struct snapshot *snapshot, uint32_t table)
     }
 }
 
+static void amend_row(const struct lane *lane, const struct cell *cell, int64_t now,
+                      struct row *row)
+{
+    (void)lane, (void)now;
+    const uint64_t shortcuts = PEEK(cell->shortcuts);
+    if (cell->path->region.kind == KIND_MPI)
+        row->overhead += ((double)PEEK(cell->calls) - (double)shortcuts) *
+                             (costs[CHORE_MPI_CALL] - costs[CHORE_ENTRY]) +
+                         shortcuts_cost(shortcuts, doubt_of(cell));
+}
+
+/* What a call's time leaves open, the time of the region around it without its children does too. */
+static void emit_time_errors(const struct snapshot *snapshot)
+{
+    static const struct column columns[] = {{.name = "time_error", .unit = "s"},
+                                            {.name = "self_time_error", .unit = "s"},
+                                            {.name = "mpi_time_error", .unit = "s", .inclusive = true}};
+    static const struct table table = {"untimed", BY(THREAD) | BY(REGION), columns,
+                                       COUNT_OF(columns)};
+    const uint32_t number = journal_put_table(snapshot->writer, &table);
+    for (const struct lane *lane = lanes_newest(); lane; lane = lane->next) {
+        for (uint32_t path = 1; lane->index < snapshot->lane_count && path < snapshot->path_count;
+             path++) {
+            const struct cell *cell = lane_cell(lane, path);
+            if (!cell || !(PEEK(doubt_of(cell)->unseen) > 0))
+                continue;
+            const uint32_t thread = snapshot->threads[lane->index];
+            const double error = clock_seconds_per_tick() * time_doubt_error(doubt_of(cell));
+            journal_put_values(snapshot->writer, number, &table, (uint32_t[]){thread, path},
+                               (double[]){error, error, error});
+            journal_put_values(snapshot->writer, number, &table,
+                               (uint32_t[]){thread, cell->path->parent->id},
+                               (double[]){0, error, 0});
+        }
+    }
+}
+
 static void emit(const struct snapshot *snapshot)
 {
     traffic_emit_bytes(snapshot);
     if (!calling_threads)
         return;
     emit_open_calls(snapshot, traffic_emit(snapshot));
+    emit_time_errors(snapshot);
     episodes_emit(snapshot);
     matches_emit(snapshot);
 }
@@ -185,5 +262,6 @@ static struct source source = {.name = "mpi",
                                .thread_start = thread_start,
                                .thread_stop = thread_stop,
                                .cut_short = cut_short,
+.amend_row = amend_row,
                                .emit = emit};
 SOURCE(source);

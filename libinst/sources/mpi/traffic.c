@@ -7,13 +7,6 @@
 
 enum { MOST_CALLERS = 50000, MOST_PEERS = 1024 };
 
-struct size_bin {
-    struct record record; /* its key is the class, and its owner the cell */
-    const struct caller *first_caller;
-    _Atomic uint64_t messages, bytes;
-    _Atomic int64_t ticks;
-};
-
 struct peer {
     struct record record; /* its key is the world rank */
     struct {
@@ -49,20 +42,14 @@ struct caller *caller_of(const struct lane *lane, const struct cell *cell,
 }
 
 /* No return address is as low as a class, so bins and callers can have the same owner. */
-void traffic_add_message(struct caller *caller, uint64_t bytes, int64_t ticks)
+struct size_bin *traffic_find_bin(struct caller *caller, uint32_t class)
 {
-    BUMP(caller->bytes, bytes);
-    BUMP(caller->messages, 1);
-    struct size_bin *bin = registry_find(caller->cell, size_class(bytes));
-    if (UNLIKELY(!bin)) {
-        if (!(bin = registry_add(&bins, caller->cell, size_class(bytes))))
-            return;
+    struct size_bin *bin = registry_find(caller->cell, class);
+    if (!bin && (bin = registry_add(&bins, caller->cell, class))) {
         bin->first_caller = caller;
         registry_publish(&bins, &bin->record);
     }
-    BUMP(bin->messages, 1);
-    BUMP(bin->bytes, bytes);
-    BUMP(bin->ticks, ticks);
+    return bin;
 }
 
 static struct peer *add_peer(int32_t rank)
@@ -102,11 +89,14 @@ static void emit_caller(const struct snapshot *snapshot, uint32_t table,
                         const struct caller *caller)
 {
     const double tick = clock_seconds_per_tick();
+    int64_t open;
+    if (shortcut_under_way(caller->lane->owner, snapshot->now, &open) != &caller->shortcut)
+        open = 0;
     const double values[] = {[SITE_CALLS] = (double)PEEK(caller->calls),
-                             [SITE_TIME] = tick * (double)PEEK(caller->ticks),
+                             [SITE_TIME] = tick * (double)(PEEK(caller->ticks) + open),
                              [SITE_MESSAGES] = (double)PEEK(caller->messages),
                              [SITE_BYTES] = (double)PEEK(caller->bytes),
-                             [SITE_FRUITLESS_TIME] = tick * (double)PEEK(caller->fruitless_ticks)};
+                             [SITE_FRUITLESS_TIME] = tick * (double)(PEEK(caller->fruitless_ticks) + open)};
     uint32_t keys[3];
     if (caller_keys(snapshot, caller, keys))
         journal_put_values(snapshot->writer, table, &mpi_sites, keys, values);
@@ -158,11 +148,26 @@ void traffic_emit_bytes(const struct snapshot *snapshot)
     }
 }
 
+static void emit_untimed(const struct snapshot *snapshot)
+{
+    const uint32_t table = journal_put_table(snapshot->writer, &mpi_untimed);
+    for (const struct record *record = callers.newest; record; record = record->older) {
+        const struct caller *caller = (const struct caller *)record;
+        const double error = time_doubt_error(&caller->doubt);
+        uint32_t keys[3];
+        if (error > 0 && caller_keys(snapshot, caller, keys))
+            journal_put_values(snapshot->writer, table, &mpi_untimed, keys,
+                               (double[]){[UNTIMED_CALLS] = (double)PEEK(caller->doubt.calls),
+                                          [UNTIMED_ERROR] = clock_seconds_per_tick() * error});
+    }
+}
+
 uint32_t traffic_emit(const struct snapshot *snapshot)
 {
     const uint32_t sites = journal_put_table(snapshot->writer, &mpi_sites);
     for (const struct record *record = callers.newest; record; record = record->older)
         emit_caller(snapshot, sites, (const struct caller *)record);
+    emit_untimed(snapshot);
     emit_sizes(snapshot);
     emit_peers(snapshot);
     return sites;

@@ -1,6 +1,7 @@
 #include "sources/openmp/openmp.h"
 
 #include "core/attach.h"
+#include "core/cost.h"
 #include "core/notes.h"
 #include "core/occupation.h"
 #include "core/pages.h"
@@ -36,6 +37,7 @@ struct in_cell {
     struct mastery mastery;
     struct laps laps;
     struct locks locks;
+    _Atomic uint64_t waits;
 };
 
 struct wait {
@@ -148,8 +150,7 @@ static struct cell *join(struct thread *self, const struct team *team, uint32_t 
         const bool was_plain = lane && lane_is_plain(lane);
         if (!(lane = lane_for_worker(team->master, team->depth, number)))
             return NULL;
-        if (samples_are_on)
-            samples_mark(self);
+        samples_mark(self);
         if (was_plain)
             thread_give_up_lane(self);
         POKE(self->lane, lane);
@@ -207,6 +208,7 @@ static int64_t stop_waiting(struct thread *self)
     if (PEEK(self->waiting_since)) {
         POKE(self->waiting_since, 0);
         BUMP(PEEK(self->current)->waited, now - started_at);
+        BUMP(own_part(PEEK(self->current))->waits, 1);
     }
     return now;
 }
@@ -244,8 +246,7 @@ void team_end(const struct team *team)
     }
     cell_note_length(cell, now - mastery_of(cell)->started_at);
     disband(mastery_of(cell), now);
-    if (UNLIKELY(samples_are_on))
-        samples_mark(self);
+    samples_mark(self);
     PUBLISH(self->current, cell->outer);
     thread_leave(self, ACTIVITY_WORKING);
 }
@@ -355,6 +356,10 @@ static void amend_row(const struct lane *lane, const struct cell *cell, int64_t 
         elapsed += (double)stopwatch_read(time, now);
         row->flags |= time < 0 ? ROW_OPEN : 0;
     }
+    if (lead && mastery_of(lead)->spans)
+        row->overhead +=
+            (double)PEEK(cell->calls) * (costs[CHORE_TEAM_MEMBER] - costs[CHORE_ENTRY]);
+    row->overhead += (double)PEEK(own_part(cell)->waits) * costs[CHORE_WAIT];
     if (elapsed > row->time) {
         row->waited += elapsed - row->time;
         row->time = elapsed;

@@ -6,6 +6,7 @@
 #include "core/notes.h"
 #include "core/probes.h"
 #include "core/rest.h"
+#include "core/shortcut.h"
 #include "core/stacks.h"
 #include "core/threads.h"
 #include "counters/allowance.h"
@@ -48,7 +49,8 @@ struct streams {
     struct stream items[];
 };
 
-bool samples_are_on, io_is_sampled;
+bool io_is_sampled;
+static bool samples_are_on;
 static struct source source;
 /* The events whose addresses are sampled come first, and then those with stacks. */
 static struct sampled_event events[2 * MAX_SAMPLED_EVENTS + 1];
@@ -63,7 +65,8 @@ static struct streams *streams_of(const struct thread *thread)
 
 static struct sample_key place_now(const struct thread *thread, size_t event)
 {
-    const struct cell *cell = thread->current;
+    const struct shortcut *shortcut = thread->taking.shortcut;
+    const struct cell *cell = shortcut && shortcut->cell ? shortcut->cell : thread->current;
     return (struct sample_key){thread->lane, 0, cell ? cell->path->id : 0, 0, (uint16_t)event};
 }
 
@@ -180,12 +183,28 @@ __attribute__((noinline)) static void add_mark(struct thread *self, size_t event
     atomic_thread_fence(memory_order_release);
 }
 
-void samples_mark(struct thread *self)
+/* With one ring, the hot path watches its head. With several it always comes here. */
+static void watch_rings(struct thread *self, size_t count)
+{
+    static const uint64_t still = 0, always = 1;
+    self->samples_head = &still;
+    self->samples_marked = 0;
+    for (size_t event = 0; event < count; event++) {
+        const struct sampler *sampler = &streams_of(self)->items[event].sampler;
+        if (sampler->ring)
+            self->samples_head =
+                self->samples_head == &still ? (const uint64_t *)&sampler->ring->data_head : &always;
+    }
+}
+
+void samples_add_marks(struct thread *self)
 {
     for (size_t event = 0; event < event_count; event++) {
         const struct stream *stream = &streams_of(self)->items[event];
         if (stream->sampler.ring && UNLIKELY(sampler_head(&stream->sampler) != stream->marked))
             add_mark(self, event);
+        if (stream->sampler.ring && self->samples_head == (void *)&stream->sampler.ring->data_head)
+            self->samples_marked = stream->marked;
     }
 }
 
@@ -273,6 +292,7 @@ static void thread_start(struct thread *self)
 {
     struct streams *streams = streams_of(self);
     const struct stream *clock = &streams->items[first_with_stacks];
+    watch_rings(self, 0);
     if (!samples_are_on)
         return;
     /* The counters have first call on the descriptors. */
@@ -280,6 +300,7 @@ static void thread_start(struct thread *self)
     for (size_t event = 0; event < event_count; event++)
         open_stream(&streams->items[event], event, may_copy_stacks);
     stack_threads_left -= clock->sampler.counts;
+    watch_rings(self, event_count);
     streams->io_ticks = streams->io_due = 0;
     streams->pins = SAMPLERS_OPEN;
     if (clock->sampler.ring && stack_trail_patience(&clock->trail) < last_patience)
@@ -307,6 +328,7 @@ static void thread_stop(struct thread *self)
         sort_thread(self);
     }
     count_thread(self);
+    watch_rings(self, 0);
     unpin(self);
 }
 

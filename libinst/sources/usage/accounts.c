@@ -1,6 +1,6 @@
 #include "sources/usage/accounts.h"
 
-#include "core/probes.h"
+#include "core/shortcut.h"
 #include "counters/allowance.h"
 #include "support/clock.h"
 #include "support/descriptors.h"
@@ -74,8 +74,12 @@ static bool read_stretch(const struct thread *thread, struct thread_account *acc
     next.kernel_ticks -= next.user_ticks;
     const double tick = clock_seconds_per_tick();
     double absence = last.on_cpu - next.on_cpu;
+    int64_t in_call;
+    const struct shortcut *shortcut = shortcut_under_way(thread, now, &in_call);
     for (enum occupation each = 0; each < OCCUPATION_COUNT; each++) {
-        const int64_t ticks = stopwatch_read(PEEK(thread->occupied[each]), now);
+        int64_t ticks = stopwatch_read(PEEK(thread->occupied[each]), now);
+        if (shortcut)
+            ticks += each == shortcut->occupation ? in_call : each == OCCUPATION_OWN ? -in_call : 0;
         absence += stretch->occupied[each] =
             fmax(0, tick * (double)(ticks - account->occupied[each]));
         account->occupied[each] = ticks;

@@ -1,0 +1,23 @@
+/* What inst's own work costs a thread on this machine, counter reads and samples aside. */
+#ifndef INST_CORE_COST_H
+#define INST_CORE_COST_H
+
+#include "support/base.h"
+
+enum chore {
+    CHORE_CLOCK,
+    CHORE_ENTRY, /* of any region; the next two include it */
+    CHORE_TEAM_MEMBER,
+    CHORE_MPI_CALL,
+    CHORE_WAIT,
+    CHORE_IO_CALL,
+    CHORE_SHORTCUT, /* without its two readings of the clock */
+    CHORE_COUNT,
+};
+
+/* In ticks. */
+extern double costs[CHORE_COUNT] HIDDEN;
+
+void costs_calibrate(void);
+
+#endif
