@@ -88,7 +88,8 @@ def test_a_definition_may_use_a_component():
     ],
 )
 def test_a_missing_event_has_its_own_cause(event, cause):
-    measure(scenes(), "pages", 10, what=("-e", event))
+    # Where PAPI knows the processor, inst run would refuse some of these beforehand.
+    run(scenes(), "pages", 10, env={"INST_OUTPUT": "run", "INST_EVENTS": event})
     assert cause in Report("run").row(event)["note"]
 
 

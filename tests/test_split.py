@@ -14,9 +14,16 @@ def printed_shares(*words):
     return dict(re.findall(r"^(\D+?) +([\d.]+)% ", section, re.MULTILINE))
 
 
+def check_computing(report):
+    """A hypervisor's pauses count as time on a CPU, so only the sleep bounds it from above."""
+    computing = report.value("split_computing") + report.value("split_kernel")
+    assert 0.37 < computing < report.value("time") - 0.17
+    assert computing == approx(report.value("cpu_time"), abs=0.03)
+
+
 def test_computing_and_sleep_are_told_apart():
     report = played("burns_and_sleeps")
-    assert report.value("split_computing") + report.value("split_kernel") == approx(0.4, abs=0.03)
+    check_computing(report)
     assert report.value("split_asleep") > 0.19
     assert sum(report.value(part) for part in PARTS) == approx(report.value("time"), rel=0.02)
     assert report.value("split_queued") == approx(report.value("queued_time"), abs=0.02)
@@ -85,5 +92,5 @@ def test_without_the_threads_files_only_queueing_is_unknown():
     text = hidden("mount -t tmpfs none /proc/$$/task", *command)
     assert "queued or asleep" in text and "schedstat" in text
     report = Report("run")
-    assert report.value("split_computing") + report.value("split_kernel") == approx(0.4, abs=0.03)
+    check_computing(report)
     assert not report.select("queued_time")

@@ -11,8 +11,8 @@ enum { TRIES = 5, CLOCK_READINGS = 256, CYCLES = 8192 };
 static const struct {
     double clock_readings, cycles;
 } chores[CHORE_COUNT] = {
-    [CHORE_CLOCK] = {1, 0},       [CHORE_ENTRY] = {2, 40}, [CHORE_TEAM_MEMBER] = {4, 400},
-    [CHORE_MPI_CALL] = {2, 260},  [CHORE_WAIT] = {2, 100}, [CHORE_IO_CALL] = {2, 160},
+    [CHORE_CLOCK] = {1, 0},      [CHORE_ENTRY] = {2, 40}, [CHORE_TEAM_MEMBER] = {4, 400},
+    [CHORE_MPI_CALL] = {2, 260}, [CHORE_WAIT] = {2, 100}, [CHORE_IO_CALL] = {2, 160},
     [CHORE_SHORTCUT] = {0, 60}};
 
 double costs[CHORE_COUNT];

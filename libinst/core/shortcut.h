@@ -1,9 +1,9 @@
 /* The way past the region tree and the counters, for calls too frequent for the budget.
  *
  * A source keeps a `struct shortcut` for each busy site, and tells it of each full call. While
- * shortcut_is_open() says so, the site's calls go between shortcut_begin() and shortcut_end(), which
- * add their time, measured or estimated, to the site's two sums. estimator/pace.h has the method.
- * The source still counts the calls and bytes. The thread must be inside inst. */
+ * shortcut_is_open() says so, the site's calls go between shortcut_begin() and shortcut_end(),
+ * which add their time, measured or estimated, to the site's two sums. estimator/pace.h has the
+ * method. The source still counts the calls and bytes. The thread must be inside inst. */
 #ifndef INST_CORE_SHORTCUT_H
 #define INST_CORE_SHORTCUT_H
 

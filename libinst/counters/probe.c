@@ -99,7 +99,7 @@ static char *explain_unknown_terms(const char *name)
     return cause;
 }
 
-static bool looks_like_tracepoint(const char *name)
+bool looks_like_tracepoint(const char *name)
 {
     return strchr(name, ':') && !strstr(name, "::") &&
            !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_:")];
@@ -108,8 +108,7 @@ static bool looks_like_tracepoint(const char *name)
 static char *explain(const char *name, bool known, const struct event_code *code)
 {
     if (!known && looks_like_tracepoint(name))
-        return must_strdup("no such tracepoint can be seen; perf list shows them, where debugfs is "
-                           "mounted and may be read");
+        return must_strdup(NO_SUCH_TRACEPOINT);
     char *general = code->software || code->off_core ? NULL : probe_hardware_problem();
     if (general)
         return general;

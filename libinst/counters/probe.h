@@ -22,7 +22,11 @@ bool probe_set(const struct backend *backend, const struct event_code *const *co
 char *probe_hardware_problem(void);
 /* The cause and cure for perf_event_open's errno. The caller frees it. */
 char *probe_explain(int cause, const struct event_code *code);
+bool looks_like_tracepoint(const char *name);
 
+#define NO_SUCH_TRACEPOINT                                                                         \
+    "no such tracepoint can be seen; perf list shows them, where debugfs is mounted and may be "   \
+    "read"
 #define OUT_OF_DESCRIPTORS                                                                         \
     "out of file descriptors: each thread needs one per event; raise ulimit -n or count fewer "    \
     "events"

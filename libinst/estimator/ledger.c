@@ -97,8 +97,7 @@ static void note_starts(struct reader *reader)
 }
 
 /* Inlined, since every return after a system call is mispredicted. */
-static ALWAYS_INLINE bool read_counters(struct reader *reader,
-                                                                struct ledger *payer, int64_t now)
+static ALWAYS_INLINE bool read_counters(struct reader *reader, struct ledger *payer, int64_t now)
 {
     const struct scheme *scheme = reader->scheme;
     const bool is_audited = reader->stretch_weight != 1 || reader->account->unread_entries;

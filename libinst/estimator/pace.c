@@ -35,7 +35,8 @@ void pace_review(struct pace *pace, const struct pace_rules *rules, const struct
     const uint32_t run = (uint32_t)fmax(
         SHORTEST_RUN, fmin(LONGEST_RUN, RUN_MICROSECONDS * (double)rules->microsecond / period));
     pace->calls_since = pace->left = run / 2 + facts->random % run;
-    /* Half a pulse is in doubt from the first untimed call on, which a small gain does not repay. */
+    /* Half a pulse is in doubt from the first untimed call on, which a small gain does not repay.
+     */
     const bool repays =
         (double)pace->calls * facts->clocked_cost > (double)facts->pulse / LEAST_PART_OF_PULSE;
     if (facts->pulse && repays && facts->now > pace->barred_until &&
@@ -60,8 +61,8 @@ static struct pace_credit credit(struct pace *pace, const struct pace_rules *rul
 struct pace_credit pace_sample(struct pace *pace, const struct pace_rules *rules, int64_t length,
                                int64_t spare)
 {
-    length = (int64_t)fmax(0, fmin((double)length - rules->clock_cost,
-                                   (double)pace_noticeable(rules)));
+    length =
+        (int64_t)fmax(0, fmin((double)length - rules->clock_cost, (double)pace_noticeable(rules)));
     const struct pace_credit result = credit(pace, rules, length, spare);
     if (length < pace_long(rules))
         pace->usual = length;

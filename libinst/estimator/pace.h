@@ -7,9 +7,9 @@
  *     total = sum(n x),    variance = sum((n (x - previous x))^2) / 2
  *
  * which is the successive-difference estimator of systematic sampling. A sample misses rare long
- * calls, so another thread looks in at each pulse, and notes the time if a call is under way. A call
- * that it finds is timed from there; one that it misses is shorter than a pulse. After any long
- * call all are timed for a while, so a site that often waits is exact. Times are in ticks. */
+ * calls, so another thread looks in at each pulse, and notes the time if a call is under way. A
+ * call that it finds is timed from there; one that it misses is shorter than a pulse. After any
+ * long call all are timed for a while, so a site that often waits is exact. Times are in ticks. */
 #ifndef INST_ESTIMATOR_PACE_H
 #define INST_ESTIMATOR_PACE_H
 

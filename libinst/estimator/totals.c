@@ -128,7 +128,8 @@ bool ledger_totals(const struct scheme *scheme, const struct ledger *ledger, uin
     struct seqlock_reader attempt = {0};
     while (seqlock_read_begin(&attempt, &ledger->version)) {
         const bool has_unread =
-            try_totals((struct view){scheme, ledger, account, NULL, 0, (double)bypassed}, owner, now, estimates);
+            try_totals((struct view){scheme, ledger, account, NULL, 0, (double)bypassed}, owner,
+                       now, estimates);
         if (seqlock_read_end(&attempt, &ledger->version))
             return has_unread;
     }

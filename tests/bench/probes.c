@@ -188,18 +188,12 @@ static const struct probe {
     const char *name;
     void (*run)(void);
     int (*start)(void);
-} probes[] = {{"region", region, add_thread},
-              {"read", two_reads, open_group},
-              {"papi", two_papi_reads, start_papi},
-              {"papi-high-level", high_level, add_thread},
-              {"clock", two_clocks, add_thread},
-              {"parallel", parallel, NULL},
-              {"thread", thread, add_thread},
-              {"allreduce", allreduce, start_mpi},
-              {"ping-pong", ping_pong, start_mpi},
-              {"iprobe", empty_probe, start_mpi},
-              {"write", small_write, open_file},
-              {NULL, NULL, NULL}};
+} probes[] = {{"region", region, add_thread},       {"read", two_reads, open_group},
+              {"papi", two_papi_reads, start_papi}, {"papi-high-level", high_level, add_thread},
+              {"clock", two_clocks, add_thread},    {"parallel", parallel, NULL},
+              {"thread", thread, add_thread},       {"allreduce", allreduce, start_mpi},
+              {"ping-pong", ping_pong, start_mpi},  {"iprobe", empty_probe, start_mpi},
+              {"write", small_write, open_file},    {NULL, NULL, NULL}};
 
 static int by_size(const void *one, const void *other)
 {

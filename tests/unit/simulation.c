@@ -83,8 +83,8 @@ void simulation_finish(struct simulation *simulation, struct estimate estimates[
 {
     simulation_leave(simulation, PROGRAM);
     for (size_t region = 0; region < REGIONS; region++)
-        ledger_totals(&simulation->scheme, simulation->ledgers[region], 0, simulation->reader->account,
-                      NULL, simulation->now, estimates[region]);
+        ledger_totals(&simulation->scheme, simulation->ledgers[region], 0,
+                      simulation->reader->account, NULL, simulation->now, estimates[region]);
     memcpy(truth, simulation->truth, sizeof simulation->truth);
     while (block_count)
         free(blocks[--block_count]);

@@ -2,6 +2,7 @@
 
 #include "counters/catalog.h"
 #include "counters/machine.h"
+#include "counters/probe.h"
 #include "metrics/spelling.h"
 #include "planning/planning.h"
 #include "support/names.h"
@@ -112,7 +113,8 @@ bool check_event_name(const struct definitions *definitions, const char *arch, c
         suggest_names(error, name, &names);
         known = must_be_near && strlen(error->text) == plain;
         if (strlen(error->text) == plain)
-            fail(error, "%s; see inst list events", error->text);
+            fail(error, "%s; %s", error->text,
+                 looks_like_tracepoint(name) ? NO_SUCH_TRACEPOINT : "see inst list events");
     }
     strings_clear(&names);
     free(respelled);

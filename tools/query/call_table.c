@@ -16,7 +16,8 @@ static const char *const declared_names[DECLARED_COUNT] = {"bytes",
                                                            "mpi_wait_time_error",
                                                            "caused_wait_time",
                                                            "caused_wait_time_error",
-                                                           "lock_wait_time", "time_error"};
+                                                           "lock_wait_time",
+                                                           "time_error"};
 
 /* One thread's figures, or their sum. NaN where there are none. */
 struct figures {

@@ -18,7 +18,7 @@ static struct site_row row_for(const struct part *part, const struct part_table 
                              .call = part->regions.items[keys[CALLER_REGION]].name,
                              .name = name ? name : "other sites",
                              .time_error = NAN,
-.bytes = NAN,
+                             .bytes = NAN,
                              .wait = NAN,
                              .wait_error = NAN,
                              .caused_error = NAN,

@@ -12,15 +12,16 @@ static ALWAYS_INLINE bool is_fruitless(const struct arguments *arguments)
 }
 
 /* A library may return at once from one that moves nothing. */
-static ALWAYS_INLINE bool is_meeting(const struct mpi_function *function, const struct payload *payload)
+static ALWAYS_INLINE bool is_meeting(const struct mpi_function *function,
+                                     const struct payload *payload)
 {
     return function->role == ROLE_MEETS &&
            (payload->bytes || function->rule == RULE_NOTHING || function->rule == RULE_OWN);
 }
 
 /* The registry must be locked. */
-static ALWAYS_INLINE void add_to_episode(const struct mpi_function *function, const struct mpi_call *call,
-                                  struct volume volume)
+static ALWAYS_INLINE void add_to_episode(const struct mpi_function *function,
+                                         const struct mpi_call *call, struct volume volume)
 {
     struct episode *episode = &call->calling->episode;
     const int64_t ticks = mpi_call_length(call);
@@ -50,19 +51,18 @@ static ALWAYS_INLINE void add_to_episode(const struct mpi_function *function, co
 }
 
 static ALWAYS_INLINE void match(const struct mpi_function *function, const struct mpi_call *call,
-                         struct communicator *communicator, const struct payload *payload)
+                                struct communicator *communicator, const struct payload *payload)
 {
     if (function->pattern >= PATTERN_TREE && function->role != ROLE_POSTS &&
         function->role != ROLE_PREPARES && communicator && communicator->sequence.members > 1)
         matches_add(&communicator->sequence,
-                    &(struct arrival){call->caller, function->number,
-                                      is_meeting(function, payload), call->time.began_at,
-                                      call->time.ended_at});
+                    &(struct arrival){call->caller, function->number, is_meeting(function, payload),
+                                      call->time.began_at, call->time.ended_at});
 }
 
 /* Inside inst, after a call that succeeded. Returns the bytes that it moved. */
-static ALWAYS_INLINE uint64_t account_for(const struct arguments *arguments, const struct mpi_call *call,
-                     struct claim claim)
+static ALWAYS_INLINE uint64_t account_for(const struct arguments *arguments,
+                                          const struct mpi_call *call, struct claim claim)
 {
     const struct mpi_function *function = arguments->function;
     const int64_t ticks = call->time.ticks;
@@ -77,8 +77,9 @@ static ALWAYS_INLINE uint64_t account_for(const struct arguments *arguments, con
     if (has_argument(arguments, ARG_NEW_REQUEST))
         request_add(SHARED(arguments), call, payload);
     if (has_argument(arguments, ARG_REQUESTS) && claim.count)
-        payload.volume = function->role == ROLE_STARTS ? requests_start(claim, SHARED(arguments), call)
-                                                       : requests_complete(claim, SHARED(arguments));
+        payload.volume = function->role == ROLE_STARTS
+                             ? requests_start(claim, SHARED(arguments), call)
+                             : requests_complete(claim, SHARED(arguments));
     registry_lock();
     if (function->role != ROLE_PREPARES)
         payload_count(&payload, call->caller, ticks);

@@ -16,9 +16,8 @@ struct membership {
 };
 
 struct record_kind communicators = {.size = sizeof(struct communicator),
-                                           .most = MOST_COMMUNICATORS},
-                          windows = {.size = sizeof(struct communicator),
-                                     .most = MOST_COMMUNICATORS};
+                                    .most = MOST_COMMUNICATORS},
+                   windows = {.size = sizeof(struct communicator), .most = MOST_COMMUNICATORS};
 static struct record_kind memberships = {.size = sizeof(struct membership),
                                          .most = MOST_MEMBERSHIPS};
 

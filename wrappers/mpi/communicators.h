@@ -48,7 +48,8 @@ int32_t communicator_translate(const struct communicator *communicator, int32_t 
 /* OTHER_PEERS for a process of another launch. */
 static inline int32_t communicator_world_rank(const struct communicator *communicator, int32_t rank)
 {
-    return LIKELY(communicator->has_world_order) ? rank : communicator_translate(communicator, rank);
+    return LIKELY(communicator->has_world_order) ? rank
+                                                 : communicator_translate(communicator, rank);
 }
 
 /* How many neighbours this rank has a place for, and whether there is one in that place. */

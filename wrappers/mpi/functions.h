@@ -126,7 +126,8 @@ struct arguments {
 
 /* What code that is not inlined is given, so that the caller's own description stays constant. */
 #define SHARED(own)                                                                                \
-    (&(const struct arguments){(own)->call, &mpi_functions[(own)->function->number], (own)->is_large})
+    (&(const struct arguments){(own)->call, &mpi_functions[(own)->function->number],               \
+                               (own)->is_large})
 
 static ALWAYS_INLINE bool has_argument(const struct arguments *arguments, enum argument which)
 {
@@ -138,12 +139,14 @@ static ALWAYS_INLINE word argument(const struct arguments *arguments, enum argum
     return call_word(arguments->call, arguments->function->positions[which]);
 }
 
-static ALWAYS_INLINE int32_t integer_argument(const struct arguments *arguments, enum argument which)
+static ALWAYS_INLINE int32_t integer_argument(const struct arguments *arguments,
+                                              enum argument which)
 {
     return (int32_t)argument(arguments, which);
 }
 
-static ALWAYS_INLINE void set_argument(const struct arguments *arguments, enum argument which, word value)
+static ALWAYS_INLINE void set_argument(const struct arguments *arguments, enum argument which,
+                                       word value)
 {
     call_set_word(arguments->call, arguments->function->positions[which], value);
 }

@@ -7,7 +7,8 @@ static int64_t count_in(const struct arguments *arguments, enum argument which, 
     return arguments->is_large ? ((const int64_t *)counts)[rank] : ((const int *)counts)[rank];
 }
 
-uint64_t payload_bytes_for_each(const struct arguments *arguments, struct communicator *communicator)
+uint64_t payload_bytes_for_each(const struct arguments *arguments,
+                                struct communicator *communicator)
 {
     const struct mpi_function *function = arguments->function;
     const bool has_neighbours = function->pattern == PATTERN_NEIGHBOURS;
@@ -32,7 +33,7 @@ uint64_t payload_bytes_for_each(const struct arguments *arguments, struct commun
 }
 
 uint64_t payload_own_bytes(const struct arguments *arguments,
-                          const struct communicator *communicator)
+                           const struct communicator *communicator)
 {
     const enum rule rule = arguments->function->rule;
     if (rule == RULE_OWN)

@@ -17,8 +17,10 @@ struct payload {
 };
 
 /* For the rules that go through a communicator's members, and for a gather's or scatter's. */
-uint64_t payload_bytes_for_each(const struct arguments *arguments, struct communicator *communicator);
-uint64_t payload_own_bytes(const struct arguments *arguments, const struct communicator *communicator);
+uint64_t payload_bytes_for_each(const struct arguments *arguments,
+                                struct communicator *communicator);
+uint64_t payload_own_bytes(const struct arguments *arguments,
+                           const struct communicator *communicator);
 
 static ALWAYS_INLINE int64_t count_of(const struct arguments *arguments, enum argument which)
 {
@@ -27,20 +29,21 @@ static ALWAYS_INLINE int64_t count_of(const struct arguments *arguments, enum ar
 }
 
 static ALWAYS_INLINE uint64_t bytes_of(const struct arguments *arguments, int64_t elements,
-                                enum argument type)
+                                       enum argument type)
 {
     return library_bytes_of(elements, argument(arguments, type));
 }
 
-static ALWAYS_INLINE bool is_root(const struct arguments *arguments, const struct communicator *communicator)
+static ALWAYS_INLINE bool is_root(const struct arguments *arguments,
+                                  const struct communicator *communicator)
 {
     return integer_argument(arguments, ARG_PEER) ==
            (communicator->is_inter ? mpi.is.root : communicator->rank);
 }
 
 /* False if they cannot be known. */
-static ALWAYS_INLINE bool find_bytes(const struct arguments *arguments, struct communicator *communicator,
-                              uint64_t *bytes)
+static ALWAYS_INLINE bool find_bytes(const struct arguments *arguments,
+                                     struct communicator *communicator, uint64_t *bytes)
 {
     const enum rule rule = arguments->function->rule;
     if (rule == RULE_BUFFER)
@@ -63,7 +66,8 @@ static ALWAYS_INLINE bool find_bytes(const struct arguments *arguments, struct c
 }
 
 static ALWAYS_INLINE struct volume collective_volume(const struct arguments *arguments,
-                                              struct communicator *communicator, uint64_t bytes)
+                                                     struct communicator *communicator,
+                                                     uint64_t bytes)
 {
     const enum pattern pattern = arguments->function->pattern;
     const enum rule rule = arguments->function->rule;
@@ -81,7 +85,8 @@ static ALWAYS_INLINE struct volume collective_volume(const struct arguments *arg
 }
 
 /* After a call that succeeded, inside inst. A receive that is only posted has no bytes yet. */
-static ALWAYS_INLINE struct payload payload_of(const struct arguments *arguments, struct communicator *communicator)
+static ALWAYS_INLINE struct payload payload_of(const struct arguments *arguments,
+                                               struct communicator *communicator)
 {
     const enum pattern pattern = arguments->function->pattern;
     struct payload payload = {.peer = NO_PEER, .is_fetched = pattern == PATTERN_FETCHES};
@@ -113,7 +118,7 @@ static ALWAYS_INLINE struct payload payload_of(const struct arguments *arguments
 
 /* The registry must be locked. */
 static ALWAYS_INLINE void payload_count(const struct payload *payload, struct caller *caller,
-                                 int64_t ticks)
+                                        int64_t ticks)
 {
     if (payload->has_bytes)
         traffic_add_message(caller, payload->bytes, ticks);

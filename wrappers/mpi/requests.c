@@ -105,7 +105,8 @@ struct claim requests_claim(const struct arguments *arguments, const struct mpi_
     if (!PEEK(followed) || number <= 0 || !handles)
         return claim;
     const size_t count = (size_t)number;
-    claim.requests = scratch_for(&call->calling->scratch, count * (sizeof(void *) + LARGEST_STATUS));
+    claim.requests =
+        scratch_for(&call->calling->scratch, count * (sizeof(void *) + LARGEST_STATUS));
     if (!claim.requests)
         return claim;
     bool needs_statuses = false;

@@ -177,13 +177,13 @@ static const struct wrapper profiling_names[] = {
 #define CALL(Name, lower, letters, its_role, its_pattern, its_rule)                                \
     __attribute__((unused)) static struct outcome wrap_##Name(struct call *call)                   \
     {                                                                                              \
-        const struct mpi_function function = function_with(                                        \
-            (struct mpi_function){.name = mpi_functions[FUNCTION_##Name].name,                     \
-                                  .number = FUNCTION_##Name,                                       \
-                                  .role = ROLE_##its_role,                                         \
-                                  .pattern = PATTERN_##its_pattern,                                \
-                                  .rule = RULE_##its_rule},                                        \
-            letters);                                                                              \
+        const struct mpi_function function =                                                       \
+            function_with((struct mpi_function){.name = mpi_functions[FUNCTION_##Name].name,       \
+                                                .number = FUNCTION_##Name,                         \
+                                                .role = ROLE_##its_role,                           \
+                                                .pattern = PATTERN_##its_pattern,                  \
+                                                .rule = RULE_##its_rule},                          \
+                          letters);                                                                \
         return wrap(call, &function, false);                                                       \
     }
 #include "wrappers/mpi/calls.def"

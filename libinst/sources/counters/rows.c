@@ -87,8 +87,8 @@ static void add_cell(struct path_sums *sums, const struct view *view, const stru
 {
     struct estimate estimates[MAX_EVENTS + METER_TIMES];
     const double time = (double)stopwatch_read(PEEK(cell->time), view->now) + 1;
-    if (ledger_totals(&counting.scheme, ledger_of(cell), PEEK(cell->shortcuts), account_of(view->lane), view->owner,
-                      view->now, estimates))
+    if (ledger_totals(&counting.scheme, ledger_of(cell), PEEK(cell->shortcuts),
+                      account_of(view->lane), view->owner, view->now, estimates))
         sums->flags |= ROW_SUBSET;
     if (make_up_missed_time(estimates))
         sums->flags |= ROW_WRONG_CORE;

@@ -373,8 +373,16 @@ enum { TIME, READ_BYTES, WRITTEN_BYTES, CALLS, TIME_ERROR, COLUMN_COUNT };
         [TIME] = COLUMN("io_time", "s", scope, inclusive),                                         \
         [READ_BYTES] = COLUMN("read_bytes", "bytes", scope, inclusive),                            \
         [WRITTEN_BYTES] = COLUMN("written_bytes", "bytes", scope, inclusive),                      \
-        [CALLS] = COLUMN("io_calls", "calls", scope, inclusive),                                   \
-        [TIME_ERROR] = {"io_time_error", "s", COMBINE_SUM, scope, inclusive, false, NULL, NULL}    \
+        [CALLS] = COLUMN("io_calls", "calls", scope, inclusive), [TIME_ERROR] = {                  \
+            "io_time_error",                                                                       \
+            "s",                                                                                   \
+            COMBINE_SUM,                                                                           \
+            scope,                                                                                 \
+            inclusive,                                                                             \
+            false,                                                                                 \
+            NULL,                                                                                  \
+            NULL                                                                                   \
+        }                                                                                          \
     }
 static const struct column of_thread[] = COLUMNS(COLUMN_OF_THREAD, true),
                            of_process[] = COLUMNS(COLUMN_OF_PROCESS, false);
@@ -387,8 +395,9 @@ static void add_tally(double values[COLUMN_COUNT], const struct io_tally *tally,
 {
     const int64_t time = PEEK(tally->time);
     int64_t open;
-    const struct shortcut *shortcut =
-        owner && PEEK(owner->taking.shortcut) ? shortcut_under_way(owner, clock_ticks(), &open) : NULL;
+    const struct shortcut *shortcut = owner && PEEK(owner->taking.shortcut)
+                                          ? shortcut_under_way(owner, clock_ticks(), &open)
+                                          : NULL;
     if (shortcut && shortcut_adds_to(shortcut, &tally->time))
         values[TIME] += tick * (double)open;
     values[TIME_ERROR] += tick * time_doubt_error(&tally->doubt);

@@ -46,7 +46,7 @@ static bool meet_shortcut(struct thread *self, struct mpi_call *call, const char
 }
 
 bool mpi_call_begin_fully(struct mpi_call *call, const char *name, uintptr_t frame,
-                    const void *return_address, bool is_binding)
+                          const void *return_address, bool is_binding)
 {
     struct thread *self = session_enter();
     if (!self)
@@ -115,10 +115,10 @@ static inline void offer_shortcut(struct thread *self, const struct mpi_call *ca
     }
     if (UNLIKELY(!caller->name)) {
         caller->name = cell->key;
-        caller->shortcut =
-            (struct shortcut){.occupation = OCCUPATION_MPI,
-                              .cell = cell,
-                              .sums = {{&cell->time, doubt_of(cell)}, {&caller->ticks, &caller->doubt}}};
+        caller->shortcut = (struct shortcut){
+            .occupation = OCCUPATION_MPI,
+            .cell = cell,
+            .sums = {{&cell->time, doubt_of(cell)}, {&caller->ticks, &caller->doubt}}};
     }
     caller->outer = cell->outer;
     *recent_caller(call->calling, (const void *)caller->record.key) = caller;
@@ -219,12 +219,14 @@ static void amend_row(const struct lane *lane, const struct cell *cell, int64_t 
                          shortcuts_cost(shortcuts, doubt_of(cell));
 }
 
-/* What a call's time leaves open, the time of the region around it without its children does too. */
+/* What a call's time leaves open, the time of the region around it without its children does too.
+ */
 static void emit_time_errors(const struct snapshot *snapshot)
 {
-    static const struct column columns[] = {{.name = "time_error", .unit = "s"},
-                                            {.name = "self_time_error", .unit = "s"},
-                                            {.name = "mpi_time_error", .unit = "s", .inclusive = true}};
+    static const struct column columns[] = {
+        {.name = "time_error", .unit = "s"},
+        {.name = "self_time_error", .unit = "s"},
+        {.name = "mpi_time_error", .unit = "s", .inclusive = true}};
     static const struct table table = {"untimed", BY(THREAD) | BY(REGION), columns,
                                        COUNT_OF(columns)};
     const uint32_t number = journal_put_table(snapshot->writer, &table);
@@ -262,6 +264,6 @@ static struct source source = {.name = "mpi",
                                .thread_start = thread_start,
                                .thread_stop = thread_stop,
                                .cut_short = cut_short,
-.amend_row = amend_row,
+                               .amend_row = amend_row,
                                .emit = emit};
 SOURCE(source);

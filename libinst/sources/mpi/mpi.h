@@ -65,7 +65,7 @@ bool mpi_call_end_fully(struct mpi_call *call, enum timing timing);
  * as long as the call. False if it is not being measured. With `is_binding`, the next call of that
  * name within it takes it over, and is given true as well. */
 static ALWAYS_INLINE bool mpi_call_begin(struct mpi_call *call, const char *name, uintptr_t frame,
-                                  const void *return_address, bool is_binding)
+                                         const void *return_address, bool is_binding)
 {
     struct thread *self = this_thread;
     if (UNLIKELY(!self || self->activity != ACTIVITY_WORKING))

@@ -96,7 +96,8 @@ static void emit_caller(const struct snapshot *snapshot, uint32_t table,
                              [SITE_TIME] = tick * (double)(PEEK(caller->ticks) + open),
                              [SITE_MESSAGES] = (double)PEEK(caller->messages),
                              [SITE_BYTES] = (double)PEEK(caller->bytes),
-                             [SITE_FRUITLESS_TIME] = tick * (double)(PEEK(caller->fruitless_ticks) + open)};
+                             [SITE_FRUITLESS_TIME] =
+                                 tick * (double)(PEEK(caller->fruitless_ticks) + open)};
     uint32_t keys[3];
     if (caller_keys(snapshot, caller, keys))
         journal_put_values(snapshot->writer, table, &mpi_sites, keys, values);

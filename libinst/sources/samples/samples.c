@@ -192,8 +192,9 @@ static void watch_rings(struct thread *self, size_t count)
     for (size_t event = 0; event < count; event++) {
         const struct sampler *sampler = &streams_of(self)->items[event].sampler;
         if (sampler->ring)
-            self->samples_head =
-                self->samples_head == &still ? (const uint64_t *)&sampler->ring->data_head : &always;
+            self->samples_head = self->samples_head == &still
+                                     ? (const uint64_t *)&sampler->ring->data_head
+                                     : &always;
     }
 }
 
