@@ -3,7 +3,7 @@ noinst_LIBRARIES += libinst/libcore.a
 libinst_libcore_a_SOURCES = \
   libinst/counters/allowance.c libinst/counters/allowance.h libinst/counters/backend.h \
   libinst/counters/catalog.c libinst/counters/catalog.h libinst/counters/code.h \
-  libinst/counters/components.c libinst/counters/components.h \
+  libinst/counters/components.c libinst/counters/components.h libinst/counters/direct_read.h \
   libinst/counters/kernel.c libinst/counters/kernel.h libinst/counters/machine.c \
   libinst/counters/machine.h libinst/counters/meter.c libinst/counters/meter.h \
   libinst/counters/node_counter.c libinst/counters/node_counter.h libinst/counters/papi_api.c \
@@ -76,6 +76,7 @@ runtime_sources = \
   libinst/sources/samples/addresses.c libinst/sources/samples/addresses.h \
   libinst/sources/samples/call_stacks.c libinst/sources/samples/call_stacks.h \
   libinst/sources/samples/call_tree.c libinst/sources/samples/call_tree.h \
+  libinst/sources/samples/sample_cost.c libinst/sources/samples/sample_cost.h \
   libinst/sources/samples/samples.c libinst/sources/usage/accounts.c \
   libinst/sources/usage/accounts.h libinst/sources/usage/split.c libinst/sources/usage/split.h \
   libinst/sources/usage/threads.c libinst/sources/usage/usage.c

@@ -4,7 +4,7 @@ tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/accou
   libinst/sources/usage/split.c tests/unit/causes.c tools/store/trend.c \
   tools/support/function_names.c tests/unit/comparison.c tools/query/compare/statistics.c \
   tests/unit/estimator.c \
-  tests/unit/journal.c tests/unit/language.c tests/unit/planner.c tests/unit/simulation.c \
+  tests/unit/journal.c tests/unit/language.c tests/unit/pace.c tests/unit/planner.c tests/unit/simulation.c \
   tests/unit/simulation.h tests/unit/waiting.c tools/store/wait_estimate.c
 tests_unit_unit_CFLAGS = $(AM_CFLAGS)
 tests_unit_unit_LDADD = libinst/libcore.a $(CUNIT_LIBS) -lm -ldl

@@ -35,7 +35,8 @@ tools_libtools_a_SOURCES = \
   tools/query/stack_functions.h tools/query/stack_table.c tools/query/stack_table.h \
   tools/query/table.c tools/query/table.h tools/query/untimed.c tools/query/untimed.h \
   tools/query/values.c tools/query/values.h \
-  tools/query/waiting.c tools/query/waiting.h tools/views/format.c tools/views/format.h \
+  tools/query/waiting.c tools/query/waiting.h tools/views/csv.c tools/views/csv.h \
+  tools/views/format.c tools/views/format.h \
   tools/views/grid.c tools/views/grid.h $(page_sources) tools/views/launch_json.c \
   tools/views/launch_json.h tools/views/lists.c tools/views/lists.h tools/views/mpi_section.c \
   tools/views/mpi_section.h tools/views/records.c tools/views/records.h tools/views/resources.c \

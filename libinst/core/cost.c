@@ -16,6 +16,7 @@ static const struct {
     [CHORE_SHORTCUT] = {0, 60}};
 
 double costs[CHORE_COUNT];
+_Atomic double background_share;
 
 void costs_calibrate(void)
 {

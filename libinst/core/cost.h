@@ -17,6 +17,8 @@ enum chore {
 
 /* In ticks. */
 extern double costs[CHORE_COUNT] HIDDEN;
+/* The share of a thread's time that has gone to samples and to the flusher. */
+extern _Atomic double background_share HIDDEN;
 
 void costs_calibrate(void);
 

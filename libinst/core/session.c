@@ -49,6 +49,7 @@ static bool has_room_to_start(void)
 static bool start(void)
 {
     clock_start();
+    costs_calibrate();
     launch_identify(&process.launch);
     rank_start();
     if (papi_open())
@@ -57,7 +58,6 @@ static bool start(void)
     const struct sizes bare = {sizeof(struct cell), sizeof(struct lane), sizeof(struct thread), 0};
     if (!settings || !sources_start(settings, bare))
         return false;
-    costs_calibrate();
     shortcuts_start(settings->is_exact ? 0 : settings->budget);
     make_folders(process.folder);
     modules_refresh();

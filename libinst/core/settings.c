@@ -15,8 +15,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define DEFAULT_BUDGET 0.01
-
 static struct settings settings;
 
 static void add_made_fact(const char *key, char *value)

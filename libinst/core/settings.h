@@ -5,6 +5,8 @@
 #include "counters/plan.h"
 #include "counters/sampler.h"
 
+#define DEFAULT_BUDGET 0.01
+
 /* It lasts for good, and does not change. */
 struct settings {
     const struct plan *plan;

@@ -46,7 +46,7 @@ __attribute__((noinline)) static void review(struct thread *self, struct shortcu
                                      .random = (uint32_t)(taking->random >> 32)});
     for (size_t i = 0; shortcut->pace.untimed && i < COUNT_OF(shortcut->sums); i++) {
         struct time_doubt *doubt = shortcut->sums[i].doubt;
-        POKE(doubt->unseen, fmax(PEEK(doubt->unseen), (double)period / 2));
+        POKE(doubt->unseen, fmax(PEEK(doubt->unseen), (double)period));
     }
 }
 

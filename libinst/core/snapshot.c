@@ -5,6 +5,7 @@
 #include "core/pages.h"
 #include "core/process.h"
 #include "core/rank.h"
+#include "core/rest.h"
 #include "core/rows.h"
 #include "core/sites.h"
 #include "core/timeline.h"
@@ -27,6 +28,8 @@ static void put_lane(const struct snapshot *snapshot, const struct lane *lane, s
                      double tick)
 {
     const uint32_t thread = snapshot->threads[lane->index];
+    /* On a full node the flusher takes its time from the program. */
+    const double upkeep = 1e-9 * (double)lane->attaching + (lane->index ? 0 : flusher_cpu_time());
     rows_fill(lane, snapshot->now, rows, snapshot->path_count);
     for (uint32_t path = 0; path < snapshot->path_count; path++) {
         const struct row *row = &rows[path];
@@ -37,8 +40,7 @@ static void put_lane(const struct snapshot *snapshot, const struct lane *lane, s
                                           row->calls,
                                           row->time * tick,
                                           row->waited * tick,
-                                          row->overhead * tick +
-                                              (path ? 0 : 1e-9 * (double)lane->attaching)};
+                                          row->overhead * tick + (path ? 0 : upkeep)};
         if (row->exists)
             journal_put(snapshot->writer, ITEM_ROW, &record, sizeof record, NULL);
     }

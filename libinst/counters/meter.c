@@ -114,6 +114,19 @@ static enum meter_state set_start(struct meter_set *set)
     return METER_COUNTING;
 }
 
+static struct meter_set *direct_set(struct meter *meter)
+{
+    const struct plan *plan = meter->plan;
+    struct meter_set *set = plan->group_count ? meter->current : &meter->beside;
+    if (meter->state != METER_COUNTING || plan->is_timed ||
+        plan->group_count + (plan->beside.count > 0) != 1 || set->handles.leader < 0)
+        return NULL;
+    for (size_t i = 0; i < set->plan->count; i++)
+        if (!set->plan->codes[i]->software)
+            return NULL;
+    return set;
+}
+
 void meter_open(struct meter *meter, const struct plan *plan, size_t first_group)
 {
     memset(meter, 0, meter_size(plan));
@@ -125,6 +138,7 @@ void meter_open(struct meter *meter, const struct plan *plan, size_t first_group
         meter->state = set_start(&meter->beside);
     if (plan->group_count)
         meter_switch(meter, first_group % plan->group_count);
+    meter->direct = direct_set(meter);
 }
 
 void meter_switch(struct meter *meter, size_t group)
@@ -170,6 +184,7 @@ bool meter_advance(struct meter *meter, uint64_t *totals, uint64_t ticks)
     if (UNLIKELY((set && !set_advance(set, totals, ticks)) ||
                  (meter->beside.running && !set_advance(&meter->beside, totals, ticks)))) {
         meter->state = failure();
+        meter->direct = NULL;
         return false;
     }
     if (UNLIKELY(meter->plan->is_timed)) {
@@ -221,6 +236,7 @@ RACY bool meter_peek(const struct meter *meter, uint64_t *totals, uint64_t ticks
 
 void meter_close(struct meter *meter)
 {
+    meter->direct = NULL;
     set_close(&meter->beside);
     for (size_t g = 0; g < meter->plan->group_count; g++)
         set_close(&meter->groups[g]);

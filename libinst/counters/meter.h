@@ -19,6 +19,7 @@ struct meter {
     const struct plan *plan;
     enum meter_state state;
     size_t group;
+    struct meter_set *direct; /* its only set, if counters/direct_read.h can read that */
     struct meter_set *current, beside;
     struct meter_set groups[];
 };

@@ -11,6 +11,7 @@ enum {
     REVIEW_EVERY = 8,
     LONGEST_PERIOD = 1 << 20,
     LONG_IN_MEANS = 4,
+    LEAST_PART_OF_BUDGET = 3, /* that reads get, or the counts would be worthless */
     /* A drawn entry takes three reads and the boundary after it one, all colder than measured. */
     DRAW_IN_PAIRS = 3,
 };
@@ -227,17 +228,26 @@ int64_t ledger_enter_with_read(struct reader *reader, struct ledger *ledger, uin
     return now;
 }
 
-/* Sets how often the region's next entries are read. Half the budget goes by the regions' time and
- * half evenly to those that need it; overspending, as nested regions cause, tightens both. */
+static double reading_budget(const struct scheme *scheme, const struct account *account,
+                             double elapsed)
+{
+    const double spent = (scheme->spent_elsewhere ? PEEK(*scheme->spent_elsewhere) : 0) +
+                         scheme->entry_cost * (double)account->entries / (elapsed + 1);
+    return fmax(scheme->budget - spent, scheme->budget / LEAST_PART_OF_BUDGET);
+}
+
+/* Sets how often the region's next entries are read. Half of the reads' budget goes by the regions'
+ * time and half evenly to those that need it; overspending, as nested regions cause, tightens both.
+ */
 static void review(const struct reader *reader, struct ledger *ledger, int64_t now)
 {
     const struct scheme *scheme = reader->scheme;
     struct account *account = reader->account;
     const double pair = 2 * (double)scheme->read_cost,
                  groups = fmax(1, (double)scheme->group_count);
-    const double allowed = scheme->budget * (double)(now - scheme->started_at) + 1;
-    const double full_cost = pair * (double)ledger->entries,
-                 own = scheme->budget * (double)ledger->ticks;
+    const double elapsed = (double)(now - scheme->started_at),
+                 budget = reading_budget(scheme, account, elapsed), allowed = budget * elapsed + 1;
+    const double full_cost = pair * (double)ledger->entries, own = budget * (double)ledger->ticks;
     const double even = allowed / (account->hot_ledgers + !ledger->long_after);
     double period = 1;
     if (pair * ((double)account->entries - FREE_ENTRIES * groups) > allowed &&

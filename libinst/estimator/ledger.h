@@ -20,7 +20,10 @@ struct scheme {
     const bool *is_in_group;   /* by group, then event */
     const uint64_t *footprint; /* what a read itself counts */
     const double *top_rate;    /* the most that can be counted in a tick */
-    double budget;             /* the share of the time that reading may take */
+    double budget;             /* the share of the time that measuring may take */
+    /* What reading shares that with: each entry's own cost, and a share that may be NULL. */
+    double entry_cost;
+    const _Atomic double *spent_elsewhere;
     bool reads_all;
     int64_t started_at, read_cost;
     int64_t affordable; /* the work that pays for a pair of reads */

@@ -35,7 +35,7 @@ void pace_review(struct pace *pace, const struct pace_rules *rules, const struct
     const uint32_t run = (uint32_t)fmax(
         SHORTEST_RUN, fmin(LONGEST_RUN, RUN_MICROSECONDS * (double)rules->microsecond / period));
     pace->calls_since = pace->left = run / 2 + facts->random % run;
-    /* Half a pulse is in doubt from the first untimed call on, which a small gain does not repay.
+    /* A pulse is in doubt from the first untimed call on, which a small gain does not repay.
      */
     const bool repays =
         (double)pace->calls * facts->clocked_cost > (double)facts->pulse / LEAST_PART_OF_PULSE;

@@ -9,6 +9,7 @@ int main(void)
     add_estimator_tests();
     add_journal_tests();
     add_language_tests();
+    add_pace_tests();
     add_planner_tests();
     add_waiting_tests();
     CU_basic_run_tests();

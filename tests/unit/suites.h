@@ -9,6 +9,7 @@ void add_comparison_tests(void);
 void add_estimator_tests(void);
 void add_journal_tests(void);
 void add_language_tests(void);
+void add_pace_tests(void);
 void add_planner_tests(void);
 void add_waiting_tests(void);
 

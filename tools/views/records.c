@@ -18,28 +18,40 @@ struct emitter {
     struct strings paths, coverage;
     struct findings findings;
     struct record record;
+    struct text note;
+    /* Most spreads name the same few members. */
+    struct {
+        int64_t number;
+        const char *members;
+        char text[32];
+    } largest;
     const struct run_records *run;
 };
 
 static void add_clause(struct text *note, const char *clause)
 {
-    if (clause && *clause)
-        text_addf(note, "%s%s", note->length ? "; " : "", clause);
+    if (!clause || !*clause)
+        return;
+    if (note->length)
+        text_add(note, "; ");
+    text_add(note, clause);
 }
 
-char *describe_value(const struct value *value, const char *unit)
+static void add_description(struct text *note, const struct value *value, const char *unit)
 {
-    struct text note = {0};
     const bool is_there = value->quality != QUALITY_UNAVAILABLE;
-    add_clause(&note, value->note);
-    if (is_there && value->coverage < 1)
-        text_addf(&note, "%scoverage %.3g%%", note.length ? "; " : "", 100 * value->coverage);
-    if (is_there && value->error > 0)
-        text_addf(&note, "%sstandard error %s", note.length ? "; " : "",
-                  value->number != 0
-                      ? figure_of(value->error / fabs(value->number), "fraction").text
-                      : figure_of(value->error, unit).text);
-    return text_take(&note);
+    add_clause(note, value->note);
+    if (is_there && value->coverage < 1) {
+        char clause[32];
+        snprintf(clause, sizeof clause, "coverage %.3g%%", 100 * value->coverage);
+        add_clause(note, clause);
+    }
+    if (is_there && value->error > 0) {
+        add_clause(note, "standard error ");
+        text_add(note, value->number != 0
+                           ? figure_of(value->error / fabs(value->number), "fraction").text
+                           : figure_of(value->error, unit).text);
+    }
 }
 
 /* `issue` is -1 where no threshold applies. */
@@ -47,17 +59,17 @@ static void emit(struct emitter *emitter, const struct quantity *quantity, const
                  struct value value, int32_t issue, const char *remark)
 {
     struct record *record = &emitter->record;
-    char *described = describe_value(&value, quantity->unit);
-    struct text note = {0};
-    add_clause(&note, issue > 0 ? quantity->metric->advice : NULL);
-    add_clause(&note, described);
-    add_clause(&note, remark);
+    struct text *note = &emitter->note;
+    note->length = 0;
+    add_clause(note, issue > 0 ? quantity->metric->advice : NULL);
+    add_description(note, &value, quantity->unit);
+    add_clause(note, remark);
     const bool is_there = value.quality != QUALITY_UNAVAILABLE;
     record->texts[FIELD_NAME] = quantity->name;
     record->texts[FIELD_STAT] = stat;
     record->texts[FIELD_UNIT] = quantity->unit;
     record->texts[FIELD_QUALITY] = quality_name(value.quality);
-    record->texts[FIELD_NOTE] = note.data ? note.data : "";
+    record->texts[FIELD_NOTE] = note->length ? note->data : "";
     record->numbers[FIELD_VALUE] = is_there ? value.number : NAN;
     record->numbers[FIELD_ISSUE] = issue < 0 ? NAN : (double)issue;
     record->numbers[FIELD_COVERAGE] =
@@ -65,8 +77,6 @@ static void emit(struct emitter *emitter, const struct quantity *quantity, const
     record->numbers[FIELD_ERROR] =
         is_there && (value.error > 0 || value.coverage < 1) ? value.error : NAN;
     writer_row(emitter->writer, record);
-    free(note.data);
-    free(described);
 }
 
 static void emit_spread(struct emitter *emitter, const struct group *group,
@@ -76,13 +86,14 @@ static void emit_spread(struct emitter *emitter, const struct group *group,
     char *lacking = spread->count && spread->missing
                         ? must_format("without %u %ss that have no value", spread->missing, members)
                         : NULL;
-    char *where =
-        spread->count ? must_format("%s %lld", members, (long long)spread->most_at) : NULL;
+    if (emitter->largest.members != members || emitter->largest.number != spread->most_at)
+        snprintf(emitter->largest.text, sizeof emitter->largest.text, "%s %lld",
+                 emitter->largest.members = members,
+                 (long long)(emitter->largest.number = spread->most_at));
     emit(emitter, quantity, "min", spread->least, -1, lacking);
     emit(emitter, quantity, "mean", spread_mean(spread), -1, lacking);
-    emit(emitter, quantity, "max", spread->most, -1, where);
+    emit(emitter, quantity, "max", spread->most, -1, spread->count ? emitter->largest.text : NULL);
     free(lacking);
-    free(where);
 }
 
 static void emit_sampled(struct emitter *emitter, const struct query_row *row,
@@ -277,6 +288,7 @@ static void emit_launch(struct record_writer *writer, struct query *query, struc
     if (writer->is_json)
         json_array_append_new(writer->launches,
                               launch_to_json(query_has_places(query) ? regions : query));
+    free(emitter.note.data);
     findings_clear(&emitter.findings);
     strings_clear(&emitter.coverage);
     strings_clear(&emitter.paths);

@@ -23,7 +23,4 @@ struct run_records {
 void write_run_records(struct record_writer *writer, struct query *regions,
                        const struct run_records *run);
 
-/* A value's doubts and precision, in prose. The caller frees it. */
-char *describe_value(const struct value *value, const char *unit);
-
 #endif

@@ -31,11 +31,10 @@ void print_header(const struct page *page, const struct results *results)
     print_wrapped(page, 0, 2, "Launch %s%s%s on %s", facts[FACT_LAUNCH],
                   facts[FACT_JOB][0] ? ", job " : "", facts[FACT_JOB], processors);
     if (!isnan(cost))
-        print_wrapped(
-            page, 0, 2, "Measuring cost %s%s (overhead%s), and %s to start",
-            cost < 5e-4 ? "under " : "about ", figure_of(fmax(cost, 1e-3), "fraction").text,
-            summary->has_samples || summary->stacks.frames.count ? ", sampling aside" : "",
-            figure_of(summary->members[0].record.setup_time, "s").text);
+        print_wrapped(page, 0, 2, "Measuring took %s%s of the time, and %s to start",
+                      cost < 5e-4 ? "under " : "about ",
+                      figure_of(fmax(cost, 1e-3), "fraction").text,
+                      figure_of(summary->members[0].record.setup_time, "s").text);
     struct strings remarks = {0};
     remarks_on_ending(results, &remarks);
     if (remarks.count)

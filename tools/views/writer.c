@@ -28,11 +28,6 @@ json_t *texts_to_json(const struct strings *texts)
     return array;
 }
 
-static bool is_whole(double number)
-{
-    return number == rint(number) && fabs(number) < 1e18;
-}
-
 json_t *json_figure(double number)
 {
     return !isfinite(number)  ? json_null()
@@ -43,7 +38,8 @@ json_t *json_figure(double number)
 void writer_begin(struct record_writer *writer, FILE *stream, bool is_json, uint32_t more)
 {
     *writer = (struct record_writer){
-        stream, is_json, (WITH(THREAD_NAME) - 1) | more, 0, is_json ? json_array() : NULL, NULL};
+        stream, is_json,           (WITH(THREAD_NAME) - 1) | more, 0, is_json ? json_array() : NULL,
+        NULL,   {.stream = stream}};
     if (is_json)
         fputs("{\"format\": \"inst-report\", \"version\": 1, \"rows\": [", stream);
     for (size_t i = 0; !is_json && i < FIELD_COUNT; i++)
@@ -51,45 +47,22 @@ void writer_begin(struct record_writer *writer, FILE *stream, bool is_json, uint
             fprintf(stream, "%s%s", field_names[i], writer->fields >> i > 1 ? "," : "\r\n");
 }
 
-static void write_csv_text(FILE *stream, const char *text)
+static void write_csv(struct csv *csv, uint32_t fields, const struct record *record)
 {
-    char *valid = valid_utf8(text);
-    const bool is_quoted = strpbrk(valid, ",;\"\r\n\t") != NULL;
-    const char first = valid[strspn(valid, " ")];
-    fputs(is_quoted ? "\"" : "", stream);
-    /* A spreadsheet would run this as a formula. */
-    if (first && strchr("=+-@\t\r", first))
-        fputc('\'', stream);
-    for (const char *at = valid; *at; at++) {
-        if (*at == '"')
-            fputc('"', stream);
-        fputc_unlocked(*at, stream);
-    }
-    fputs(is_quoted ? "\"" : "", stream);
-    free(valid);
-}
-
-static void write_csv(FILE *stream, uint32_t fields, const struct record *record)
-{
-    for (size_t i = 0; i < FIELD_COUNT; i++) {
-        if (!(fields >> i & 1))
-            continue;
+    for (; fields; fields &= fields - 1) {
+        const int32_t i = __builtin_ctz(fields);
         if (record->texts[i])
-            write_csv_text(stream, record->texts[i]);
-        else if (isfinite(record->numbers[i]))
-            fprintf(stream,
-                    is_whole(record->numbers[i])           ? "%.0f"
-                    : i == FIELD_VALUE || i >= FIELD_START ? "%.12g"
-                                                           : "%.6g",
-                    record->numbers[i] + 0.0);
-        fputs(fields >> i > 1 ? "," : "\r\n", stream);
+            csv_add_text(csv, record->texts[i]);
+        else
+            csv_add_number(csv, record->numbers[i], i == FIELD_VALUE || i >= FIELD_START ? 12 : 6);
     }
+    csv_end_line(csv);
 }
 
 void writer_row(struct record_writer *writer, const struct record *record)
 {
     if (!writer->is_json) {
-        write_csv(writer->stream, writer->fields, record);
+        write_csv(&writer->csv, writer->fields, record);
         return;
     }
     json_t *row = json_object();
@@ -105,8 +78,10 @@ void writer_row(struct record_writer *writer, const struct record *record)
 
 void writer_end(struct record_writer *writer)
 {
-    if (!writer->is_json)
+    if (!writer->is_json) {
+        csv_finish(&writer->csv);
         return;
+    }
     fputs("\n], \"launches\": ", writer->stream);
     json_dumpf(writer->launches, writer->stream, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     if (writer->comparison) {

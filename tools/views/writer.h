@@ -2,7 +2,7 @@
 #ifndef INST_TOOLS_VIEWS_WRITER_H
 #define INST_TOOLS_VIEWS_WRITER_H
 
-#include "support/text.h"
+#include "tools/views/csv.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -52,6 +52,7 @@ struct record_writer {
     size_t rows;
     json_t *launches;
     json_t *comparison; /* what inst compare adds to JSON, or NULL; the writer takes it over */
+    struct csv csv;
 };
 
 /* `more` adds optional fields: WITH(FILE), say. */

@@ -1,9 +1,11 @@
 /* Starts the counters, and gives the estimator the real clock and meter. */
+#include "core/cost.h"
 #include "core/pages.h"
 #include "core/probes.h"
 #include "core/process.h"
 #include "core/settings.h"
 #include "core/stacks.h"
+#include "counters/direct_read.h"
 #include "sources/counters/axis.h"
 #include "sources/counters/rows.h"
 #include "support/clock.h"
@@ -51,7 +53,8 @@ static uintptr_t read_on_side_stack(struct counting_thread *thread, uint64_t *to
 static bool read_meter(void *thread, uint64_t *totals, int64_t ticks)
 {
     const struct thread *self = thread;
-    return side_stack_call(self->stacks, (uintptr_t)counting_thread(self), (uintptr_t)totals,
+    return meter_advance_directly(counting_thread(self)->meter, totals) ||
+           side_stack_call(self->stacks, (uintptr_t)counting_thread(self), (uintptr_t)totals,
                            (uintptr_t)(ticks > 0 ? ticks : 0), read_on_side_stack);
 }
 
@@ -121,6 +124,7 @@ static bool start(const struct settings *settings)
                                       .footprint = footprint,
                                       .top_rate = top_rates(plan),
                                       .budget = budget,
+                                      .spent_elsewhere = &background_share,
                                       .reads_all = settings->is_exact,
                                       .now = now,
                                       .read = read_meter,
@@ -167,6 +171,7 @@ static void calibrate(struct thread *self)
         cost += calibrate_group(self, counted);
     }
     free(counted);
+    counting.scheme.entry_cost = costs[CHORE_ENTRY];
     counting.scheme.read_cost = 1 + cost / (int64_t)groups;
     counting.scheme.affordable = (int64_t)(2 * (double)counting.scheme.read_cost / budget);
 }

@@ -25,6 +25,7 @@ enum {
 static struct sampled_event events[1 + MAX_SAMPLED_EVENTS];
 static atomic_flag is_taken = ATOMIC_FLAG_INIT;
 static struct backtrace *trace;
+static uint32_t first_halvings;
 
 static bool can_sample(const struct sampled_event *event)
 {
@@ -39,7 +40,7 @@ static bool can_sample(const struct sampled_event *event)
 static void prepare_clock(struct sampled_event *clock)
 {
     *clock = (struct sampled_event){
-        .name = "perf::TASK-CLOCK", .period = FIRST_PERIOD, .copies_stack = true};
+        .name = "perf::TASK-CLOCK", .period = FIRST_PERIOD << first_halvings, .copies_stack = true};
     generic_event_find("perf::TASK-CLOCK:k=1", &clock->code);
     if (can_sample(clock))
         return;
@@ -64,6 +65,10 @@ static bool has_counters_to_spare(const struct settings *settings)
 
 const struct sampled_event *call_stacks_start(const struct settings *settings, size_t *count)
 {
+    /* A smaller budget than usual gets fewer stacks. */
+    while (first_halvings < MOST_HALVINGS &&
+           settings->budget * (1 << first_halvings) < 0.75 * DEFAULT_BUDGET)
+        first_halvings++;
     prepare_clock(&events[0]);
     *count = 1;
     for (size_t i = 0; i < settings->sampling.count; i++) {
@@ -86,7 +91,7 @@ void stack_trail_begin(struct stack_trail *trail, size_t event)
 {
     trail->event = event;
     trail->charged = trail->depth = 0;
-    trail->halvings = 0;
+    trail->halvings = event ? 0 : first_halvings;
     trail->began_at = clock_nanoseconds();
 }
 

@@ -12,6 +12,7 @@
 #include "counters/allowance.h"
 #include "sources/samples/addresses.h"
 #include "sources/samples/call_stacks.h"
+#include "sources/samples/sample_cost.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -57,6 +58,8 @@ static struct sampled_event events[2 * MAX_SAMPLED_EVENTS + 1];
 static size_t event_count, first_with_stacks;
 static _Atomic int64_t stack_threads_left;
 static _Atomic double last_patience;
+static _Atomic uint64_t all_samples;
+static double sample_cost; /* in ticks */
 
 static struct streams *streams_of(const struct thread *thread)
 {
@@ -68,6 +71,19 @@ static struct sample_key place_now(const struct thread *thread, size_t event)
     const struct shortcut *shortcut = thread->taking.shortcut;
     const struct cell *cell = shortcut && shortcut->cell ? shortcut->cell : thread->current;
     return (struct sample_key){thread->lane, 0, cell ? cell->path->id : 0, 0, (uint16_t)event};
+}
+
+static _Atomic uint64_t *samples_in(const struct cell *cell)
+{
+    return room_in(cell, &source.per_region);
+}
+
+static void count_sample(const struct sample_key *key)
+{
+    const struct cell *cell = key->lane ? lane_cell(key->lane, key->path) : NULL;
+    if (cell)
+        ++*samples_in(cell);
+    all_samples++;
 }
 
 /* The head is read before the region, and the region before the marks: an owner that has since
@@ -91,7 +107,10 @@ static void sort_stream(const struct thread *thread, size_t event)
         }
         if (event >= first_with_stacks)
             stack_trail_add(&stream->trail, &stream->sampler, &record, key.path);
-        if (sampler_take(&stream->sampler, &record) && event < first_with_stacks)
+        if (!sampler_take(&stream->sampler, &record))
+            continue;
+        count_sample(&key);
+        if (event < first_with_stacks)
             addresses_add(&key, &record);
     }
 }
@@ -238,6 +257,19 @@ void samples_note_io(struct thread *self, int64_t ticks)
 static void sort_all(void)
 {
     for_each_thread(sort_thread);
+    double threads = 0;
+    for (const struct thread *thread = threads_newest(); thread; thread = thread->next)
+        threads += streams_of(thread)->pins >= SAMPLERS_OPEN;
+    const double spent =
+        (double)all_samples * sample_cost * clock_seconds_per_tick() + flusher_cpu_time();
+    POKE(background_share, spent / (fmax(1, threads) * clock_seconds_since_start()));
+}
+
+static void amend_row(const struct lane *lane, const struct cell *cell, int64_t now,
+                      struct row *row)
+{
+    (void)lane, (void)now;
+    row->overhead += sample_cost * (double)PEEK(*samples_in(cell));
 }
 
 static double patience(void)
@@ -264,6 +296,7 @@ static bool start(const struct settings *settings)
                                   : with_stacks[event_count - first_with_stacks];
         samples_are_on |= !events[event_count].cause;
     }
+    sample_cost = with_stacks->cause ? 0 : sample_cost_measure(with_stacks);
     io_is_sampled = with_stacks->remark != NULL;
     stack_threads_left =
         LEAST_STACK_THREADS + STACK_THREADS_PER_CPU * sysconf(_SC_NPROCESSORS_CONF);
@@ -350,11 +383,13 @@ static void emit(const struct snapshot *snapshot)
 }
 
 static struct source source = {.name = "samples",
+                               .per_region.size = sizeof(uint64_t),
                                .start = start,
                                .thread_start = thread_start,
                                .thread_stop = thread_stop,
                                .is_done_with = is_done_with,
                                .tick = sort_all,
                                .patience = patience,
+                               .amend_row = amend_row,
                                .emit = emit};
 SOURCE(source);

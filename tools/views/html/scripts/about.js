@@ -8,7 +8,7 @@ function drawHeader() {
     find("#facts").append(...pairs([
         ["Time", launch.time === null ? "" : figure(launch.time, "s"), "That of the longest rank."], ["Ranks", launch.ranks.toLocaleString("en")],
         ["Threads", launch.threads?.toLocaleString("en"), "The working threads of all ranks."], ["Nodes", launch.nodes.length.toLocaleString("en")],
-        ["Measuring cost", cost, "The estimated part of the threads' time that timing and counting took, sampling aside."],
+        ["Measuring cost", cost, "The estimated part of the threads' time that timing, counting and sampling took."],
         ["Origin", launch.origin === "measured" ? "" : launch.origin],
     ]).map((pair) => make("div", {}, pair)));
 }

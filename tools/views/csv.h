@@ -1,0 +1,33 @@
+/* Lines of CSV, cell by cell. An export has millions, so the usual cell is only copied. */
+#ifndef INST_TOOLS_VIEWS_CSV_H
+#define INST_TOOLS_VIEWS_CSV_H
+
+#include "support/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* It starts out zeroed, but for the stream. */
+struct csv {
+    FILE *stream;
+    struct text pending;
+    /* The last fraction, as its digits were asked for and came out. */
+    double fraction;
+    int32_t digits;
+    char written[32];
+};
+
+static inline bool is_whole(double number)
+{
+    return fabs(number) < 1e18 && number == (double)(int64_t)number;
+}
+
+/* Text stays text, also in a spreadsheet. */
+void csv_add_text(struct csv *csv, const char *text);
+/* A whole number gets all its digits. One that is not finite leaves the cell empty. */
+void csv_add_number(struct csv *csv, double number, int32_t digits);
+/* After at least one cell. */
+void csv_end_line(struct csv *csv);
+void csv_finish(struct csv *csv);
+
+#endif
