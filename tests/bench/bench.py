@@ -1,121 +1,22 @@
-"""make bench [BENCH="overhead rotation sampling waiting merge page"]. Contenders take turns."""
+"""make bench [BENCH="cost rotation sampling waiting merge page"]. Contenders take turns."""
 
 import itertools
 import os
-import random
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from cost import cost
 from harness import BUILD, Report, compiled, finish, has, inst, measure, run, standin, start
 from page_times import time_page
+from rounds import PINNED, compare, seconds
 
-EVENTS = "perf::TASK-CLOCK,perf::PAGE-FAULTS"
-OFF = {"INST_DISABLE": 1}
-DEFAULT = {"INST_EVENTS": EVENTS, "INST_OUTPUT": "discarded"}
-EXACT = {**DEFAULT, "INST_EXACT": 1}
-NO_COUNTERS = {"INST_ANALYSIS": "efficiency", "INST_OUTPUT": "discarded"}
-PINNED = {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true", "OMPI_MCA_mpi_yield_when_idle": 0}
 ROTATED = [("serial", steps, 2) for steps in (100, 1500, 20000)]
 ROTATED += [("serial", 20000, period) for period in (3, 7, 31)]
 ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
 ROTATED += [("nested", 4000, 2), ("crowded", 100, 2), ("crowded", 1000, 2)]
-
-
-def median_interval(values):
-    """The range that holds the true median with 95% confidence, from the order of the values."""
-    ordered, margin = sorted(values), len(values) ** 0.5
-    low = max(0, round(len(values) / 2 - margin) - 1)
-    return ordered[low], ordered[-1 - low]
-
-
-def compare(title, unit, contenders, rounds=5):
-    """Prints each contender's best, and the median of its ratios to the first within a round."""
-    shuffler = random.Random(1)
-    results = [
-        {name: contenders[name]() for name in shuffler.sample(list(contenders), len(contenders))}
-        for _ in range(rounds)
-    ]
-    print(title)
-    for name in contenders:
-        ratios = [row[name] / row[next(iter(contenders))] for row in results]
-        best, spread = min(row[name] for row in results), median_interval(ratios)
-        line = f"  {name:32}{best:10.4g} {unit:3}{statistics.median(ratios):7.3f}"
-        print(
-            line + ("  ({:.3f} to {:.3f})".format(*spread) if any(r != 1 for r in ratios) else ""),
-            flush=True,
-        )
-
-
-def seconds(*words, **options):
-    begun = time.perf_counter()
-    run(*words, timeout=1200, **options)
-    return time.perf_counter() - begun
-
-
-def particles():
-    return compiled("../examples/particles.c", "-fopenmp", "-lm", compiler="instcc")
-
-
-def loop_time(*prefix, env):
-    printed = run(*prefix, particles(), env={**PINNED, **env}).stdout
-    return float(printed.split()[-2])
-
-
-def overhead():
-    program = compiled("bench/probes.c", "-fopenmp", "-lpapi", compiler="instcc")
-
-    def probe(kind, count, env, *launcher):
-        return lambda: float(run(*launcher, program, kind, count, env={**PINNED, **env}).stdout)
-
-    def modes(*arguments, launcher=()):
-        settings = {"plain": OFF, "inst --exact": EXACT, "inst": DEFAULT}
-        return {name: probe(*arguments, env, *launcher) for name, env in settings.items()}
-
-    if run(program, "papi", 20, env=OFF, status=None).returncode == 0:
-        counted = {
-            "two PAPI_read": probe("papi", 40000, OFF),
-            "inst --exact": probe("region", 40000, EXACT),
-            "PAPI high-level": probe("papi-high-level", 20000, {**OFF, "PAPI_EVENTS": EVENTS}),
-            "inst": probe("region", 400000, DEFAULT),
-        }
-        compare("Region pair with two counters", "ns", counted)
-    else:
-        print("Region pair with two counters: skipped, since PAPI does not count here")
-    timed = {
-        "two clock_gettime": probe("clock", 2000000, OFF),
-        "inst": probe("region", 2000000, NO_COUNTERS),
-        "INST_DISABLE=1": probe("region", 2000000, OFF),
-    }
-    compare("Region pair without counters", "ns", timed)
-    compare("Empty parallel region, 2 threads", "ns", modes("parallel", 40000), 3)
-    compare("Making and joining a thread", "ns", modes("thread", 2000), 3)
-    two_ranks = ("mpirun", "-np", 2, "--bind-to", "core")
-    compare("MPI_Allreduce, 2 ranks", "ns", modes("allreduce", 40000, launcher=two_ranks), 3)
-    fine = {"plain": OFF, "inst --exact": EXACT, "inst": DEFAULT}
-    compare("examples/particles.c", "s", {k: lambda e=e: loop_time(env=e) for k, e in fine.items()})
-    errors = {}
-    for number in range(7):
-        for name, env in [("exact", EXACT), ("default", DEFAULT)]:
-            loop_time(env={**env, "INST_OUTPUT": f"{name}{number}"})
-        exact, default = Report(f"exact{number}"), Report(f"default{number}")
-        for row in exact.select("perf::TASK-CLOCK", kind="omp"):
-            estimate = default.value("perf::TASK-CLOCK", path=row["path"])
-            errors.setdefault(row["region"], []).append(estimate / float(row["value"]) - 1)
-    for region, off in errors.items():
-        span = f"{min(off):+.1%} to {max(off):+.1%}"
-        print(f"  {region:32}estimate against exact run: {statistics.median(off):+.1%} ({span})")
-    nothing = {"plain": OFF, "inst": DEFAULT}
-    whole = {k: lambda e=e: 1e3 * seconds(particles(), 0, env=e) for k, e in nothing.items()}
-    compare("Start-up and sealing", "ms", whole)
-    names = f"{EVENTS},cpu-clock,minor-faults,major-faults,cs,migrations,perf::ALIGNMENT-FAULTS"
-    passive = {"OMP_WAIT_POLICY": "passive"}
-    used = [
-        probe("memory", 0, {**passive, **e})() for e in (OFF, {**DEFAULT, "INST_EVENTS": names})
-    ]
-    print(f"Memory for 200 regions, 8 threads, 8 events: {(used[1] - used[0]) / 1024:.1f} MB")
 
 
 def rotation():
@@ -238,6 +139,6 @@ def page():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="inst-bench-") as folder:
         os.chdir(folder)
-        for part in (overhead, rotation, sampling, waiting, merge, page):
+        for part in (cost, rotation, sampling, waiting, merge, page):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

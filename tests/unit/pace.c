@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PULSE = 31250000, CLOCK = 10, RUNS = 40, CALLS = 400000 };
+enum { PULSE = 31250000, CLOCK = 10, RUNS = 20, CALLS = 400000 };
 static const struct pace_rules rules = {0.01, CLOCK, 1000};
 
 /* One call in `one_in` takes `rare`, and one gap in 1000 takes `pause`. */

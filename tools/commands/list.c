@@ -20,6 +20,8 @@ struct listing {
     char *hardware_problem;
 };
 
+enum { LONGEST_RULE = 800 };
+
 static bool is_wanted(const struct listing *listing, const char *name)
 {
     if (!listing->pattern)
@@ -41,12 +43,16 @@ static void print_field(const struct listing *listing, const char *label, const 
         print_wrapped(&listing->page, 2, 13, "%-10s %s", label, text);
 }
 
-static void print_formula(const struct listing *listing, const char *label, const struct expr *expr)
+/* With the parts that it shares with others written out, a finding's rule can fill a screen. */
+static void print_formula(const struct listing *listing, const char *label, const struct expr *expr,
+                          size_t longest)
 {
     struct text text = {0};
     if (expr)
         expr_print(expr, &text);
-    print_field(listing, label, text.data);
+    print_field(listing, label,
+                text.length <= longest ? text.data
+                                       : "a rule of many parts; see its definition file");
     free(text.data);
 }
 
@@ -59,7 +65,7 @@ static void describe_metric(struct listing *listing, const struct metric *metric
     print_wrapped(&listing->page, 0, 2, "%s, on %s", metric->naming.name, target->arch);
     print_field(listing, "Meaning:", metric->naming.description);
     for (size_t i = 0; i < count; i++)
-        print_formula(listing, i ? "Or else:" : "Formula:", formulas[i]);
+        print_formula(listing, i ? "Or else:" : "Formula:", formulas[i], SIZE_MAX);
     print_field(listing, "Unit:", metric->unit);
     struct text events = {0};
     for (size_t i = 0; i < need->events.count; i++)
@@ -67,7 +73,8 @@ static void describe_metric(struct listing *listing, const struct metric *metric
                   listing->selection->candidates[need->events.items[i]].name);
     print_field(listing, "Events:", events.data);
     print_formula(listing, "Threshold:",
-                  arch_table_lookup(target->definitions, &metric->issue_eval, target->arch));
+                  arch_table_lookup(target->definitions, &metric->issue_eval, target->arch),
+                  LONGEST_RULE);
     print_field(listing, "Advice:", metric->advice);
     print_field(listing, "Origin:", metric->origin);
     char *reason = explain_need(listing->selection, need);

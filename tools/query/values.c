@@ -173,9 +173,9 @@ static double untimed_error(const struct values *values, const struct query_row 
     const enum time_error which = time_error_of(measure);
     const double error =
         which == TIME_ERROR_NONE ? 0 : declared_or_zero(values, row, values->time_errors[which]);
-    if (error == 0 || measures[measure].combination == COMBINE_SUM)
-        return error;
     const struct table_type *type = values->table->type;
+    if (error == 0 || measures[measure].combination == COMBINE_SUM || !type->measure)
+        return error;
     const double whole = type->measure(row->sums, MEASURE_THREAD_TIME);
     return which == TIME_ERROR_OF_CALL && whole > 0
                ? error * number / whole

@@ -106,8 +106,11 @@ static void print_list(const struct page *page, struct query *query, const struc
         struct quantity *column = &listing.columns[listing.column_count];
         if (quantity_of_any_measure(results_summary(query_results(query)), list->columns[i].measure,
                                     column) &&
-            has_column(query, column))
+            has_column(query, column)) {
+            /* A number without a unit is shown as a ratio is. */
+            column->unit = quantity_is(column, MEASURE_RANKS) ? "ranks" : column->unit;
             listing.headings[listing.column_count++] = list->columns[i].heading;
+        }
     }
     listing.name_width = page->width - listing.column_count * CELL;
     print_heading(page, list->title);

@@ -20,6 +20,7 @@ void functions_prepare(void)
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
         mpi_functions[i] = function_with(mpi_functions[i], letters[i]);
         for (const char *letter = letters[i]; *letter; letter++)
-            mpi_functions[i].strings += *letter == '$';
+            if (*letter == '$')
+                mpi_functions[i].strings++;
     }
 }
