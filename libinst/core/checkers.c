@@ -31,6 +31,11 @@ bool checker_allows_thread(void)
 #endif
 }
 
+bool checker_locks_for_new_thread(void)
+{
+    return set_death_callback != NULL;
+}
+
 void checker_ignore_leaks(bool ignore)
 {
     if (leak_check_disable && leak_check_enable)

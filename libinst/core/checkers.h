@@ -9,6 +9,8 @@
 const char *checker_objection(void);
 /* ThreadSanitizer ends a child that starts a thread, if its parent had more than one. */
 bool checker_allows_thread(void);
+/* A sanitizer holds locks while it sets up a thread, and a child forked meanwhile hangs on them. */
+bool checker_locks_for_new_thread(void);
 /* LeakSanitizer does not see the pointers in inst's heap. */
 void checker_ignore_leaks(bool ignore);
 /* AddressSanitizer still guards the frames that a cancelled thread has left, where inst's go next.

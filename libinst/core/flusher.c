@@ -82,8 +82,8 @@ static void tick(void)
 static void *flush_forever(void *argument)
 {
     const uint32_t own = (uint32_t)(uintptr_t)argument;
-    thread_id = kernel_thread_id();
     prctl(PR_SET_NAME, "inst-flusher");
+    thread_id = kernel_thread_id(); /* after the name, which a sanitizer notes under its lock */
     while (generation == own && process.state != PROCESS_OFF) {
         if (process.state == PROCESS_ON)
             tick();
@@ -100,6 +100,24 @@ static void *flush_forever(void *argument)
         rest(fmin(is_heir ? 0.05 : LONGEST_REST, timeline_next()), &generation, own);
     }
     return NULL;
+}
+
+static void wait_while(bool (*holds)(void))
+{
+    const double until = clock_seconds_since_start() + PATIENCE_SECONDS;
+    while (holds() && clock_seconds_since_start() < until)
+        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
+static bool is_starting(void)
+{
+    return thread_id < 0;
+}
+
+static bool is_there(void)
+{
+    const pid_t id = thread_id;
+    return id < 0 || (id && syscall(SYS_tgkill, process.pid, id, 0) == 0);
 }
 
 /* The thread inherits the caller's mask, which blocks every signal. */
@@ -121,14 +139,13 @@ static void create_thread(void)
                  "of this run");
     }
     pthread_attr_destroy(&attributes);
+    if (checker_locks_for_new_thread())
+        wait_while(is_starting);
 }
 
 static void wait_until_gone(void)
 {
-    const double until = clock_seconds_since_start() + PATIENCE_SECONDS;
-    for (pid_t id; (id = thread_id) && clock_seconds_since_start() < until &&
-                   (id < 0 || syscall(SYS_tgkill, process.pid, id, 0) == 0);)
-        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+    wait_while(is_there);
     /* Its id goes just before it is taken off the list of threads. */
     sched_yield();
 }
