@@ -11,7 +11,9 @@ enum chore {
     CHORE_MPI_CALL,
     CHORE_WAIT,
     CHORE_IO_CALL,
-    CHORE_SHORTCUT, /* without its two readings of the clock */
+    CHORE_SHORTCUT,
+    CHORE_TIMING,      /* of a call that takes a shortcut */
+    CHORE_COLD_RETURN, /* to inst's code from a system call, which empties the predictors */
     CHORE_COUNT,
 };
 

@@ -41,7 +41,7 @@ __attribute__((noinline)) static void review(struct thread *self, struct shortcu
                                      .site_time = PEEK(*shortcut->sums[1].time),
                                      .thread_calls = taking->calls,
                                      .full_cost = costs[chore],
-                                     .clocked_cost = costs[CHORE_SHORTCUT] + 2 * costs[CHORE_CLOCK],
+                                     .clocked_cost = costs[CHORE_SHORTCUT] + costs[CHORE_TIMING],
                                      .pulse = has_pulse && !must_be_timed ? period : 0,
                                      .random = (uint32_t)(taking->random >> 32)});
     for (size_t i = 0; shortcut->pace.untimed && i < COUNT_OF(shortcut->sums); i++) {
@@ -155,5 +155,5 @@ double time_doubt_error(const struct time_doubt *doubt)
 double shortcuts_cost(uint64_t calls, const struct time_doubt *doubt)
 {
     return (double)calls * costs[CHORE_SHORTCUT] +
-           fmax(0, (double)calls - (double)PEEK(doubt->calls)) * 2 * costs[CHORE_CLOCK];
+           fmax(0, (double)calls - (double)PEEK(doubt->calls)) * costs[CHORE_TIMING];
 }

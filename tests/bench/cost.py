@@ -36,11 +36,18 @@ def timer(*words, env, at=0):
     return timed
 
 
-def print_stated(ratio):
-    stated = summary_of("last")["overhead"]
-    print(
-        f"  {'inst, share of the time':32}{1 - 1 / ratio:.1%} measured, {stated:.1%} in its report"
-    )
+def compare_with_stated(title, unit, contenders):
+    """Also sets the cost that inst's reports state beside the measured one."""
+    stated = []
+
+    def measured():
+        result = contenders["inst"]()
+        stated.append(summary_of("last")["overhead"])
+        return result
+
+    ratio = compare(title, unit, {**contenders, "inst": measured}, ROUNDS)["inst"]
+    shares = f"{1 - 1 / ratio:.1%} measured, {statistics.median(stated):.1%} in its reports"
+    print(f"  {'inst, share of the time':32}{shares}")
 
 
 def calls():
@@ -57,7 +64,7 @@ def calls():
             "plain, between clock readings": timer(*words, "clocked", env=OFF),
             "inst": timer(*words, env=DEFAULT),
         }
-        print_stated(compare(title, "ns", contenders, ROUNDS)["inst"])
+        compare_with_stated(title, "ns", contenders)
     words = probes(), "thread", 2000
     contenders = {"plain": timer(*words, env=OFF), "inst": timer(*words, env=DEFAULT)}
     compare("Making and joining a thread", "ns", contenders)
@@ -90,7 +97,7 @@ def whole_program():
         return timer(particles(), env=env, at=-2)
 
     contenders = {"plain": loop(OFF), "inst": loop(DEFAULT)}
-    print_stated(compare("examples/particles.c", "s", contenders, ROUNDS)["inst"])
+    compare_with_stated("examples/particles.c", "s", contenders)
     errors = {}
     for _ in range(7):
         reports = []

@@ -359,7 +359,8 @@ static void amend_row(const struct lane *lane, const struct cell *cell, int64_t 
         const struct io_tally *tally = tally_of_cell(cell);
         const uint64_t shortcuts = PEEK(tally->shortcuts);
         row->overhead += costs[CHORE_IO_CALL] * ((double)PEEK(tally->calls) - (double)shortcuts) +
-                         shortcuts_cost(shortcuts, &tally->doubt);
+                         shortcuts_cost(shortcuts, &tally->doubt) +
+                         costs[CHORE_COLD_RETURN] * (double)PEEK(tally->calls);
     }
 }
 
