@@ -11,9 +11,9 @@ enum { TRIES = 5, CLOCK_READINGS = 256, CYCLES = 8192, CYCLES_PER_TURN = 8 };
 static const struct {
     double clock_readings, cycles;
 } chores[CHORE_COUNT] = {
-    [CHORE_CLOCK] = {1, 0},      [CHORE_ENTRY] = {2, 40},   [CHORE_TEAM_MEMBER] = {4, 700},
+    [CHORE_CLOCK] = {1, 0},      [CHORE_ENTRY] = {2, 40},   [CHORE_TEAM_MEMBER] = {4, 900},
     [CHORE_MPI_CALL] = {2, 500}, [CHORE_WAIT] = {2, 100},   [CHORE_IO_CALL] = {2, 400},
-    [CHORE_SHORTCUT] = {0, 100}, [CHORE_TIMING] = {2, 200}, [CHORE_COLD_RETURN] = {0, 140}};
+    [CHORE_SHORTCUT] = {0, 80},  [CHORE_TIMING] = {2, 200}, [CHORE_COLD_RETURN] = {0, 140}};
 
 double costs[CHORE_COUNT];
 _Atomic double background_share;

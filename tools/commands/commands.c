@@ -50,7 +50,7 @@ static const struct command commands[] = {
      "Usage: inst run [OPTION]... -- COMMAND...\n\n" WHAT_HELP
      "  -o, --output RUN       the folder for results; by default inst-PROGRAM-LAUNCH\n"
      "      --label TEXT       the run's name in inst compare\n"
-     "      --overhead PERCENT what measuring should cost at most; by default 1\n"
+     "      --overhead PERCENT what measuring aims to cost; by default 1\n"
      "      --exact            time and count every call, whatever it costs\n"
      "      --sample EVENT[:sa=N]  also sample, after every N events\n"
      "      --arch NAME        treat the processor as this model\n"
