@@ -41,11 +41,15 @@ static bool make_room(struct journal_writer *writer, size_t size)
     if (size <= writer->capacity)
         return true;
     const size_t capacity = 2 * size + FIRST_BUFFER;
-    void *grown = writer->buffer
-                      ? mremap(writer->buffer, writer->capacity, capacity, MREMAP_MAYMOVE)
-                      : map(capacity);
+    /* Not mremap, which ThreadSanitizer does not follow. */
+    void *grown = map(capacity);
     if (grown == MAP_FAILED)
         return false;
+    if (writer->buffer) {
+        memcpy(grown, writer->buffer,
+               writer->length < writer->capacity ? writer->length : writer->capacity);
+        munmap(writer->buffer, writer->capacity);
+    }
     writer->buffer = grown;
     writer->capacity = capacity;
     return true;
