@@ -1,6 +1,7 @@
 """Slurm, with a controller on the head node and a slurmd on each of the others."""
 
 import os
+import time
 from pathlib import Path
 
 import harness
@@ -75,6 +76,16 @@ def output():
 
 def wait_for_jobs(cluster):
     wait_for(lambda: not cluster.run("squeue", "--noheader").stdout, output)
+
+
+def cancel_lingering_jobs(cluster):
+    deadline = time.monotonic() + 5
+    while jobs := cluster.run("squeue", "--noheader", "--format=%A").stdout.split():
+        if time.monotonic() > deadline:
+            cluster.run("scancel", *jobs, status=None)
+            break
+        time.sleep(0.1)
+    wait_for_jobs(cluster)
 
 
 def batch(cluster, script, *options):
@@ -217,8 +228,11 @@ def test_several_programs_give_one_result(cluster, options, command):
         words[name] = f"inst run -e {FAULTS} -- ./{name} {pages}"
     Path("programs").write_text("0-1 {ocean}\n2-3 {atmos}\n".format(**words))
     if options:
-        batch(cluster, command.format(**words), *options)
+        submit(cluster, *options, "--wrap", command.format(**words))
     else:
-        cluster.run(*command.format(**words).split())
+        cluster.serve(*command.format(**words).split())
+    # Slurm 22.05's srun sometimes hangs once all tasks of a heterogeneous step have ended.
+    wait_for(lambda: [file.suffix for file in Path().glob("*inst-*/*")] == [".h5", ".h5"], output)
+    cancel_lingering_jobs(cluster)
     (run,) = Path().glob("*inst-*")
     check_coupled(run)
