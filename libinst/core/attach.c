@@ -114,6 +114,8 @@ static void close_record(void *record)
 {
     struct thread *self = record;
     const int64_t used = clock_thread_nanoseconds();
+    if (self->activity == ACTIVITY_INSIDE || self->activity == ACTIVITY_INTERRUPTED)
+        region_recover(self);
     region_settle(true);
     this_thread = NULL;
     is_barred = true;

@@ -23,7 +23,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Half of what a kill may cost: two seconds, or 1% of the run. */
@@ -106,7 +105,7 @@ static void wait_while(bool (*holds)(void))
 {
     const double until = clock_seconds_since_start() + PATIENCE_SECONDS;
     while (holds() && clock_seconds_since_start() < until)
-        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+        clock_nap(20000);
 }
 
 static bool is_starting(void)

@@ -73,6 +73,17 @@ bool region_unwind_to(struct thread *self, const struct cell *cell)
     return true;
 }
 
+/* Its innermost region may have begun without having become the current one. */
+void region_recover(struct thread *self)
+{
+    const struct cell *current = PEEK(self->current);
+    note_add("a thread was cancelled inside inst itself; the entry that was beginning or ending "
+             "may lack its counts");
+    if (current && current->recent)
+        close_cell(self, current->recent);
+    self->activity = ACTIVITY_WORKING;
+}
+
 void region_settle(bool leave)
 {
     struct thread *self = this_thread;

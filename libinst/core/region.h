@@ -15,6 +15,8 @@ struct cell *region_look_up(struct thread *self, struct cell *outer,
 bool region_unwind_to(struct thread *self, const struct cell *cell);
 /* Leaves the innermost region, whose end will never come. */
 void region_cut_short(struct thread *self, struct cell *cell);
+/* For a thread that is ending, and will never finish what it was doing inside inst. */
+void region_recover(struct thread *self);
 /* Before the last snapshot, from outside inst: leaves the calling thread's open regions, or only
  * reads its counters. */
 void region_settle(bool leave);

@@ -12,7 +12,6 @@
 #include "support/clock.h"
 
 #include <errno.h>
-#include <time.h>
 
 /* The spare bytes let the last snapshot be made after memory has run out. */
 enum { SPARE_BYTES = 128 * 1024, HOLD_NANOSECONDS = 1000000000 };
@@ -183,7 +182,7 @@ bool snapshot_write_ending(enum ending ending, int32_t code, bool may_go_on)
         while (atomic_flag_test_and_set(&is_usual_taken)) {
             if (clock_nanoseconds() > now + HOLD_NANOSECONDS)
                 return false;
-            nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+            clock_nap(100000);
         }
     }
     usual.writer.is_retired = false;

@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     /* So many paths are followed from their start, and a few more once they are costly. */
@@ -119,7 +118,7 @@ static bool take(void)
          waited++) {
         if (!atomic_flag_test_and_set(&timeline->is_taken))
             return true;
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        clock_nap(1000000);
     }
     return false;
 }

@@ -2,6 +2,8 @@
  * cannot always be told, so the reader reports what such a block has cost, and nothing else. */
 #include "format/reader.h"
 
+#include "support/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,7 +11,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* A journal of more stays unsealed. */
@@ -241,7 +242,7 @@ struct journal *journal_read(const char *path, struct error *error)
 {
     struct journal *journal = read_once(path, error);
     for (size_t reading = 1; journal && journal->loss && reading < MOST_READINGS; reading++) {
-        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+        clock_nap(PAUSE_NANOSECONDS);
         struct journal *again = read_once(path, error);
         if (!again)
             break;

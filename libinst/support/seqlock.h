@@ -3,10 +3,8 @@
 #ifndef INST_SUPPORT_SEQLOCK_H
 #define INST_SUPPORT_SEQLOCK_H
 
-#include "support/base.h"
+#include "support/clock.h"
 #include "support/shared.h"
-
-#include <time.h>
 
 enum { SEQLOCK_QUICK_TRIES = 1000, SEQLOCK_SLOW_TRIES = 1000 };
 
@@ -33,7 +31,7 @@ static inline bool seqlock_read_begin(struct seqlock_reader *reader,
 {
     while (reader->tries++ < SEQLOCK_QUICK_TRIES + SEQLOCK_SLOW_TRIES) {
         if (reader->tries > SEQLOCK_QUICK_TRIES)
-            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+            clock_nap(1000000);
         reader->version = atomic_load_explicit(version, memory_order_acquire);
         if (reader->version % 2 == 0)
             return true;

@@ -79,13 +79,14 @@ def wait_for_jobs(cluster):
 
 
 def cancel_lingering_jobs(cluster):
+    """Returns whether there were any."""
     deadline = time.monotonic() + 5
     while jobs := cluster.run("squeue", "--noheader", "--format=%A").stdout.split():
         if time.monotonic() > deadline:
             cluster.run("scancel", *jobs, status=None)
-            break
+            return True
         time.sleep(0.1)
-    wait_for_jobs(cluster)
+    return False
 
 
 def batch(cluster, script, *options):
@@ -227,12 +228,16 @@ def test_several_programs_give_one_result(cluster, options, command):
         Path(name).symlink_to(pages_program())
         words[name] = f"inst run -e {FAULTS} -- ./{name} {pages}"
     Path("programs").write_text("0-1 {ocean}\n2-3 {atmos}\n".format(**words))
+    script = command.format(**words) + "; echo $? >status"
     if options:
-        submit(cluster, *options, "--wrap", command.format(**words))
+        submit(cluster, *options, "--wrap", script)
     else:
-        cluster.serve(*command.format(**words).split())
-    # Slurm 22.05's srun sometimes hangs once all tasks of a heterogeneous step have ended.
+        cluster.serve("sh", "-c", script)
     wait_for(lambda: [file.suffix for file in Path().glob("*inst-*/*")] == [".h5", ".h5"], output)
-    cancel_lingering_jobs(cluster)
+    # Slurm 22.05's srun sometimes hangs once all tasks of a heterogeneous step have ended.
+    if " : " not in command or not cancel_lingering_jobs(cluster):
+        wait_for(lambda: Path("status").exists() and Path("status").read_text(), output)
+        assert Path("status").read_text() == "0\n"
+    wait_for_jobs(cluster)
     (run,) = Path().glob("*inst-*")
     check_coupled(run)

@@ -88,7 +88,11 @@ def test_nothing_is_a_cancellation_point(what):
 def test_asynchronous_cancellation():
     play("signals", "cancels_anywhere", what=EXACT)
     assert faults_at("signals/after") == approx(1000, rel=0.01)
-    assert Report("run").value("time", "step") < Report("run").value("time")
+    # The threads ran one after another, and none may leave a clock running for the next.
+    whole = Report("run")
+    assert whole.row("time", "step")["quality"] == "exact"
+    for row in Report("run", "--by", "thread").select("time"):
+        assert 0 < float(row["value"]) <= whole.value("time"), row
 
 
 @own_stacks
