@@ -20,18 +20,11 @@ static const uint8_t traits[256] = {[','] = NEEDS_QUOTES,
                                     ['-'] = MAY_OPEN_FORMULA,
                                     ['@'] = MAY_OPEN_FORMULA};
 
-/* Returns where the cell's bytes go. A comma follows them, until the line ends. */
-static inline char *add_cell(struct csv *csv, size_t length)
+void csv_grow(struct csv *csv, size_t more)
 {
     struct text *pending = &csv->pending;
-    if (UNLIKELY(pending->length + length >= pending->capacity)) {
-        pending->capacity = 2 * (pending->length + length + FLUSH_AT);
-        pending->data = must_realloc(pending->data, pending->capacity, 1);
-    }
-    char *cell = pending->data + pending->length;
-    cell[length] = ',';
-    pending->length += length + 1;
-    return cell;
+    pending->capacity = 2 * (pending->length + more + FLUSH_AT);
+    pending->data = must_realloc(pending->data, pending->capacity, 1);
 }
 
 static void add_guarded(struct csv *csv, const char *text, bool is_quoted, bool is_formula)
@@ -40,7 +33,7 @@ static void add_guarded(struct csv *csv, const char *text, bool is_quoted, bool 
     size_t length = strlen(valid) + is_formula + 2 * (size_t)is_quoted;
     for (const char *at = valid; *at; at++)
         length += *at == '"';
-    char *cell = add_cell(csv, length);
+    char *cell = csv_add_cell(csv, length);
     if (is_quoted) {
         cell[length - 1] = '"';
         *cell++ = '"';
@@ -70,11 +63,11 @@ void csv_add_text(struct csv *csv, const char *text)
     if (UNLIKELY(is_formula || (found & IS_QUOTE) || bits > 0x7f)) {
         add_guarded(csv, text, found & NEEDS_QUOTES, is_formula);
     } else if (found & NEEDS_QUOTES) {
-        char *cell = add_cell(csv, length + 2);
+        char *cell = csv_add_cell(csv, length + 2);
         cell[0] = cell[length + 1] = '"';
         memcpy(cell + 1, text, length);
     } else {
-        memcpy(add_cell(csv, length), text, length);
+        memcpy(csv_add_cell(csv, length), text, length);
     }
 }
 
@@ -88,13 +81,13 @@ static void add_whole(struct csv *csv, int64_t number)
     if (number < 0)
         *--first = '-';
     const size_t length = (size_t)(digits + sizeof digits - first);
-    memcpy(add_cell(csv, length), first, length);
+    memcpy(csv_add_cell(csv, length), first, length);
 }
 
 void csv_add_number(struct csv *csv, double number, int32_t digits)
 {
     if (!isfinite(number)) {
-        add_cell(csv, 0);
+        csv_add_cell(csv, 0);
     } else if (is_whole(number)) {
         add_whole(csv, (int64_t)number);
     } else {
@@ -103,8 +96,20 @@ void csv_add_number(struct csv *csv, double number, int32_t digits)
         csv->fraction = number;
         csv->digits = digits;
         const size_t length = strlen(csv->written);
-        memcpy(add_cell(csv, length), csv->written, length);
+        memcpy(csv_add_cell(csv, length), csv->written, length);
     }
+}
+
+void csv_keep_head(struct csv *csv)
+{
+    csv->head.length = 0;
+    text_add_bytes(&csv->head, csv->pending.data + csv->line_start,
+                   csv->pending.length - csv->line_start - 1);
+}
+
+void csv_repeat_head(struct csv *csv)
+{
+    memcpy(csv_add_cell(csv, csv->head.length), csv->head.data, csv->head.length);
 }
 
 static void flush(struct csv *csv)
@@ -117,13 +122,15 @@ static void flush(struct csv *csv)
 void csv_end_line(struct csv *csv)
 {
     csv->pending.data[csv->pending.length - 1] = '\r';
-    *add_cell(csv, 0) = '\n';
+    *csv_add_cell(csv, 0) = '\n';
     if (csv->pending.length > FLUSH_AT)
         flush(csv);
+    csv->line_start = csv->pending.length;
 }
 
 void csv_finish(struct csv *csv)
 {
     flush(csv);
     free(text_take(&csv->pending));
+    free(csv->head.data);
 }

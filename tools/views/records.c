@@ -77,6 +77,7 @@ static void emit(struct emitter *emitter, const struct quantity *quantity, const
     record->numbers[FIELD_ERROR] =
         is_there && (value.error > 0 || value.coverage < 1) ? value.error : NAN;
     writer_row(emitter->writer, record);
+    record->has_same_head = true;
 }
 
 static void emit_spread(struct emitter *emitter, const struct group *group,
@@ -231,6 +232,7 @@ static void describe_key(struct emitter *emitter, const struct group *group, siz
 {
     struct record *record = &emitter->record;
     const struct regions *keys = emitter->named;
+    record->has_same_head = false;
     if (query_has_places(emitter->query)) {
         const struct key_place place = query_place(emitter->query, key);
         if (place.call) {

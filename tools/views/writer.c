@@ -47,15 +47,29 @@ void writer_begin(struct record_writer *writer, FILE *stream, bool is_json, uint
             fprintf(stream, "%s%s", field_names[i], writer->fields >> i > 1 ? "," : "\r\n");
 }
 
-static void write_csv(struct csv *csv, uint32_t fields, const struct record *record)
+static void add_fields(struct csv *csv, uint32_t fields, const struct record *record)
 {
     for (; fields; fields &= fields - 1) {
         const int32_t i = __builtin_ctz(fields);
-        if (record->texts[i])
+        if (record->texts[i] ? !*record->texts[i] : isnan(record->numbers[i]))
+            csv_add_cell(csv, 0);
+        else if (record->texts[i])
             csv_add_text(csv, record->texts[i]);
         else
             csv_add_number(csv, record->numbers[i], i == FIELD_VALUE || i >= FIELD_START ? 12 : 6);
     }
+}
+
+static void write_csv(struct csv *csv, uint32_t fields, const struct record *record)
+{
+    const uint32_t head = WITH(NAME) - 1;
+    if (record->has_same_head) {
+        csv_repeat_head(csv);
+    } else {
+        add_fields(csv, head, record);
+        csv_keep_head(csv);
+    }
+    add_fields(csv, fields & ~head, record);
     csv_end_line(csv);
 }
 

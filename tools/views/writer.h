@@ -43,6 +43,7 @@ enum field {
 struct record {
     const char *texts[FIELD_COUNT];
     double numbers[FIELD_COUNT];
+    bool has_same_head; /* as the record before: the fields ahead of FIELD_NAME */
 };
 
 struct record_writer {
