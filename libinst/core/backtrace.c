@@ -9,13 +9,13 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 512, BLOCKS = 4, CACHED_RULES = 512 };
+enum { BLOCK_BYTES = 512, BLOCKS = 4, CACHED_RULES = 512, NEIGHBOURING_BYTES = 128 };
 /* AArch64 may sign a return address in its upper bits. */
 #define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
 
-/* Direct-mapped. Whoever finds it taken does without. */
+/* Two-way, by the stretch of code: a loop's samples fall all over it, and share a rule.
+ * Whoever finds it taken does without. */
 static struct cached_rule {
-    uintptr_t address;
     uint32_t module;
     struct frame_rule rule;
 } * cache;
@@ -83,18 +83,24 @@ static bool read_stack(struct walk *walk, uintptr_t address, uint64_t *word)
 static bool find_rule(struct walk *walk, uint32_t module, uintptr_t address,
                       struct frame_rule *rule)
 {
-    struct cached_rule *cached =
-        walk->has_cache ? &cache[hash_bytes(HASH_START, &address, sizeof address) % CACHED_RULES]
-                        : NULL;
-    if (cached && cached->address == address && cached->module == module) {
-        *rule = cached->rule;
-        return true;
+    const uintptr_t stretch = address / NEIGHBOURING_BYTES;
+    struct cached_rule *ways =
+        walk->has_cache
+            ? &cache[hash_bytes(HASH_START, &stretch, sizeof stretch) % (CACHED_RULES / 2) * 2]
+            : NULL;
+    for (size_t i = 0; ways && i < 2; i++) {
+        if (ways[i].module == module && address >= ways[i].rule.from && address < ways[i].rule.to) {
+            *rule = ways[i].rule;
+            return true;
+        }
     }
     if (!unwind_table_rule(&(struct unwind_table){modules_unwind_index(module), read_memory, walk},
                            address, rule))
         return false;
-    if (cached)
-        *cached = (struct cached_rule){address, module, *rule};
+    if (ways) {
+        ways[1] = ways[0];
+        ways[0] = (struct cached_rule){module, *rule};
+    }
     return true;
 }
 

@@ -68,6 +68,7 @@ struct lane {
     atomic_bool has_regions, is_idle; /* the kernel's accounts decide the second */
     int64_t created_at;
     _Atomic int64_t attaching; /* the nanoseconds that it took to start and end its threads */
+    _Atomic int64_t upkeep;    /* the ticks of inst's work for them that go to no region */
     struct credit time_on_axis;
     struct thread *_Atomic owner;
     struct cell *_Atomic *_Atomic pages[MAX_PATHS / CELLS_PER_PAGE + 1];

@@ -28,7 +28,8 @@ static void put_lane(const struct snapshot *snapshot, const struct lane *lane, s
 {
     const uint32_t thread = snapshot->threads[lane->index];
     /* On a full node the flusher takes its time from the program. */
-    const double upkeep = 1e-9 * (double)lane->attaching + (lane->index ? 0 : flusher_cpu_time());
+    const double upkeep = 1e-9 * (double)lane->attaching + tick * (double)lane->upkeep +
+                          (lane->index ? 0 : flusher_cpu_time());
     rows_fill(lane, snapshot->now, rows, snapshot->path_count);
     for (uint32_t path = 0; path < snapshot->path_count; path++) {
         const struct row *row = &rows[path];

@@ -62,6 +62,14 @@ static inline bool thread_is_free(const struct thread *self)
     return self->activity == ACTIVITY_WORKING || self->activity == ACTIVITY_WAITING;
 }
 
+/* For work that was timed. What it took beyond `most` was time off the processor. */
+static inline void thread_add_upkeep(const struct thread *self, int64_t ticks, int64_t most)
+{
+    struct lane *lane = PEEK(self->lane);
+    if (lane && ticks > 0)
+        BUMP(lane->upkeep, ticks < most ? ticks : most);
+}
+
 /* The thread is inside inst between these. */
 static inline void thread_enter(struct thread *self)
 {

@@ -86,7 +86,7 @@ static struct cursor open_entry(const struct unwind_table *table, uintptr_t addr
 struct entry {
     struct cursor common, own; /* their instructions */
     uint64_t code_factor, data_factor, return_register, encoding;
-    uintptr_t start;
+    uintptr_t start, size;
     bool has_augmentation, is_signal_frame;
 };
 
@@ -150,11 +150,11 @@ static bool find_entry(const struct unwind_table *table, uintptr_t address, stru
     entry->common = open_entry(table, place + 4 - take(&entry->own, 4));
     read_common(entry);
     entry->start = take_encoded(&entry->own, entry->encoding);
-    const uint64_t size = take_encoded(&entry->own, entry->encoding & SIZE_BITS),
-                   skipped = entry->has_augmentation ? take_leb128(&entry->own, false) : 0;
+    entry->size = take_encoded(&entry->own, entry->encoding & SIZE_BITS);
+    const uint64_t skipped = entry->has_augmentation ? take_leb128(&entry->own, false) : 0;
     entry->own.at += skipped;
-    return !entry->own.has_failed && !entry->common.has_failed && address - entry->start < size &&
-           entry->return_register < REGISTER_COUNT;
+    return !entry->own.has_failed && !entry->common.has_failed &&
+           address - entry->start < entry->size && entry->return_register < REGISTER_COUNT;
 }
 
 bool unwind_table_function(const struct unwind_table *table, uintptr_t address, uintptr_t *start)
@@ -170,6 +170,8 @@ bool unwind_table_function(const struct unwind_table *table, uintptr_t address, 
 struct machine {
     const struct entry *entry;
     uintptr_t location, address;
+    uintptr_t row_start; /* the last location that was not past the address */
+    bool is_in_plt;
     struct frame_rule *rule, initial, remembered[MOST_REMEMBERED];
     size_t depth;
 };
@@ -183,7 +185,8 @@ static struct recipe recipe_from(enum recipe_kind kind, uint64_t base, uint64_t 
 
 /* Compilers write a register plus an offset, and may load from there. The linker writes one
  * expression for all of the PLT, whose entries have pushed a word by their eleventh byte. */
-static struct recipe take_expression(struct cursor *cursor, uintptr_t address, bool gives_place)
+static struct recipe take_expression(struct machine *machine, struct cursor *cursor,
+                                     bool gives_place)
 {
     const uint64_t length = take_leb128(cursor, false);
     struct cursor inner = {cursor->table, cursor->at, cursor->at + length, false};
@@ -196,8 +199,10 @@ static struct recipe take_expression(struct cursor *cursor, uintptr_t address, b
     if (inner.at == inner.end)
         return recipe_from(gives_place ? RECIPE_STORED : RECIPE_SUM, base, offset);
     const uint64_t second = gives_place ? 0 : take(&inner, 1);
-    if (second == OP_BASE_0 + PROGRAM_COUNTER)
-        return recipe_from(RECIPE_SUM, base, offset + (address % 16 >= 11 ? 8 : 0));
+    if (second == OP_BASE_0 + PROGRAM_COUNTER) {
+        machine->is_in_plt = true;
+        return recipe_from(RECIPE_SUM, base, offset + (machine->address % 16 >= 11 ? 8 : 0));
+    }
     return recipe_from(second == OP_DEREFERENCE && inner.at == inner.end ? RECIPE_STORED
                                                                          : RECIPE_UNKNOWN,
                        base, offset);
@@ -214,7 +219,7 @@ static void describe_register(struct machine *machine, struct cursor *cursor,
     else if (instruction == CFA_REGISTER)
         recipe = recipe_from(RECIPE_SUM, take_leb128(cursor, false), 0);
     else if (instruction == CFA_EXPRESSION || instruction == CFA_VALUE_EXPRESSION)
-        recipe = take_expression(cursor, machine->address, instruction == CFA_EXPRESSION);
+        recipe = take_expression(machine, cursor, instruction == CFA_EXPRESSION);
     if (number < REGISTER_COUNT)
         machine->rule->recipes[number] =
             instruction == CFA_RESTORE_EXTENDED ? machine->initial.recipes[number] : recipe;
@@ -272,7 +277,7 @@ static bool execute(struct machine *machine, struct cursor *cursor)
         define_frame(machine, cursor, instruction);
         return true;
     case CFA_DEFINE_EXPRESSION:
-        machine->rule->recipes[FRAME_ADDRESS] = take_expression(cursor, machine->address, false);
+        machine->rule->recipes[FRAME_ADDRESS] = take_expression(machine, cursor, false);
         return true;
     case CFA_REMEMBER_STATE:
         if (machine->depth < MOST_REMEMBERED)
@@ -292,9 +297,11 @@ static bool execute(struct machine *machine, struct cursor *cursor)
 
 static bool run(struct machine *machine, struct cursor cursor)
 {
-    while (cursor.at < cursor.end && machine->location <= machine->address)
+    while (cursor.at < cursor.end && machine->location <= machine->address) {
+        machine->row_start = machine->location;
         if (!execute(machine, &cursor) || cursor.has_failed)
             return false;
+    }
     return true;
 }
 
@@ -308,10 +315,19 @@ bool unwind_table_rule(const struct unwind_table *table, uintptr_t address, stru
                                 .recipes[FRAME_ADDRESS] = {RECIPE_UNKNOWN, 0, 0},
                                 .return_register = (uint8_t)entry.return_register,
                                 .is_signal_frame = entry.is_signal_frame};
-    struct machine machine = {
-        .entry = &entry, .location = entry.start, .address = address, .rule = rule};
+    struct machine machine = {.entry = &entry,
+                              .location = entry.start,
+                              .address = address,
+                              .row_start = entry.start,
+                              .rule = rule};
     if (!run(&machine, entry.common))
         return false;
     machine.initial = *rule;
-    return run(&machine, entry.own);
+    if (!run(&machine, entry.own))
+        return false;
+    rule->from = machine.is_in_plt ? address : machine.row_start;
+    rule->to = machine.is_in_plt            ? address + 1
+               : machine.location > address ? machine.location
+                                            : entry.start + entry.size;
+    return true;
 }

@@ -44,6 +44,7 @@ struct recipe {
 
 struct frame_rule {
     uintptr_t function; /* its first instruction */
+    uintptr_t from, to; /* it holds at least for these addresses, the second excluded */
     struct recipe recipes[REGISTER_COUNT + 1];
     uint8_t return_register;
     bool is_signal_frame; /* its caller was interrupted, and made no call */

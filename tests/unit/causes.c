@@ -155,16 +155,54 @@ __attribute__((no_sanitize_address)) static bool read_damaged(void *context, uin
     return true;
 }
 
+static struct unwind_table table_of(struct memory *memory, uintptr_t function)
+{
+    struct unwind_table table = {0, read_damaged, memory};
+    CU_ASSERT_FATAL(linkage_of(&memory->module, (const void *)function));
+    for (size_t i = 0; i < memory->module.segment_count; i++)
+        if (memory->module.segments[i].p_type == PT_GNU_EH_FRAME)
+            table.index = memory->module.bias + memory->module.segments[i].p_vaddr;
+    return table;
+}
+
+static bool is_same_rule(const struct frame_rule *one, const struct frame_rule *other)
+{
+    for (size_t i = 0; i < COUNT_OF(one->recipes); i++)
+        if (one->recipes[i].kind != other->recipes[i].kind ||
+            one->recipes[i].base != other->recipes[i].base ||
+            one->recipes[i].offset != other->recipes[i].offset)
+            return false;
+    return one->function == other->function;
+}
+
+/* The program's code begins with the PLT, whose rule depends on the address. */
+static void a_rule_holds_all_through_its_range(void)
+{
+    extern const char _init[]; /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+    struct memory memory = {0};
+    const struct unwind_table table = table_of(&memory, (uintptr_t)table_of);
+    struct frame_rule kept = {0}, rule;
+    int wrong = 0, shared = 0;
+    for (uintptr_t address = (uintptr_t)_init; address < (uintptr_t)_init + 20000; address++) {
+        const bool has_rule = unwind_table_rule(&table, address, &rule);
+        if (address < kept.to) {
+            wrong += !has_rule || !is_same_rule(&rule, &kept) || rule.from != kept.from;
+            shared++;
+        } else if (has_rule) {
+            wrong += rule.from != address || rule.to <= address;
+            kept = rule;
+        }
+    }
+    CU_ASSERT_EQUAL(wrong, 0);
+    CU_ASSERT(shared > 10000);
+}
+
 static void a_damaged_unwind_table_gives_a_sound_rule_or_none(void)
 {
     const uintptr_t function = (uintptr_t)names_that_look_alike_are_told_apart;
     struct memory memory = {.seed = {1, 2, 3}};
-    struct unwind_table table = {0, read_damaged, &memory};
+    const struct unwind_table table = table_of(&memory, function);
     struct frame_rule rule;
-    CU_ASSERT_FATAL(linkage_of(&memory.module, (const void *)function));
-    for (size_t i = 0; i < memory.module.segment_count; i++)
-        if (memory.module.segments[i].p_type == PT_GNU_EH_FRAME)
-            table.index = memory.module.bias + memory.module.segments[i].p_vaddr;
     CU_ASSERT_FATAL(unwind_table_rule(&table, function + 1, &rule));
     CU_ASSERT_EQUAL(rule.function, function);
     CU_ASSERT_EQUAL(rule.recipes[FRAME_ADDRESS].base, STACK_POINTER);
@@ -190,6 +228,7 @@ void add_cause_tests(void)
                 names_that_look_alike_are_told_apart);
     CU_add_test(suite, "Fortran's symbols lose their decoration",
                 fortran_symbols_lose_their_decoration);
+    CU_add_test(suite, "a rule holds all through its range", a_rule_holds_all_through_its_range);
     CU_add_test(suite, "a damaged unwind table gives a sound rule or none",
                 a_damaged_unwind_table_gives_a_sound_rule_or_none);
 }

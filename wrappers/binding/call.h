@@ -98,6 +98,9 @@ static inline word call_forward_words(const struct call *call, size_t count)
         return call_forward(call);
 #define AT(position) ((position) < count ? call_word(call, position) : 0)
     const word *r = call->registers;
+    if (count <= 8)
+        return ((word(*)(word, word, word, word, word, word, word, word))call_target(call))(
+            r[0], r[1], r[2], r[3], r[4], r[5], AT(6), AT(7));
     return ((word(*)(word, word, word, word, word, word, word, word, word, word, word, word, word,
                      word))call_target(call))(r[0], r[1], r[2], r[3], r[4], r[5], AT(6), AT(7),
                                               AT(8), AT(9), AT(10), AT(11), AT(12), AT(13));

@@ -8,6 +8,7 @@
 
 /* A wait shorter than this many reads stays in the counts: taking it out would cost more. */
 enum { LONG_WAIT_IN_READS = 10 };
+enum { COLDEST_IN_READS = 8 };
 
 bool counters_are_on;
 struct counting counting;
@@ -33,6 +34,13 @@ static inline void finish(const struct thread *self, const struct cell *cell,
     floats_restore(floats);
 }
 
+/* A region is charged the least that its reads can cost. Rare ones run cold, and cost more. */
+static inline void note_cold_reads(const struct thread *self, uint64_t reads, int64_t ticks)
+{
+    const int64_t least = counting.scheme.read_cost;
+    thread_add_upkeep(self, ticks - (int64_t)reads * least, COLDEST_IN_READS * least);
+}
+
 static inline bool takes_turns(void)
 {
     return UNLIKELY(counting.scheme.group_count > 1);
@@ -53,9 +61,12 @@ __attribute__((noinline)) static int64_t enter_with_read(struct thread *self, st
                                                          uint32_t weight, int64_t now)
 {
     const struct float_state floats = floats_hold();
-    now = ledger_enter_with_read(reader_of(self), ledger_of(cell), weight, now);
+    struct ledger *ledger = ledger_of(cell);
+    const uint64_t reads = ledger->reads;
+    const int64_t after = ledger_enter_with_read(reader_of(self), ledger, weight, now);
+    note_cold_reads(self, ledger->reads - reads, after - now);
     finish(self, cell, floats);
-    return now;
+    return after;
 }
 
 static inline int64_t enter(struct thread *self, struct reader *reader, struct cell *cell,
@@ -111,6 +122,8 @@ __attribute__((noinline)) static void leave_with_read(struct thread *self, struc
 {
     const struct float_state floats = floats_hold();
     ledger_leave_with_read(counting_thread(self)->reader, ledger_of(cell), now);
+    if (now - PEEK(cell->entered_at) > counting.scheme.read_cost)
+        note_cold_reads(self, 1, clock_ticks() - now);
     finish(self, cell, floats);
 }
 

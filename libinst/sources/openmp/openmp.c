@@ -28,9 +28,10 @@ struct span {
 /* In the cell of a parallel region's master. */
 struct mastery {
     struct team *team;
-    const struct callers *_Atomic callers;
     struct span *_Atomic spans, *open_span;
     int64_t started_at; /* 0 unless the team is at work */
+    struct span first_span;
+    const struct callers *_Atomic callers;
 };
 
 struct in_cell {
@@ -76,8 +77,11 @@ static struct team *team_for(struct thread *self, struct cell *cell)
     struct lap_boards *boards =
         UNLIKELY(!mastery->team && !cell->is_fold) ? arena_alloc(sizeof *boards) : NULL;
     if (boards && (mastery->team = arena_alloc(sizeof *mastery->team)))
-        *mastery->team = (struct team){
-            .master = lane, .path = cell->path, .boards = boards, .depth = *open_teams(lane)};
+        *mastery->team = (struct team){.master = lane,
+                                       .lead = cell,
+                                       .path = cell->path,
+                                       .boards = boards,
+                                       .depth = *open_teams(lane)};
     if (boards)
         mastery->callers = callers_find(self);
     return mastery->team;
@@ -120,7 +124,8 @@ static void open_span(struct mastery *mastery, uint32_t size)
     struct span *span = PEEK(mastery->spans);
     while (span && span->size != size)
         span = span->next;
-    if (UNLIKELY(!span) && (span = arena_alloc(sizeof *span))) {
+    if (UNLIKELY(!span) &&
+        (span = PEEK(mastery->spans) ? arena_alloc(sizeof *span) : &mastery->first_span)) {
         span->next = PEEK(mastery->spans);
         span->size = size;
         mastery->spans = span;
@@ -179,7 +184,7 @@ bool team_member_begin(const struct team *team, uint32_t number, uint32_t size)
         return false;
     const enum activity before = self->activity;
     thread_enter(self);
-    struct cell *cell = number ? join(self, team, number) : lane_cell(team->master, team->path->id);
+    struct cell *cell = number ? join(self, team, number) : team->lead;
     wait_of(self)->is_forming_team = false;
     if (cell && number == 0)
         open_span(mastery_of(cell), size);
@@ -218,8 +223,9 @@ void team_member_end(const struct team *team)
     struct thread *self = session_enter();
     if (!self)
         return;
-    struct cell *cell = lane_cell(PEEK(self->lane), team->path->id);
-    if (UNLIKELY(PEEK(self->current) != cell) && !region_unwind_to(self, cell)) {
+    struct cell *cell = PEEK(self->current);
+    if (UNLIKELY(cell->path != team->path || cell->is_annex) &&
+        !region_unwind_to(self, cell = lane_cell(PEEK(self->lane), team->path->id))) {
         thread_leave(self, ACTIVITY_WORKING);
         return;
     }
@@ -232,7 +238,7 @@ void team_member_end(const struct team *team)
 void team_end(const struct team *team)
 {
     struct thread *self = this_thread;
-    struct cell *cell = lane_cell(team->master, team->path->id);
+    struct cell *cell = team->lead;
     /* A jump may have ended it already. */
     if (!self || !thread_is_free(self) || !mastery_of(cell)->started_at)
         return;

@@ -16,6 +16,7 @@ struct team {
     void *data;
     void *runtime; /* the wrapper's own */
     struct lane *master;
+    struct cell *lead; /* the master's */
     const struct path *path;
     struct lap_boards *boards;
     uint32_t depth;

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <time.h>
 
-enum { READING_MICROSECONDS = 10000, READINGS_IN_A_ROW = 5 };
+enum { READING_MICROSECONDS = 10000, READINGS_IN_A_ROW = 5, LONGEST_READING_MICROSECONDS = 30 };
 /* Less time off the CPU than this is the clocks' disagreement. */
 #define LEAST_ABSENCE 5e-6
 
@@ -132,6 +132,7 @@ void usage_take_reading(struct thread *self, int64_t now)
     const int error = errno;
     const struct float_state floats = floats_hold();
     take_reading(self, now, false);
+    thread_add_upkeep(self, clock_ticks() - now, clock_rough_ticks(LONGEST_READING_MICROSECONDS));
     floats_restore(floats);
     errno = error;
 }
