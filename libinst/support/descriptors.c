@@ -17,8 +17,9 @@ enum {
     MOST_DESCRIPTORS = 16384,
     /* The kernel's table grows to the highest number, and every fork copies it. */
     HIGH_ENOUGH = 8192,
-    /* No program closes a number and opens its way up to it again in this time. */
+    /* No program closes a number and opens its way up to it again in this time, or at this rate. */
     TRUSTED_MICROSECONDS = 20,
+    OPENINGS_PER_MICROSECOND = 50,
     CLOSED = 0,
 };
 
@@ -188,7 +189,8 @@ int descriptor_pin(int32_t handle)
     int number = kept->number;
     if (UNLIKELY(now > atomic_load_explicit(&kept->trusted_until, memory_order_relaxed))) {
         number = checked_number(kept);
-        atomic_store_explicit(&kept->trusted_until, now + clock_rough_ticks(TRUSTED_MICROSECONDS),
+        const int64_t trusted = TRUSTED_MICROSECONDS + number / OPENINGS_PER_MICROSECOND;
+        atomic_store_explicit(&kept->trusted_until, now + clock_rough_ticks(trusted),
                               memory_order_relaxed);
     }
     if (LIKELY(number != CLOSED))
