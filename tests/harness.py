@@ -36,11 +36,12 @@ ENVIRONMENT = {
 }
 
 
-def start(*words, env=None, **options):
+def start(*words, env=None, loads_inst=True, **options):
     """Starts a command in a process group of its own, with `env` added to the environment."""
     merged = {**ENVIRONMENT, **{k: str(v) for k, v in (env or {}).items()}}
-    if SANITIZER:
+    if SANITIZER and loads_inst:
         merged["LD_PRELOAD"] = ":".join(filter(None, [SANITIZER, merged.get("LD_PRELOAD")]))
+    if SANITIZER:
         # Other people's programs leak, and inst's own are checked.
         own = words[0] == "inst" and words[1] != "run"
         merged["ASAN_OPTIONS"] = f"detect_leaks={int(own)}:handle_segv=0:use_sigaltstack=0"
@@ -137,7 +138,7 @@ def compiled(source, *flags, compiler="mpicc", env=None):
         folder.mkdir(exist_ok=True)
         program = folder / (Path(source).stem + (".so" if "-shared" in flags else ""))
         common = ["-O2", "-g", "-D_GNU_SOURCE", f"-I{TESTS / 'programs'}", "-o", program]
-        run(compiler, *common, TESTS / source, *flags, cwd=folder, env=env)
+        run(compiler, *common, TESTS / source, *flags, cwd=folder, env=env, loads_inst=False)
         _built[key] = program
     return _built[key]
 

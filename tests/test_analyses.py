@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import analysis_table
 import pytest
-from harness import SOURCE, Report, inst, prose, summary_of
+from harness import SANITIZER, SOURCE, Report, inst, prose, summary_of
 
 X86 = "core nhm nhm_ex wsm wsm_dp snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icl icx"
 X86 = [*X86.split(), "spr", "knc", "zen2", "zen3", "zen4"]
@@ -143,6 +143,7 @@ def test_every_analysis_can_be_planned_anywhere(arch):
 
 
 @on_x86
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer makes it too slow")
 def test_the_documented_table_is_current():
     assert analysis_table.PAGE.read_text() == analysis_table.current_page(), (
         "run tests/analysis_table.py --write"

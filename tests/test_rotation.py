@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 from budgets import until_some_go_unread
-from harness import Report, compiled, measure, standin
+from harness import SANITIZER, Report, compiled, measure, standin
 from pytest import approx
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="forces x86 models")
+lengthy = pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer makes it too slow")
 
 EXPLORE = ("-a", "general-exploration")
 # Findings that are about time, and so come and go with the machine's load.
@@ -55,7 +56,9 @@ def test_every_metric_comes_from_one_run(options):
     assert once and all("--join" in row["note"] for row in once)
 
 
-@pytest.mark.parametrize("shape, steps", [("serial", 7000), ("parallel", 30000)])
+@pytest.mark.parametrize(
+    "shape, steps", [("serial", 7000), pytest.param("parallel", 30000, marks=lengthy)]
+)
 def test_errors_hold_where_only_some_entries_are_read(shape, steps):
     until_some_go_unread(
         lambda options, output: rotated_like_whole(shape, steps, 2, options=options, output=output),
