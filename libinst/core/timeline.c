@@ -174,9 +174,8 @@ static void follow_sources(double now)
 }
 
 /* Returns how much the working threads' time has grown. */
-static double total_paths(uint32_t paths, double tick)
+static double total_paths(uint32_t paths, int64_t now, double tick)
 {
-    const int64_t now = clock_ticks();
     struct path_total *totals = timeline->totals;
     double thread_time = 0;
     timeline->being_read = &timeline->thread_time;
@@ -196,12 +195,22 @@ static double total_paths(uint32_t paths, double tick)
     return thread_time;
 }
 
-static void follow_regions(double now)
+/* This thread may be held up while it reads, and a team's time is known only once it has formed. So
+ * a region may seem to have taken more time than has passed; the excess waits for later readings.
+ */
+static void follow_time(struct track *track, double reading, double now, bool is_last)
+{
+    const double most = track->seen + now - timeline->advanced_to;
+    follow(track, is_last || track->seen == 0 ? reading : fmin(reading, most), now);
+}
+
+static void follow_regions(double now, int64_t ticks, bool is_last)
 {
     const uint32_t paths = path_count();
     const double tick = clock_seconds_per_tick();
     struct path_total *totals = timeline->totals;
-    follow(&timeline->thread_time, timeline->thread_time.seen + total_paths(paths, tick), now);
+    follow(&timeline->thread_time, timeline->thread_time.seen + total_paths(paths, ticks, tick),
+           now);
     for (uint32_t path = 0; path < paths && timeline->followed_count < MOST_PATHS; path++) {
         if (totals[path].is_followed ||
             (path >= EARLY_PATHS && totals[path].time < COSTLY_SHARE * totals[0].time))
@@ -216,7 +225,7 @@ static void follow_regions(double now)
         struct followed *followed = &timeline->followed[i];
         const struct path_total *total = &totals[followed->path];
         follow(&followed->calls, total->calls, now);
-        follow(&followed->time, tick * total->time, now);
+        follow_time(&followed->time, tick * total->time, now, is_last);
         followed->alone = tick * (total->time - total->children);
     }
 }
@@ -225,12 +234,13 @@ void timeline_advance(bool is_last)
 {
     if (!take())
         return;
+    const int64_t ticks = clock_ticks();
     const double now = calendar_now();
     if (is_last || now >= timeline->due) {
         const int64_t used = clock_thread_nanoseconds();
         reach(now);
         follow_sources(now);
-        follow_regions(now);
+        follow_regions(now, ticks, is_last);
         timeline->advanced_to = now;
         /* One costly round, as by page faults, must not leave a gap. */
         const double cost = 1e-9 * (double)(clock_thread_nanoseconds() - used);

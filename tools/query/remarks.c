@@ -193,9 +193,9 @@ static void remark_on_outliers(const struct summary *summary, struct strings *re
     for (size_t i = 0; known > 2 && run > 0.05 && i < summary->member_count; i++)
         if (summary->members[i].busy_time > typical + 0.15 * run)
             rank_list_add(&slow, summary->members[i].record.rank, summary->members[i].record.rank);
-    char *what = must_format(
-        "outliers, working up to %s outside MPI where the median rank works %s",
-        figure_of(known ? busy[known - 1] : NAN, "s").text, figure_of(typical, "s").text);
+    char *what = must_format("up to %s of work outside MPI, where the median rank has %s",
+                             figure_of(known ? busy[known - 1] : NAN, "s").text,
+                             figure_of(typical, "s").text);
     remark_on_ranks(remarks, &slow, what);
     double excess;
     const size_t node = summary_slow_node(summary, &excess);
