@@ -4,6 +4,7 @@ import csv
 import shutil
 import statistics
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from harness import BUILD, Report, compiled, inst, run, summary_of
@@ -143,7 +144,22 @@ def export():
         Path("small.csv").unlink()
         return seconds(*exporting)
 
-    contenders = {"csv.writer, given the strings": by_python, "inst report": by_inst}
+    text = Path("small.csv").read_bytes()
+    values = [row[rows[0].index("value")] for row in rows]
+    fractions = sum("." in value and value != before for before, value in pairwise(values))
+
+    def bare():
+        Path("bare.csv").unlink(missing_ok=True)
+        begun = time.perf_counter()
+        Path("bare.csv").write_bytes(text)
+        writing = time.perf_counter() - begun
+        return writing + 1e-9 * fractions * timer(probes(), "printf", fractions, env=OFF)()
+
+    contenders = {
+        "csv.writer, given the strings": by_python,
+        "inst report": by_inst,
+        "printf and write alone": bare,
+    }
     compare(f"CSV export of {len(rows):,} rows", "s", contenders, 9)
 
 

@@ -121,6 +121,14 @@ static void small_write(void)
     CLOCKED(write(descriptor, bytes, sizeof bytes));
 }
 
+static void print_fraction(void)
+{
+    static double number = 0.1;
+    char text[32];
+    snprintf(text, sizeof text, "%.12g", number += 0.123456789012345);
+    __asm__ volatile("" ::"r"(text) : "memory");
+}
+
 static void *idle(void *unused)
 {
     pause();
@@ -188,12 +196,19 @@ static const struct probe {
     const char *name;
     void (*run)(void);
     int (*start)(void);
-} probes[] = {{"region", region, add_thread},       {"read", two_reads, open_group},
-              {"papi", two_papi_reads, start_papi}, {"papi-high-level", high_level, add_thread},
-              {"clock", two_clocks, add_thread},    {"parallel", parallel, NULL},
-              {"thread", thread, add_thread},       {"allreduce", allreduce, start_mpi},
-              {"ping-pong", ping_pong, start_mpi},  {"iprobe", empty_probe, start_mpi},
-              {"write", small_write, open_file},    {NULL, NULL, NULL}};
+} probes[] = {{"region", region, add_thread},
+              {"read", two_reads, open_group},
+              {"papi", two_papi_reads, start_papi},
+              {"papi-high-level", high_level, add_thread},
+              {"clock", two_clocks, add_thread},
+              {"parallel", parallel, NULL},
+              {"thread", thread, add_thread},
+              {"allreduce", allreduce, start_mpi},
+              {"ping-pong", ping_pong, start_mpi},
+              {"iprobe", empty_probe, start_mpi},
+              {"write", small_write, open_file},
+              {"printf", print_fraction, NULL},
+              {NULL, NULL, NULL}};
 
 static int by_size(const void *one, const void *other)
 {
