@@ -119,23 +119,29 @@ bool team_is_forming(void)
     return this_thread && wait_of(this_thread)->is_forming_team;
 }
 
+static struct span *add_span(struct mastery *mastery, uint32_t size)
+{
+    struct span *span = &mastery->first_span;
+    if (PEEK(mastery->spans) && !(span = arena_alloc(sizeof *span)))
+        return NULL;
+    span->next = PEEK(mastery->spans);
+    span->size = size;
+    mastery->spans = span;
+    rank_note_team(size);
+    POKE(mastery->team->boards->least_posted,
+         clock_rough_ticks(LEAST_LAP + LEAST_LAP_PER_MEMBER * (int64_t)size));
+    return span;
+}
+
 static void open_span(struct mastery *mastery, uint32_t size)
 {
+    const int64_t started_at = mastery->started_at;
     struct span *span = PEEK(mastery->spans);
     while (span && span->size != size)
         span = span->next;
-    if (UNLIKELY(!span) &&
-        (span = PEEK(mastery->spans) ? arena_alloc(sizeof *span) : &mastery->first_span)) {
-        span->next = PEEK(mastery->spans);
-        span->size = size;
-        mastery->spans = span;
-        rank_note_team(size);
-        POKE(mastery->team->boards->least_posted,
-             clock_rough_ticks(LEAST_LAP + LEAST_LAP_PER_MEMBER * (int64_t)size));
-    }
-    mastery->open_span = span;
+    mastery->open_span = span = LIKELY(span) ? span : add_span(mastery, size);
     if (span)
-        BUMP(span->time, -mastery->started_at);
+        BUMP(span->time, -started_at);
 }
 
 static void disband(struct mastery *mastery, int64_t now)
