@@ -27,7 +27,7 @@ test-programs: all
 check-local: $(check_PROGRAMS)
 	$(pytest) $(srcdir)/tests
 
-check-cluster check-install check-manual check-pmu: check-%: test-programs
+check-bench check-cluster check-install check-manual check-pmu: check-%: test-programs
 	$(pytest) $(srcdir)/tests/$*/test_*.py
 
 check-browser: test-programs
@@ -47,11 +47,10 @@ check-mpi: test-programs
 	$(test_environment) $(srcdir)/tests/mpi/run.sh mpis $(PYTHON) -m pytest -n 2 $(srcdir)/tests/test_mpi*.py
 
 bench: test-programs
-	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" PATH="$$PATH:$(abs_builddir)/browser/gecko/bin" \
-	  $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
+	$(test_environment) PYTHONPATH="$(abs_srcdir)/tests" $(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
-.PHONY: test-programs bench check-browser check-cluster check-endurance check-glibc \
-  check-install check-manual check-mpi check-pmu
+.PHONY: test-programs bench check-bench check-browser check-cluster check-endurance \
+  check-glibc check-install check-manual check-mpi check-pmu
 
 EXTRA_DIST += tests
 dist-hook:

@@ -66,11 +66,7 @@ def test_every_shipped_finding_has_an_entry():
 
 def test_the_targets_that_the_manual_names_exist_and_ci_runs_the_checks():
     makefile = (SOURCE / "tests/Makefile.am").read_text()
-    bench = (SOURCE / "tests/bench/bench.py").read_text()
-    offered = re.search(r"for part in \((.*)\):", bench)[1].split(", ")
     named = " ".join(command.text for command in commands(None))
-    for parts in re.findall(r'BENCH=(\w+|"[\w ]+")', named):
-        assert set(parts.strip('"').split()) <= set(offered), parts
     checks = re.findall(r"make check-(\w+)", named)
     assert checks and all(f"check-{check}" in makefile for check in checks)
     if not (SOURCE / ".ci/run").exists():

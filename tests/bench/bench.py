@@ -1,6 +1,7 @@
 """make bench [BENCH="cost rotation sampling waiting merge page"]. Contenders take turns."""
 
 import itertools
+import math
 import os
 import statistics
 import sys
@@ -9,14 +10,15 @@ import time
 from pathlib import Path
 
 from cost import cost
-from harness import BUILD, Report, compiled, finish, has, inst, measure, run, standin, start
-from page_times import time_page
-from rounds import PINNED, compare, seconds
+from harness import BUILD, TESTS, Report, compiled, finish, has, inst, measure, run, standin, start
+from rounds import PINNED, TWO_RANKS, compare, seconds, sized
 
 ROTATED = [("serial", steps, 2) for steps in (100, 1500, 20000)]
 ROTATED += [("serial", 20000, period) for period in (3, 7, 31)]
 ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
 ROTATED += [("nested", 4000, 2), ("crowded", 100, 2), ("crowded", 1000, 2)]
+NODES, RANKS_PER_NODE = sized((256, 64), (2, 2))
+JOB = f"{NODES * RANKS_PER_NODE:,} ranks"
 
 
 def rotation():
@@ -34,7 +36,7 @@ def rotation():
         }
 
     print("General exploration on 4 stand-in counters: all ratios of 5 runs, against exact ones")
-    for arguments in ROTATED:
+    for arguments in sized(ROTATED, ROTATED[:1]):
         names, whole = ratios(arguments, "--exact")
         kept = [
             key for key in whole if key[1] in names and not key[0].endswith(("set-up", "brief"))
@@ -67,7 +69,8 @@ def sampling():
     def timed(prefix, *arguments):
         return lambda: float(run(*prefix.split(), program, *arguments, env=PINNED).stdout)
 
-    for grain, steps in [("1 ms", 400), ("10 us", 4)]:
+    grains = [("1 ms", 400), ("10 us", 4)]
+    for grain, steps in sized(grains, grains[:1]):
         contenders = {name: timed(prefix, steps) for name, prefix in prefixes.items()}
         if run(program, steps, "overflow", env=PINNED, status=None).returncode == 0:
             contenders["PAPI_overflow, empty handler"] = timed("", steps, "overflow")
@@ -80,12 +83,13 @@ def waiting():
     calls = {"allreduce": "Allreduce", "alltoall": "Alltoall", "bcast": "Bcast"}
     calls |= {"recv": "Recv Send", "halo": "Waitall"}
     print("Estimated waiting over the truth, +- its error: 2 ranks, 1 ms of work and 1 ms more")
-    for (call, names), size in itertools.product(calls.items(), (8, 1 << 20)):
+    cases = list(itertools.product(calls.items(), (8, 1 << 20)))
+    for (call, names), size in sized(cases, cases[:1]):
         line = f"  {call:10}{size:8} B"
         for late in "fixed", "alternating", "random":
             env = {**PINNED, "INST_OUTPUT": f"{call}{size}{late}"}
-            words = program, call, late, size, 800, 1000, 1000
-            truth = float(run("mpirun", "-np", 2, "--bind-to", "core", *words, env=env).stdout)
+            words = program, call, late, size, sized(800, 50), 1000, 1000
+            truth = float(run(*TWO_RANKS, *words, env=env).stdout)
             report = Report(env["INST_OUTPUT"])
             rows = [report.row("mpi_wait_time", f"MPI_{name}") for name in names.split()]
             wait, error = (sum(float(row[key] or 0) for row in rows) for key in ("value", "error"))
@@ -93,9 +97,14 @@ def waiting():
         print(line, flush=True)
 
 
+def make_job(name, nodes):
+    seconds(BUILD / "tests/bench/synthetic_job", name, nodes, RANKS_PER_NODE, 4, 100, 26, 50)
+
+
 def merge():
-    for name, nodes in [("job", 256), ("tenth", 26)]:
-        seconds(BUILD / "tests/bench/synthetic_job", name, nodes, 64, 4, 100, 26, 50)
+    tenth = math.ceil(NODES / 10)
+    make_job("job", NODES)
+    make_job("tenth", tenth)
     flags = run("pkg-config", "--cflags", "--libs", "hdf5").stdout.split()
     bare = compiled("bench/rewrite.c", *flags, compiler="gcc")
     files = sorted(Path("job").iterdir())
@@ -112,9 +121,9 @@ def merge():
 
     whole = ("inst", "merge", "job")
     halves = [("inst", "merge", *files[half::2], "-o", f"half{half}.h5") for half in (0, 1)]
-    compare("Merging a synthetic job of 16,384 ranks", "s", {
+    compare(f"Merging a synthetic job of {JOB}", "s", {
         "inst merge": lambda: writing(whole),
-        "a tenth, scaled to full size": lambda: writing(("inst", "merge", "tenth")) * 256 / 26,
+        "a tenth, scaled to full size": lambda: writing(("inst", "merge", "tenth")) * NODES / tenth,
         "bare HDF5 read and rewrite": lambda: writing((bare, "bare.h5", *files)),
     }, 3)  # fmt: skip
     compare("The same on two ranks", "s", {
@@ -129,11 +138,15 @@ def merge():
 
 
 def page():
-    seconds(BUILD / "tests/bench/synthetic_job", "paged", 256, 64, 4, 100, 26, 50)
+    make_job("paged", NODES)
     making = seconds("inst", "report", "paged", "-o", "job.html")
     size = Path("job.html").stat().st_size / 1e6
-    print(f"The page of 16,384 ranks: {size:.1f} MB, made in {making:.0f} s")
-    time_page(Path("job.html").resolve())
+    print(f"The page of {JOB}: {size:.1f} MB, made in {making:.0f} s")
+    with_browsers = TESTS / "browser/run.sh", BUILD / "browser"
+    timing = run(
+        *with_browsers, sys.executable, TESTS / "bench/page_times.py", "job.html", timeout=1200
+    )
+    print(timing.stdout, end="")
 
 
 if __name__ == "__main__":

@@ -8,14 +8,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from harness import BUILD, Report, compiled, inst, run, summary_of
-from rounds import PINNED, compare, seconds
+from rounds import PINNED, TWO_RANKS, compare, seconds, sized
 
 ROUNDS = 21
+FEW = 42
 EVENTS = "perf::TASK-CLOCK,perf::PAGE-FAULTS"
 OFF = {"INST_DISABLE": 1}
 DEFAULT = {"INST_OUTPUT": "last"}
 EXACT = {**DEFAULT, "INST_EXACT": 1}
-TWO_RANKS = ("mpirun", "-np", 2, "--bind-to", "core")
 
 
 def probes():
@@ -59,21 +59,21 @@ def calls():
         ("64-byte write to a cached file", "write", 300000, ()),
         ("Empty parallel region, 2 threads", "parallel", 300000, ()),
     ]:
-        words = *launcher, probes(), kind, count
+        words = *launcher, probes(), kind, sized(count, FEW)
         contenders = {
             "plain": timer(*words, env=OFF),
             "plain, between clock readings": timer(*words, "clocked", env=OFF),
             "inst": timer(*words, env=DEFAULT),
         }
         compare_with_stated(title, "ns", contenders)
-    words = probes(), "thread", 2000
+    words = probes(), "thread", sized(2000, FEW)
     contenders = {"plain": timer(*words, env=OFF), "inst": timer(*words, env=DEFAULT)}
     compare("Making and joining a thread", "ns", contenders)
 
 
 def regions():
     def pairs(kind, count, env):
-        return timer(probes(), kind, count, env=env)
+        return timer(probes(), kind, sized(count, FEW), env=env)
 
     if run(probes(), "papi", 21, env=OFF, status=None).returncode == 0:
         counted = {
@@ -95,12 +95,12 @@ def regions():
 
 def whole_program():
     def loop(env):
-        return timer(particles(), env=env, at=-2)
+        return timer(particles(), *sized([], [200]), env=env, at=-2)
 
     contenders = {"plain": loop(OFF), "inst": loop(DEFAULT)}
     compare_with_stated("examples/particles.c", "s", contenders)
     errors = {}
-    for _ in range(7):
+    for _ in range(sized(7, 1)):
         reports = []
         for env in EXACT, DEFAULT:
             loop({**env, "INST_EVENTS": EVENTS})()
@@ -126,7 +126,7 @@ def start_and_memory():
 
 
 def export():
-    run(BUILD / "tests/bench/synthetic_job", "small", 1, 64, 4, 100, 26, 50)
+    run(BUILD / "tests/bench/synthetic_job", "small", 1, sized(64, 2), 4, 100, 26, 50)
     inst("merge", "small")
     exporting = "inst", "report", "small.h5", "--by", "rank", "-o", "small.csv"
     run(*exporting)

@@ -3,6 +3,7 @@
 import importlib
 import statistics
 import sys
+from pathlib import Path
 
 from harness import TESTS
 
@@ -31,3 +32,7 @@ def time_page(path, rounds=3):
             f"  {name}: usable after {statistics.median(loads) / 1e3:.2f} s;"
             f" the slowest view, {labels[views.index(max(views))]}, takes {max(views) / 1e3:.2f} s"
         )
+
+
+if __name__ == "__main__":
+    time_page(Path(sys.argv[1]).resolve())

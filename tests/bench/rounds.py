@@ -1,5 +1,6 @@
 """Contenders take turns, in a random order, and are compared within each round."""
 
+import os
 import random
 import statistics
 import time
@@ -9,6 +10,12 @@ from harness import run
 # What the C library does with freed memory otherwise depends on what else is in its heap.
 PINNED = {"MALLOC_TRIM_THRESHOLD_": 1 << 30, "MALLOC_MMAP_THRESHOLD_": 1 << 25}
 PINNED |= {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true", "OMPI_MCA_mpi_yield_when_idle": 0}
+TWO_RANKS = ("mpirun", "-np", 2, "--bind-to", "core:overload-allowed")
+
+
+def sized(full, trial):
+    """BENCH_TRIAL=1 only shows that the benchmarks run: its figures mean nothing."""
+    return trial if os.environ.get("BENCH_TRIAL") else full
 
 
 def median_interval(values):
@@ -24,7 +31,7 @@ def compare(title, unit, contenders, rounds=5):
     shuffler = random.Random(1)
     results = [
         {name: contenders[name]() for name in shuffler.sample(list(contenders), len(contenders))}
-        for _ in range(rounds)
+        for _ in range(sized(rounds, 1))
     ]
     print(title)
     medians = {}

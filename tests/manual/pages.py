@@ -22,6 +22,7 @@ COMMAND = re.compile(
 )
 
 RIGS = {
+    "bench": r"^make bench\b",
     "slurm": r"^(sbatch|srun|salloc) ",
     "ssh": r"--target |^ssh ",
     "install": r"configure --prefix|^(module|pip|pkg-config) |\bCC=instcc",
@@ -29,7 +30,6 @@ RIGS = {
 NOT_RUN = {
     r"(\./quickstart (demo|test) .*\n)+|\./quickstart (demo|test)": ".ci/run runs both, around this test",
     r"make check(-\w+)?": ".ci/run runs each, and this test is one of them",
-    r"make bench( BENCH=.*)?": "it takes many minutes, and its results are the machine's speed",
     r"ESTIMATOR_RUNS=\d+ build/tests/unit/unit": "make check runs it, with fewer of its long runs",
     r"perf record": "the name of another tool",
 }
