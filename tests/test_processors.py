@@ -78,6 +78,20 @@ def test_a_wrong_arch_is_refused():
     assert "unknown architecture" in inst("plan", env={"INST_ARCH": "x"}, status=2).stderr
 
 
+@on_x86
+@pytest.mark.parametrize(
+    ("event", "words"),
+    [
+        ("r1c2:c=300", "cannot take 'c=300'"),
+        ("UOPS_ISSUED.ANY:c=300:i=1", "cannot take 'c=300'"),
+        ("UOPS_ISSUED.ANY:c=1:zz=1", "cannot take 'zz=1'"),
+        ("UOPS_ISSUET.ANY:c=1", "unknown event"),
+    ],
+)
+def test_a_wrong_modifier_is_told_from_a_wrong_event(event, words):
+    assert words in inst("plan", "--arch", "skx", "-e", event, status=2).stderr
+
+
 # The weights of cycles, instructions and stalled slots, and the share of the slots that these are.
 STALLED = {
     "emr": ("3c=100,c0=50,1a4=600,2a4=240", 0.4),
