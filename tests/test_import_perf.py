@@ -235,7 +235,10 @@ def test_what_is_ambiguous_is_refused(text, cause):
 @pytest.mark.skipif(not has("perf"), reason="perf is not installed")
 @pytest.mark.parametrize("form", [(), ("-x,",), ("-x;", "-r2"), ("-j",), ("-I100", "--summary")])
 def test_what_the_real_perf_writes(form):
-    words = ["stat", *form, "-e", "task-clock,page-faults,page-faults", "-o", "perf.txt", "true"]
+    # With -I, perf counts nothing of a program that ends before it first looks.
+    until_counted = "until grep -Eq '[0-9]{2} +page-faults' perf.txt; do sleep 0.01; done"
+    program = ("timeout", 60, "sh", "-c", until_counted) if "-I100" in form else ("true",)
+    words = ["stat", *form, "-e", "task-clock,page-faults,page-faults", "-o", "perf.txt", *program]
     if run("perf", *words, status=None, env={"LC_ALL": "C"}).returncode:
         pytest.skip("perf cannot count here")
     result = imported(Path("perf.txt").read_text(), report=("-a", "os"))
