@@ -21,7 +21,7 @@ SANITIZER = os.environ.get("INST_TEST_PRELOAD", "")
 ENVIRONMENT = {
     **{k: v for k, v in os.environ.items() if not k.startswith(("INST_", "OMP_", "SLURM_"))},
     "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
-    "XDG_CONFIG_HOME": "/nonexistent",
+    "XDG_CONFIG_HOME": "/proc/nonexistent",  # not even root can make it
     "OMP_NUM_THREADS": "2",
     "OMP_WAIT_POLICY": "passive",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",

@@ -143,10 +143,9 @@ def page():
     size = Path("job.html").stat().st_size / 1e6
     print(f"The page of {JOB}: {size:.1f} MB, made in {making:.0f} s")
     with_browsers = TESTS / "browser/run.sh", BUILD / "browser"
-    timing = run(
-        *with_browsers, sys.executable, TESTS / "bench/page_times.py", "job.html", timeout=1200
-    )
-    print(timing.stdout, end="")
+    timing = sys.executable, TESTS / "bench/page_times.py", "job.html"
+    own_settings = {"XDG_CONFIG_HOME": Path("settings").resolve()}
+    print(run(*with_browsers, *timing, env=own_settings, timeout=1200).stdout, end="")
 
 
 if __name__ == "__main__":

@@ -153,7 +153,7 @@ static void execs(void)
     char *arguments[] = {"sh", "-c", (char *)script, "replaced", NULL},
          *given[] = {"WHO=given", NULL};
     setenv("WHO", "inherited", 1);
-    printf("%d ", execl("/nonexistent", "sh", NULL) == -1 ? errno : 0);
+    printf("%d ", execl("/proc/nonexistent", "sh", NULL) == -1 ? errno : 0);
     fflush(stdout);
     IN("after a failure", touch(500));
     if (strcmp(way, "execv") == 0)
