@@ -11,13 +11,14 @@ from pathlib import Path
 
 from cost import cost
 from harness import BUILD, TESTS, Report, compiled, finish, has, inst, measure, run, standin, start
+from jobs import RANKS_PER_NODE, make_job
 from rounds import PINNED, TWO_RANKS, compare, seconds, sized
 
 ROTATED = [("serial", steps, 2) for steps in (100, 1500, 20000)]
 ROTATED += [("serial", 20000, period) for period in (3, 7, 31)]
 ROTATED += [("parallel", 30000, 2), ("slow", 30, 2)]
 ROTATED += [("nested", 4000, 2), ("crowded", 100, 2), ("crowded", 1000, 2)]
-NODES, RANKS_PER_NODE = sized((256, 64), (2, 2))
+NODES = sized(256, 2)
 JOB = f"{NODES * RANKS_PER_NODE:,} ranks"
 
 
@@ -95,10 +96,6 @@ def waiting():
             wait, error = (sum(float(row[key] or 0) for row in rows) for key in ("value", "error"))
             line += f"  {late} {wait / truth:.2f} +-{error / truth:.2f}"
         print(line, flush=True)
-
-
-def make_job(name, nodes):
-    seconds(BUILD / "tests/bench/synthetic_job", name, nodes, RANKS_PER_NODE, 4, 100, 26, 50)
 
 
 def merge():

@@ -7,11 +7,11 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from harness import BUILD, Report, compiled, inst, run, summary_of
+from harness import Report, compiled, inst, run, summary_of
+from jobs import make_job
 from rounds import PINNED, TWO_RANKS, compare, seconds, sized
 
 ROUNDS = 21
-FEW = 42
 EVENTS = "perf::TASK-CLOCK,perf::PAGE-FAULTS"
 OFF = {"INST_DISABLE": 1}
 DEFAULT = {"INST_OUTPUT": "last"}
@@ -20,6 +20,11 @@ EXACT = {**DEFAULT, "INST_EXACT": 1}
 
 def probes():
     return compiled("bench/probes.c", "-fopenmp", "-lpapi", compiler="instcc")
+
+
+def probing(kind, count):
+    """The command that times `count` operations; a trial has two in each of the 21 batches."""
+    return probes(), kind, sized(count, 42)
 
 
 def particles():
@@ -59,21 +64,21 @@ def calls():
         ("64-byte write to a cached file", "write", 300000, ()),
         ("Empty parallel region, 2 threads", "parallel", 300000, ()),
     ]:
-        words = *launcher, probes(), kind, sized(count, FEW)
+        words = *launcher, *probing(kind, count)
         contenders = {
             "plain": timer(*words, env=OFF),
             "plain, between clock readings": timer(*words, "clocked", env=OFF),
             "inst": timer(*words, env=DEFAULT),
         }
         compare_with_stated(title, "ns", contenders)
-    words = probes(), "thread", sized(2000, FEW)
+    words = probing("thread", 2000)
     contenders = {"plain": timer(*words, env=OFF), "inst": timer(*words, env=DEFAULT)}
     compare("Making and joining a thread", "ns", contenders)
 
 
 def regions():
     def pairs(kind, count, env):
-        return timer(probes(), kind, sized(count, FEW), env=env)
+        return timer(*probing(kind, count), env=env)
 
     if run(probes(), "papi", 21, env=OFF, status=None).returncode == 0:
         counted = {
@@ -126,7 +131,7 @@ def start_and_memory():
 
 
 def export():
-    run(BUILD / "tests/bench/synthetic_job", "small", 1, sized(64, 2), 4, 100, 26, 50)
+    make_job("small", 1)
     inst("merge", "small")
     exporting = "inst", "report", "small.h5", "--by", "rank", "-o", "small.csv"
     run(*exporting)

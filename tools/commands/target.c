@@ -87,19 +87,19 @@ static void add_defined_names(const struct definitions *definitions, struct stri
         strings_add(names, definitions->events.items[i]);
 }
 
-/* Names the setting, such as c=300, if the event is known without it. */
-static void blame_setting(const char *respelled, struct error *error)
+/* Names the modifier, such as c=300, if the event is known without it. */
+static void blame_modifier(const char *respelled, struct error *error)
 {
     for (const char *colon = respelled; (colon = strchr(colon, ':')); colon++) {
-        const char *setting = colon + 1;
-        const size_t length = strcspn(setting, ":");
-        char *rest = must_format("%.*s%s", (int)(colon - respelled), respelled, setting + length);
+        const char *modifier = colon + 1;
+        const size_t length = strcspn(modifier, ":");
+        char *rest = must_format("%.*s%s", (int)(colon - respelled), respelled, modifier + length);
         struct event_code code;
-        if (memchr(setting, '=', length) && catalog_resolve(rest, &code))
+        if (memchr(modifier, '=', length) && catalog_resolve(rest, &code))
             fail(
                 error,
                 "event '%s' cannot take '%.*s': the modifier is unknown, or its value out of range",
-                rest, (int)length, setting);
+                rest, (int)length, modifier);
         free(rest);
     }
 }
@@ -132,7 +132,7 @@ bool check_event_name(const struct definitions *definitions, const char *arch, c
         if (strlen(error->text) == plain)
             fail(error, "%s; %s", error->text,
                  looks_like_tracepoint(name) ? NO_SUCH_TRACEPOINT : "see inst list events");
-        blame_setting(respelled, error);
+        blame_modifier(respelled, error);
     }
     strings_clear(&names);
     free(respelled);
